@@ -1,0 +1,97 @@
+/* What lets the maths compile both as C11 and as OpenCL C 1.2, with the same bits from each.
+ *
+ * The maths uses only operations that IEEE 754 rounds exactly: + - * /, SQRT, FMA, comparisons and
+ * ?:. Contraction is off on both sides, so every fused operation is written out.
+ *
+ * Contacts are solved in lanes: `real` is one float, or eight where the build defines LANES as 8.
+ * Code over `real` never branches on a lane. It selects with ?:, and combines masks with && || !.
+ */
+#ifndef B3SOLVER_MATH_PORTABLE_H
+#define B3SOLVER_MATH_PORTABLE_H
+
+#ifndef LANES
+#define LANES 1
+#endif
+
+#ifdef __OPENCL_C_VERSION__
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define GLOBAL __global
+#define MATH static inline __attribute__((always_inline))
+#define FMA(a, b, c) fma(a, b, c)
+#define SQRT(x) sqrt(x)
+#define ABS(x) fabs(x)
+
+typedef uint u32;
+typedef int i32;
+typedef ulong u64;
+typedef long i64;
+
+MATH u32 float_bits(float value)
+{
+    return as_uint(value);
+}
+
+MATH float bits_float(u32 bits)
+{
+    return as_float(bits);
+}
+
+#else
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GLOBAL
+#ifdef __GNUC__
+#define MATH static inline __attribute__((always_inline, unused))
+#else
+#define MATH static inline
+#endif
+#define FMA(a, b, c) fmaf(a, b, c)
+#define SQRT(x) sqrtf(x)
+#define ABS(x) fabsf(x)
+
+typedef uint32_t u32;
+typedef int32_t i32;
+typedef uint64_t u64;
+typedef int64_t i64;
+
+typedef union float_or_bits {
+    float value;
+    u32 bits;
+} float_or_bits;
+
+MATH u32 float_bits(float value)
+{
+    float_or_bits both = {.value = value};
+    return both.bits;
+}
+
+MATH float bits_float(u32 bits)
+{
+    float_or_bits both = {.bits = bits};
+    return both.value;
+}
+
+#endif
+
+#if LANES == 8
+typedef float8 real;
+typedef int8 mask;
+#define ANY(lanes) any(lanes)
+#else
+typedef float real;
+typedef int mask;
+#define ANY(lanes) (lanes)
+#endif
+
+MATH bool is_finite(float value)
+{
+    return (float_bits(value) & 0x7F800000u) != 0x7F800000u;
+}
+
+#endif
