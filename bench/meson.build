@@ -1,0 +1,1 @@
+# Programs here are built only if features['bench'].allowed().

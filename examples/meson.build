@@ -1,0 +1,1 @@
+# Examples use the public API alone: b3solver_dep.

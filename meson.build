@@ -1,0 +1,58 @@
+project('b3solver', 'c',
+  version: '1.0.0',
+  license: 'Zlib',
+  meson_version: '>= 0.63.0',
+  default_options: [
+    'buildtype=release',
+    'c_std=c11',
+    'cpp_std=c++11',
+    'default_library=both',
+    'warning_level=3',
+  ],
+)
+
+cc = meson.get_compiler('c')
+
+# Equal bits on the host and on devices need every fused multiply-add to be an explicit one.
+common_args = ['-ffp-contract=off', '-fno-math-errno', '-Wshadow', '-Wformat=2', '-Wundef', '-Wvla']
+add_project_arguments(
+  cc.get_supported_arguments(common_args, '-Wstrict-prototypes', '-Wmissing-prototypes'),
+  language: 'c',
+)
+
+m_dep = cc.find_library('m', required: false)
+opencl_library = dependency('OpenCL', required: false)
+if not opencl_library.found()
+  opencl_library = cc.find_library('OpenCL', has_headers: 'CL/cl.h')
+endif
+opencl_dep = declare_dependency(
+  dependencies: opencl_library,
+  compile_args: '-DCL_TARGET_OPENCL_VERSION=120',
+)
+
+# A subproject builds the library alone, unless more is asked for by name.
+features = {}
+foreach name : ['tests', 'bench', 'examples', 'bullet', 'cairo']
+  features += {name: get_option(name).disable_auto_if(meson.is_subproject())}
+endforeach
+
+cmocka_dep = dependency('cmocka', required: features['tests'])
+cairo_dep = dependency('cairo', required: features['cairo'], include_type: 'system')
+bullet_dep = dependency('', required: false)
+if add_languages('cpp', required: features['bullet'], native: false)
+  cpp = meson.get_compiler('cpp')
+  add_project_arguments(cpp.get_supported_arguments(common_args), language: 'cpp')
+  bullet_dep = dependency('bullet', required: features['bullet'], include_type: 'system')
+endif
+
+subdir('tools')
+subdir('src')
+if features['bench'].allowed() or cmocka_dep.found()
+  subdir('bench') # the tests share its scenes
+endif
+if features['examples'].allowed()
+  subdir('examples')
+endif
+if cmocka_dep.found()
+  subdir('tests')
+endif

@@ -1,0 +1,18 @@
+/* The handle behind every public call. */
+#ifndef B3SOLVER_API_SOLVER_H
+#define B3SOLVER_API_SOLVER_H
+
+#include "cl/runtime.h"
+
+/* It starts as zeros. b3solver_destroy releases each member. */
+struct b3solver {
+    runtime rt;
+};
+
+/* Starts a public call, on a handle that may be NULL. */
+static inline b3solver_status enter_solver(b3solver *solver)
+{
+    return solver ? b3solver_enter(&solver->rt) : B3SOLVER_ERROR_INVALID_ARGUMENT;
+}
+
+#endif

@@ -1,0 +1,53 @@
+#include "support/sized.h"
+
+#include <string.h>
+
+/* No struct will grow this far, so a larger size field is garbage. */
+enum { LARGEST_STRUCT = 4096 };
+
+/* The struct's own size field, or 0 if that cannot be right. */
+static uint32_t stated_size(diagnostics *errors, const char *name, const void *theirs, size_t least)
+{
+    uint32_t size = 0;
+    if (theirs)
+        memcpy(&size, theirs, sizeof size);
+    if (size >= least && size <= LARGEST_STRUCT)
+        return size;
+    if (errors && !theirs)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "%s is NULL", name);
+    else if (errors)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "%s->size is %u, not %u: initialise the struct with its _INIT macro", name,
+                      (unsigned)size, (unsigned)least);
+    return 0;
+}
+
+b3solver_status b3solver_copy_in(diagnostics *errors, const char *name, void *ours, size_t size,
+                                 const void *theirs)
+{
+    uint32_t their_size = stated_size(errors, name, theirs, size);
+    if (their_size == 0)
+        return errors->status;
+    for (size_t i = size; i < their_size; i++) {
+        if (((const unsigned char *)theirs)[i] != 0)
+            return b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                                 "%s sets a field at byte %u that only a newer release has", name,
+                                 (unsigned)i);
+    }
+    uint32_t our_size = (uint32_t)size;
+    memcpy(ours, theirs, size);
+    memcpy(ours, &our_size, sizeof our_size);
+    return errors->status;
+}
+
+b3solver_status b3solver_copy_out(diagnostics *errors, const char *name, void *theirs,
+                                  const void *ours, size_t size)
+{
+    uint32_t their_size = stated_size(errors, name, theirs, size);
+    if (their_size == 0)
+        return B3SOLVER_ERROR_INVALID_ARGUMENT;
+    memset(theirs, 0, their_size);
+    memcpy(theirs, ours, size);
+    memcpy(theirs, &their_size, sizeof their_size);
+    return B3SOLVER_OK;
+}

@@ -1,0 +1,21 @@
+/* Public structs that start with their own size, and so may come from another release's header.
+ *
+ * Each has had one size so far, which is therefore the least that is accepted. */
+#ifndef B3SOLVER_SUPPORT_SIZED_H
+#define B3SOLVER_SUPPORT_SIZED_H
+
+#include "support/diagnostics.h"
+
+/* Copies the caller's struct to `ours`, of `size` bytes. Refuses NULL, a size field that was not
+ * initialised, and a newer struct in which a field unknown to this release is not zero. `name` is
+ * the argument's, for the message. Returns the call's status. */
+b3solver_status b3solver_copy_in(diagnostics *errors, const char *name, void *ours, size_t size,
+                                 const void *theirs);
+
+/* Copies `ours` to the caller's struct, keeping its size field and zeroing any newer fields. It
+ * works after a failure too, and returns its own status rather than the call's. `errors` may be
+ * NULL. */
+b3solver_status b3solver_copy_out(diagnostics *errors, const char *name, void *theirs,
+                                  const void *ours, size_t size);
+
+#endif

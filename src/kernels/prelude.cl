@@ -1,0 +1,2 @@
+/* What every kernel file may assume. */
+#pragma OPENCL FP_CONTRACT OFF

@@ -1,0 +1,4 @@
+/* The one program that holds every kernel. The host builds it with two defines:
+ *   LANES        8 under CPU tuning, else 1
+ *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning */
+#include "prelude.cl"

@@ -1,0 +1,63 @@
+library_sources = files(
+  'host/support/allocator.c',
+  'host/support/clock.c',
+  'host/support/diagnostics.c',
+  'host/support/sized.c',
+)
+library_sources += files(
+  'host/pipeline/job.c',
+)
+
+# The depfile names every file that program.cl includes, so editing any of them rebuilds this.
+library_sources += custom_target('program_source',
+  input: 'kernels/program.cl',
+  output: 'program_source.c',
+  depfile: 'program_source.d',
+  command: [
+    stringify, '--name', 'b3solver_program_source', '--root', meson.current_source_dir() / 'kernels',
+    '--depfile', '@DEPFILE@', '@INPUT@', '@OUTPUT@',
+  ],
+)
+
+public_includes = include_directories('../include')
+internal_includes = include_directories('host', 'kernels')
+library_settings = {
+  'include_directories': [public_includes, internal_includes],
+  'dependencies': [opencl_dep, m_dep],
+  'gnu_symbol_visibility': 'hidden',
+}
+
+# The static library always exists: tests reach internal functions through it.
+library_kind = get_option('default_library')
+b3solver_static = static_library('b3solver', library_sources,
+  kwargs: library_settings,
+  pic: true,
+  install: library_kind != 'shared' and not meson.is_subproject(),
+)
+b3solver_library = b3solver_static
+
+if library_kind == 'shared' or (library_kind == 'both' and not meson.is_subproject())
+  # Only a DLL needs objects of its own, since its exports are marked at compile time.
+  is_dll = host_machine.system() in ['windows', 'cygwin']
+  b3solver_library = shared_library('b3solver', is_dll ? library_sources : [],
+    kwargs: library_settings,
+    objects: is_dll ? [] : b3solver_static.extract_all_objects(recursive: false),
+    c_args: '-DB3SOLVER_BUILDING_SHARED',
+    version: meson.project_version(),
+    install: true,
+  )
+endif
+
+# What users get: the public API, and OpenCL with its version left to them.
+b3solver_dep = declare_dependency(
+  link_with: b3solver_library,
+  include_directories: public_includes,
+  dependencies: [opencl_library, m_dep],
+)
+meson.override_dependency('b3solver', b3solver_dep)
+
+b3solver_internal_dep = declare_dependency(
+  link_with: b3solver_static,
+  include_directories: [public_includes, internal_includes],
+  dependencies: [opencl_dep, m_dep],
+)
