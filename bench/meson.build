@@ -1,1 +1,3 @@
+subdir('scenes')
+
 # Programs here are built only if features['bench'].allowed().

@@ -1,0 +1,19 @@
+scenes_library = static_library('scenes',
+  'bricks.c',
+  'builder.c',
+  'cubes.c',
+  'jointed.c',
+  'measure.c',
+  'scenes.c',
+  'spheres.c',
+  'to_bullet3.c',
+  include_directories: public_includes,
+  dependencies: m_dep,
+)
+
+# Gives "scenes/scenes.h".
+scenes_dep = declare_dependency(
+  link_with: scenes_library,
+  include_directories: [public_includes, include_directories('..')],
+  dependencies: m_dep,
+)
