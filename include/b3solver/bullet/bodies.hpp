@@ -1,0 +1,192 @@
+/* Part of <b3solver/bullet.hpp>, and not for use on its own: which of Bullet's objects take part in
+ * a step, and their records. */
+#ifndef B3SOLVER_BULLET_BODIES_HPP
+#define B3SOLVER_BULLET_BODIES_HPP
+
+#include <b3solver/bullet/motion.hpp>
+#include <b3solver/bullet/workers.hpp>
+
+#include <unordered_map>
+#include <vector>
+
+namespace b3solver_bullet
+{
+
+/* Names an object until the bodies are numbered. From 0 up: a place in the table. Below 0: a fixed
+ * object, each with a key of its own. */
+typedef int BodyKey;
+
+/* Bodies are numbered in the order of the world's array. The order in which Bullet hands them over
+ * changes whenever islands merge, and the solver's order would change with it. */
+class Bodies
+{
+public:
+    void begin(int object_count)
+    {
+        m_world_size = static_cast<size_t>(btMax(object_count, 0));
+        m_table.assign(m_world_size, nullptr);
+        m_strays.clear();
+        m_offered.clear();
+        m_linked.clear();
+    }
+
+    /* The objects of an island, or all the world's when islands are not split. */
+    void offer(btCollisionObject *const *objects, int count)
+    {
+        m_offered.insert(m_offered.end(), objects, objects + count);
+    }
+
+    /* Notes that a contact or joint acts on the object. */
+    BodyKey link(const btCollisionObject &object)
+    {
+        btRigidBody *body = btRigidBody::upcast(const_cast<btCollisionObject *>(&object));
+        if (!body || !(is_dynamic(object) || object.isKinematicObject()))
+            return -2 - btMax(object.getWorldArrayIndex(), -1);
+        const size_t place = static_cast<size_t>(object.getWorldArrayIndex());
+        if (place < m_world_size && (m_table[place] == body || !m_table[place])) {
+            m_table[place] = body;
+            return static_cast<BodyKey>(place);
+        }
+        const auto stray = m_strays.emplace(&object, static_cast<BodyKey>(m_table.size()));
+        if (stray.second)
+            m_table.push_back(body);
+        return stray.first->second;
+    }
+
+    b3solver_status pack(b3solver *solver, Workers &workers, const btContactSolverInfo &info,
+                         b3solver_problem &problem)
+    {
+        number();
+        const size_t count = m_linked.size();
+        b3solver_status status = B3SOLVER_OK;
+        m_records.reserve(solver, count, status);
+        m_velocities.reserve(solver, count, status);
+        m_accelerations.reserve(solver, count, status);
+        m_changes.reserve(solver, count, status);
+        if (status != B3SOLVER_OK)
+            return status;
+        m_centres.resizeNoInitialize(static_cast<int>(count));
+        for_each(workers, m_linked, [&](size_t i) { pack_body(i, info); });
+        problem.body_count = static_cast<uint32_t>(count);
+        problem.bodies = m_records.data();
+        problem.velocities = m_velocities.data();
+        problem.accelerations = m_accelerations.data();
+        problem.pose_changes = m_changes.data();
+        return B3SOLVER_OK;
+    }
+
+    /* These three are valid after pack. */
+    uint32_t index(BodyKey key) const
+    {
+        return key < 0 ? B3SOLVER_NO_BODY : m_indices[static_cast<size_t>(key)];
+    }
+
+    const btVector3 &centre(uint32_t index) const
+    {
+        return m_centres[static_cast<int>(index)];
+    }
+
+    const btRigidBody *body(uint32_t index) const
+    {
+        return index < m_linked.size() ? m_linked[index] : nullptr;
+    }
+
+    void write_back(Workers &workers, const btContactSolverInfo &info)
+    {
+        for_each(workers, m_linked, [&](size_t i) { write_body(i, info.m_timeStep); });
+        /* Nothing touches the rest, so they take the very step that Bullet's solver gives them. */
+        workers.run(m_offered.size(), [&](size_t begin, size_t end) {
+            for (size_t i = begin; i < end; i++)
+                if (is_awake(*m_offered[i]) && !is_linked(*m_offered[i]))
+                    accelerate(*btRigidBody::upcast(m_offered[i]), info);
+        });
+    }
+
+    /* After a failed solve: keeps Bullet from carrying the bodies through each other. */
+    void hold(btScalar dt)
+    {
+        const b3solver_pose_change none = {{0, 0, 0}, 0, {0, 0, 0, 1}};
+        for (btCollisionObject *object : m_offered)
+            if (is_awake(*object))
+                arrive_at(*btRigidBody::upcast(object), none, dt);
+    }
+
+private:
+    template <typename Job>
+    static void for_each(Workers &workers, const std::vector<btRigidBody *> &bodies, const Job &job)
+    {
+        workers.run(bodies.size(), [&](size_t begin, size_t end) {
+            for (size_t i = begin; i < end; i++) {
+                if (i + prefetch_distance < end)
+                    prefetch(bodies[i + prefetch_distance], sizeof(btRigidBody));
+                job(i);
+            }
+        });
+    }
+
+    static void accelerate(btRigidBody &body, const btContactSolverInfo &info)
+    {
+        if (!has_mass(body))
+            return;
+        const btScalar dt = info.m_timeStep;
+        body.setLinearVelocity(body.getLinearVelocity() + linear_acceleration(body) * dt);
+        body.setAngularVelocity(body.getAngularVelocity() + angular_acceleration(body, info) * dt);
+    }
+
+    bool is_linked(const btCollisionObject &object) const
+    {
+        const size_t place = static_cast<size_t>(object.getWorldArrayIndex());
+        return (place < m_world_size && m_table[place] == &object) ||
+               (!m_strays.empty() && m_strays.count(&object));
+    }
+
+    void number()
+    {
+        m_indices.resize(m_table.size());
+        for (size_t place = 0; place < m_table.size(); place++) {
+            m_indices[place] = static_cast<uint32_t>(m_linked.size());
+            if (m_table[place])
+                m_linked.push_back(m_table[place]);
+        }
+    }
+
+    void pack_body(size_t i, const btContactSolverInfo &info)
+    {
+        const btRigidBody &body = *m_linked[i];
+        m_centres[static_cast<int>(i)] = body.getCenterOfMassPosition();
+        m_records[i] = body_record(body);
+        m_velocities[i] = motion_record(body.getLinearVelocity(), body.getAngularVelocity());
+        m_accelerations[i] = has_mass(body) ? motion_record(linear_acceleration(body),
+                                                            angular_acceleration(body, info))
+                                            : b3solver_motion();
+    }
+
+    void write_body(size_t i, btScalar dt)
+    {
+        btRigidBody &body = *m_linked[i];
+        if (!has_mass(body))
+            return;
+        body.setLinearVelocity(load(m_velocities[i].linear));
+        body.setAngularVelocity(load(m_velocities[i].angular));
+        if (body.isActive())
+            arrive_at(body, m_changes[i], dt);
+    }
+
+    /* Linked bodies by their index in the world, then those that are in no world. */
+    std::vector<btRigidBody *> m_table;
+    size_t m_world_size = 0;
+    std::unordered_map<const btCollisionObject *, BodyKey> m_strays;
+    std::vector<uint32_t> m_indices; /* by key */
+    std::vector<btCollisionObject *> m_offered;
+
+    /* By index. The centres are at Bullet's precision, and spare contacts a visit to the body. */
+    std::vector<btRigidBody *> m_linked;
+    btAlignedObjectArray<btVector3> m_centres;
+    StagingArray<b3solver_body> m_records;
+    StagingArray<b3solver_motion> m_velocities, m_accelerations;
+    StagingArray<b3solver_pose_change> m_changes;
+};
+
+} // namespace b3solver_bullet
+
+#endif

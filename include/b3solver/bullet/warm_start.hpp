@@ -1,0 +1,124 @@
+/* Part of <b3solver/bullet.hpp>, and not for use on its own: what a manifold carries from one step
+ * to the next.
+ *
+ * A point's normal force lives in the point, in m_prevRHS, which Bullet keeps when it refreshes the
+ * point and uses only for btMultiBody. Friction and the solver's own state belong to the manifold
+ * and must outlive any one point, so they live in a pool, and the manifold holds their place in
+ * m_companionIdA, which Bullet zeroes and never reads. */
+#ifndef B3SOLVER_BULLET_WARM_START_HPP
+#define B3SOLVER_BULLET_WARM_START_HPP
+
+#include <b3solver/records.h>
+
+#include <BulletCollision/BroadphaseCollision/btDispatcher.h>
+#include <BulletCollision/NarrowPhaseCollision/btPersistentManifold.h>
+
+#include <vector>
+
+namespace b3solver_bullet
+{
+
+class WarmStartPool
+{
+public:
+    /* The manifold's place; a zeroed one if it has none. */
+    uint32_t place(btPersistentManifold &manifold)
+    {
+        if (!holds(manifold))
+            append(manifold, b3solver_warm_start());
+        return static_cast<uint32_t>(manifold.m_companionIdA - 1);
+    }
+
+    static void forget(btPersistentManifold &manifold)
+    {
+        if (manifold.m_companionIdA != 0)
+            manifold.m_companionIdA = 0;
+    }
+
+    /* The sums over all the manifold's patches, with the whole normal force in normal[0]. */
+    b3solver_warm_start &operator[](uint32_t place)
+    {
+        return m_states[place];
+    }
+
+    /* Bullet does not tell a solver when a manifold goes. Once most places may be dead, keep those
+     * of the manifolds that the dispatcher still has, sleeping ones included. */
+    void collect(btDispatcher *dispatcher, size_t in_use)
+    {
+        const int live = dispatcher ? dispatcher->getNumManifolds() : 0;
+        if (m_states.size() <= 2 * btMax(static_cast<size_t>(live), in_use) + 1024)
+            return;
+        WarmStartPool kept;
+        for (int i = 0; i < live; i++) {
+            btPersistentManifold &manifold = *dispatcher->getManifoldByIndexInternal(i);
+            if (holds(manifold))
+                kept.append(manifold, m_states[place(manifold)]);
+        }
+        m_states.assign(kept.m_states.begin(), kept.m_states.end());
+        m_owners.assign(kept.m_owners.begin(), kept.m_owners.end());
+    }
+
+    void clear()
+    {
+        m_states.clear();
+        m_owners.clear();
+    }
+
+private:
+    bool holds(const btPersistentManifold &manifold) const
+    {
+        const size_t place = static_cast<size_t>(manifold.m_companionIdA) - 1;
+        return place < m_owners.size() && m_owners[place] == &manifold;
+    }
+
+    void append(btPersistentManifold &manifold, const b3solver_warm_start &state)
+    {
+        m_states.push_back(state);
+        m_owners.push_back(&manifold);
+        manifold.m_companionIdA = static_cast<int>(m_owners.size());
+    }
+
+    std::vector<b3solver_warm_start> m_states;
+    std::vector<const btPersistentManifold *> m_owners; /* compared, never followed */
+};
+
+/* A force is stored with this added, so that 0 marks a point that has never been solved. */
+const float solved_mark = 1e-30f;
+
+inline void keep_force(btManifoldPoint &point, float force)
+{
+    point.m_prevRHS = force + solved_mark;
+}
+
+/* Fills in each point's normal force from the last step and returns their sum. Bullet often swaps
+ * a loaded point for a new one a little way off, and rebuilds some manifolds at every step, so new
+ * points share whatever part of the manifold's force has lost its point. */
+inline float recall_forces(const btPersistentManifold &manifold, float whole, float *forces)
+{
+    const int count = manifold.getNumContacts();
+    float sum = 0;
+    int fresh = 0;
+    for (int i = 0; i < count; i++) {
+        forces[i] = static_cast<float>(manifold.getContactPoint(i).m_prevRHS);
+        sum += forces[i];
+        fresh += forces[i] == 0;
+    }
+    const float share = fresh && whole > sum ? (whole - sum) / static_cast<float>(fresh) : 0;
+    for (int i = 0; i < count; i++)
+        forces[i] = forces[i] == 0 ? share : forces[i] - solved_mark;
+    return share > 0 ? whole : sum;
+}
+
+/* to += scale * from, for friction, twist and rolling. */
+inline void add_friction(b3solver_warm_start &to, const b3solver_warm_start &from, float scale)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        to.friction[axis] += scale * from.friction[axis];
+        to.rolling[axis] += scale * from.rolling[axis];
+    }
+    to.twist += scale * from.twist;
+}
+
+} // namespace b3solver_bullet
+
+#endif
