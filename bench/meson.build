@@ -1,3 +1,4 @@
 subdir('scenes')
+subdir('stacks')
 
 # Programs here are built only if features['bench'].allowed().
