@@ -31,6 +31,12 @@ bool b3solver_grow_host_buffer(runtime *rt, host_buffer *buffer, uint64_t bytes)
 bool b3solver_reserve_host_buffer(runtime *rt, host_buffer *buffer, uint64_t bytes);
 void b3solver_release_host_buffer(runtime *rt, host_buffer *buffer);
 
+/* Host memory that is not working memory, or NULL with the call failed. */
+void *b3solver_allocate_or_fail(runtime *rt, uint64_t bytes);
+
+/* As b3solver_check_cl, for a call that allocates `bytes`. */
+bool b3solver_check_allocation(runtime *rt, cl_int result, const char *what, uint64_t bytes);
+
 /* The working memory held on the solver's own back end, and the most that it may be. */
 uint64_t b3solver_memory_held(const runtime *rt);
 uint64_t b3solver_memory_budget(const runtime *rt);

@@ -31,6 +31,7 @@ typedef struct kernel_slot {
     cl_kernel handle;     /* NULL until first use */
     uint32_t group_limit; /* a power of two, at most the runtime's */
     uint32_t bound_count; /* how many leading arguments `bound` describes */
+    uint64_t local_bytes; /* declared inside the kernel */
     unsigned char bound[BOUND_BYTES];
 } kernel_slot;
 
@@ -59,6 +60,7 @@ typedef struct runtime {
     bool profiling;
 
     bool cpu_tuning;
+    bool rounds_correctly;
     uint32_t lanes;       /* the kernels' LANES */
     uint32_t group_limit; /* the kernels' GROUP_LIMIT */
     uint64_t local_memory_bytes;
@@ -101,6 +103,9 @@ static inline bool runtime_ok(const runtime *rt)
 /* Whether `result` is CL_SUCCESS. If not, fails the call with the status that the code stands for
  * and a message that names it and `what`, and notes a lost device. */
 bool b3solver_check_cl(runtime *rt, cl_int result, const char *what);
+
+/* Fails the call on the host back end. Returns whether the call is still sound. */
+bool b3solver_require_device(runtime *rt);
 
 /* Orders the commands that follow after the events and after all that is on the queue. Fails the
  * call on the host back end, and on a list that does not match its count. */

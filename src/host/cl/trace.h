@@ -9,8 +9,10 @@
 uint64_t b3solver_begin_host_stage(runtime *rt, const char *stage);
 void b3solver_end_host_stage(runtime *rt, uint64_t start_ns);
 
-/* Enqueues a kernel whose arguments are set, and times it. */
-void b3solver_enqueue_traced(runtime *rt, const struct launch *launch);
+/* Bracket the enqueuing of a kernel. The first says where its event goes; the second is called only
+ * if it was enqueued. */
+cl_event *b3solver_begin_traced_launch(runtime *rt, const struct launch *work);
+void b3solver_end_traced_launch(runtime *rt);
 
 /* Waits for the launches that are not yet reported, and reports them. */
 void b3solver_report_traces(runtime *rt);

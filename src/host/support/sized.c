@@ -2,16 +2,13 @@
 
 #include <string.h>
 
-/* No struct will grow this far, so a larger size field is garbage. */
-enum { LARGEST_STRUCT = 4096 };
-
 /* The struct's own size field, or 0 if that cannot be right. */
 static uint32_t stated_size(diagnostics *errors, const char *name, const void *theirs, size_t least)
 {
     uint32_t size = 0;
     if (theirs)
         memcpy(&size, theirs, sizeof size);
-    if (size >= least && size <= LARGEST_STRUCT)
+    if (size_is_plausible(size, least))
         return size;
     if (errors && !theirs)
         b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "%s is NULL", name);

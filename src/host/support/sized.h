@@ -6,6 +6,14 @@
 
 #include "support/diagnostics.h"
 
+#include <stdbool.h>
+
+/* No struct will grow past 4096 bytes, so a larger size field is garbage. */
+static inline bool size_is_plausible(uint32_t size, size_t least)
+{
+    return size >= least && size <= 4096;
+}
+
 /* Copies the caller's struct to `ours`, of `size` bytes. Refuses NULL, a size field that was not
  * initialised, and a newer struct in which a field unknown to this release is not zero. `name` is
  * the argument's, for the message. Returns the call's status. */
