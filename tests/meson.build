@@ -1,1 +1,11 @@
-# Each test is a cmocka program.
+# Each test is a cmocka program; support/support.h lists the environment that they share.
+# Those in the suite 'oclgrind' also run under that simulator, with B3SOLVER_TEST_SMALL set.
+test_support_dep = declare_dependency(
+  link_with: static_library('test_support', 'support/support.c',
+    dependencies: [b3solver_internal_dep, cmocka_dep],
+  ),
+  include_directories: 'support',
+  dependencies: [b3solver_internal_dep, cmocka_dep],
+)
+
+subdir('primitives')

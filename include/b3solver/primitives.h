@@ -1,13 +1,14 @@
 /* The parallel building blocks of the solver, for the caller's own use: sort, scan, bound search
  * and fill, all on 32-bit unsigned words. Results are the same on every device and on the host.
  *
- * Each comes in two forms. The one on host arrays works on any back end and returns when it is done.
- * The one named `enqueue` takes buffers of the solver's context, and treats `wait_list` and `done`
- * as b3solver_enqueue_contacts does; it fails with B3SOLVER_ERROR_NO_DEVICE on the host back end.
- * A buffer made with CL_MEM_USE_HOST_PTR must be aligned to 16 bytes.
+ * Each comes in two forms. The one on host arrays works on any back end and returns when it is
+ * done. The one named `enqueue` takes buffers of the solver's context, and treats `wait_list` and
+ * `done` as b3solver_enqueue_contacts does; it fails with B3SOLVER_ERROR_NO_DEVICE on the host back
+ * end. A buffer made with CL_MEM_USE_HOST_PTR must be aligned to 16 bytes.
  *
  * An array whose count is 0 may be NULL. Arrays must not overlap unless that is stated. Bad
- * arguments are refused with nothing written. Working memory is the solver's and grows on demand. */
+ * arguments are refused with nothing written. Working memory is the solver's and grows on demand.
+ */
 #ifndef B3SOLVER_PRIMITIVES_H
 #define B3SOLVER_PRIMITIVES_H
 
@@ -42,19 +43,16 @@ B3SOLVER_API b3solver_status b3solver_enqueue_scan(b3solver *solver, cl_mem inpu
                                                    cl_event *done);
 
 /* Finds the run of each value k below `key_count` in `count` ascending keys: lower[k] is how many
- * keys are less than k, upper[k] how many are at most k, and counts[k] how many equal k. Each output
- * has key_count words, or is NULL. Keys may be key_count or more. If they are not in order the
- * outputs mean nothing, but stay between 0 and `count`. */
+ * keys are less than k, upper[k] how many are at most k, and counts[k] how many equal k. Each
+ * output has key_count words, or is NULL. Keys may be key_count or more. If they are not in order
+ * the outputs mean nothing, but stay between 0 and `count`. */
 B3SOLVER_API b3solver_status b3solver_find_bounds(b3solver *solver, const uint32_t *keys,
                                                   uint32_t count, uint32_t key_count,
                                                   uint32_t *lower, uint32_t *upper,
                                                   uint32_t *counts);
-B3SOLVER_API b3solver_status b3solver_enqueue_find_bounds(b3solver *solver, cl_mem keys,
-                                                          uint32_t count, uint32_t key_count,
-                                                          cl_mem lower, cl_mem upper, cl_mem counts,
-                                                          uint32_t wait_count,
-                                                          const cl_event *wait_list,
-                                                          cl_event *done);
+B3SOLVER_API b3solver_status b3solver_enqueue_find_bounds(
+    b3solver *solver, cl_mem keys, uint32_t count, uint32_t key_count, cl_mem lower, cl_mem upper,
+    cl_mem counts, uint32_t wait_count, const cl_event *wait_list, cl_event *done);
 
 /* Sets `count` words, from index `first`, to `value`. */
 B3SOLVER_API b3solver_status b3solver_fill(b3solver *solver, uint32_t *words, uint32_t first,

@@ -2,3 +2,8 @@
  *   LANES        8 under CPU tuning, else 1
  *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning */
 #include "prelude.cl"
+
+#include "primitives/bounds.cl"
+#include "primitives/fill.cl"
+#include "primitives/scan.cl"
+#include "primitives/sort.cl"

@@ -97,8 +97,9 @@ void test_write_buffer(const b3solver *solver, cl_mem buffer, const void *data, 
 {
     cl_command_queue queue = b3solver_get_queue(solver);
     if (bytes > 0)
-        assert_int_equal(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, data, 0, NULL, NULL),
-                         CL_SUCCESS);
+        assert_int_equal(
+            clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, data, 0, NULL, NULL),
+            CL_SUCCESS);
 }
 
 void test_read_buffer(const b3solver *solver, cl_mem buffer, void *data, size_t bytes)

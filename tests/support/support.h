@@ -41,10 +41,12 @@ int test_teardown_solver(void **state);
 bool test_is_small(void);
 
 /* On another status, these fail the test with the solver's message. */
-#define assert_status(solver, call, expected) test_expect(solver, call, expected, "", __FILE__, __LINE__)
+#define assert_status(solver, call, expected)                                                      \
+    test_expect(solver, call, expected, "", __FILE__, __LINE__)
 #define assert_ok(solver, call) assert_status(solver, call, B3SOLVER_OK)
 /* Also requires that the message contains `words`. */
-#define assert_refused(solver, call, expected, words) test_expect(solver, call, expected, words, __FILE__, __LINE__)
+#define assert_refused(solver, call, expected, words)                                              \
+    test_expect(solver, call, expected, words, __FILE__, __LINE__)
 
 void test_expect(const b3solver *solver, b3solver_status status, b3solver_status expected,
                  const char *words, const char *file, int line);

@@ -28,9 +28,10 @@ static b3solver *open_solver(diagnostics *errors, const b3solver_options *option
     const host_allocator allocator = {options->allocate, options->release, options->allocator_user};
     b3solver *solver = b3solver_allocate(&allocator, sizeof *solver);
     if (!solver) {
-        b3solver_fail(errors, B3SOLVER_ERROR_OUT_OF_MEMORY,
-                      "%u bytes of host memory are needed for the solver and could not be allocated",
-                      (unsigned)sizeof *solver);
+        b3solver_fail(
+            errors, B3SOLVER_ERROR_OUT_OF_MEMORY,
+            "%u bytes of host memory are needed for the solver and could not be allocated",
+            (unsigned)sizeof *solver);
         return NULL;
     }
     memset(solver, 0, sizeof *solver);
@@ -78,6 +79,16 @@ b3solver_status b3solver_create_on_queue(cl_command_queue queue, const b3solver_
     return create(options, true, queue, out);
 }
 
+static void release_primitive_memory(runtime *rt, primitive_memory *memory)
+{
+    for (int side = 0; side < 2; side++) {
+        b3solver_release_buffer(rt, &memory->keys[side]);
+        b3solver_release_buffer(rt, &memory->values[side]);
+    }
+    b3solver_release_buffer(rt, &memory->scratch);
+    b3solver_release_host_buffer(rt, &memory->host);
+}
+
 void b3solver_destroy(b3solver *solver)
 {
     if (!solver)
@@ -87,6 +98,7 @@ void b3solver_destroy(b3solver *solver)
     if (rt->program)
         b3solver_finish(rt); /* a transfer may still be using host memory that is released below */
 
+    release_primitive_memory(rt, &solver->primitives);
     b3solver_close_runtime(rt);
     const host_allocator allocator = rt->allocator;
     b3solver_release(&allocator, solver);

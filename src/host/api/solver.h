@@ -2,11 +2,18 @@
 #ifndef B3SOLVER_API_SOLVER_H
 #define B3SOLVER_API_SOLVER_H
 
-#include "cl/runtime.h"
+#include "cl/buffer.h"
+
+/* The working memory of the public primitives. */
+typedef struct primitive_memory {
+    device_buffer keys[2], values[2], scratch;
+    host_buffer host;
+} primitive_memory;
 
 /* It starts as zeros. b3solver_destroy releases each member. */
 struct b3solver {
     runtime rt;
+    primitive_memory primitives;
 };
 
 /* Starts a public call, on a handle that may be NULL. */

@@ -45,7 +45,8 @@ static bool resize_buffer(runtime *rt, device_buffer *buffer, uint64_t needed, u
     uint64_t total = rt->device_bytes - buffer->capacity + needed;
     if (b3solver_check_budget(rt, total) && needed > largest)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT,
-                      "a buffer of %" PRIu64 " bytes is needed, and the device's largest is %" PRIu64,
+                      "a buffer of %" PRIu64
+                      " bytes is needed, and the device's largest is %" PRIu64,
                       needed, largest);
     if (!runtime_ok(rt))
         return false;

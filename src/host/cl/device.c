@@ -40,7 +40,8 @@ b3solver_status b3solver_list_devices(diagnostics *errors, device_list *list)
 static void query(diagnostics *errors, cl_device_id id, cl_device_info name, void *out, size_t size)
 {
     if (errors->status == B3SOLVER_OK)
-        b3solver_cl_succeeded(errors, clGetDeviceInfo(id, name, size, out, NULL), "clGetDeviceInfo");
+        b3solver_cl_succeeded(errors, clGetDeviceInfo(id, name, size, out, NULL),
+                              "clGetDeviceInfo");
 }
 
 /* A driver refuses a buffer that is too short, so names are fetched whole and then cut. */

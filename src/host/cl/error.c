@@ -1,6 +1,8 @@
 #include "cl/error.h"
 
-#define NAMED(code) case code: return #code
+#define NAMED(code)                                                                                \
+    case code:                                                                                     \
+        return #code
 
 const char *b3solver_cl_error_name(cl_int result)
 {

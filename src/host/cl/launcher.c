@@ -91,8 +91,8 @@ static void enqueue(runtime *rt, cl_kernel kernel, const launch *work)
 {
     size_t local = work->group_size, global = local * work->group_count;
     cl_event *event = rt->trace ? b3solver_begin_traced_launch(rt, work) : NULL;
-    cl_int result = clEnqueueNDRangeKernel(rt->queue, kernel, 1, NULL, &global, &local, 0, NULL,
-                                           event);
+    cl_int result =
+        clEnqueueNDRangeKernel(rt->queue, kernel, 1, NULL, &global, &local, 0, NULL, event);
     if (result != CL_SUCCESS) {
         fail_kernel_call(rt, result, "clEnqueueNDRangeKernel", work->kernel);
         return;

@@ -52,7 +52,8 @@ static void release_block(runtime *rt, staging_block **link)
     staging_block *block = *link;
     *link = block->next;
     if (block->mem) {
-        cl_int result = clEnqueueUnmapMemObject(rt->queue, block->mem, block->memory, 0, NULL, NULL);
+        cl_int result =
+            clEnqueueUnmapMemObject(rt->queue, block->mem, block->memory, 0, NULL, NULL);
         b3solver_after_command(rt, result, "clEnqueueUnmapMemObject");
         clReleaseMemObject(block->mem);
     }

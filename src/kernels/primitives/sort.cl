@@ -100,7 +100,8 @@ __kernel void sort_scatter(__global const uint *keys_in, __global const uint *va
     index_range mine = item_share(quads);
     for (uint quad = mine.begin; quad < mine.end; quad++) {
         __global const uint4 *column = table + quad;
-        uint4 before = table_is_scanned ? column[group * quads] : sum_column(column, quads, 0, group);
+        uint4 before =
+            table_is_scanned ? column[group * quads] : sum_column(column, quads, 0, group);
         uint4 all = table_is_scanned ? column[rows * quads]
                                      : before + sum_column(column, quads, group, rows);
         vstore4(sum + scan_quad(all) + before, quad, offsets);

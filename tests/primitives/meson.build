@@ -1,0 +1,3 @@
+test_primitives = executable('test_primitives', 'test_primitives.c', dependencies: test_support_dep)
+test('primitives', test_primitives, suite: 'oclgrind', timeout: 300)
+test('primitives, GPU tuning', test_primitives, env: ['B3SOLVER_TEST_TUNING=gpu'], timeout: 300)
