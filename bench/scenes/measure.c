@@ -6,6 +6,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+static uint64_t hash_velocity(const float *linear, const float *angular)
+{
+    uint32_t words[6];
+    memcpy(words, linear, 3 * sizeof(float));
+    memcpy(words + 3, angular, 3 * sizeof(float));
+    uint64_t hash = 1;
+    for (int i = 0; i < 6; i++) {
+        hash = scramble_bits(hash + words[i]);
+    }
+    return hash;
+}
+
+uint64_t b3solver_scene_hash(const b3solver_motion *velocities, uint32_t count)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        hash += hash_velocity(velocities[i].linear, velocities[i].angular);
+    }
+    return hash;
+}
+
+uint64_t b3solver_scene_hash_bullet3(const b3solver_bullet3_body *bodies, uint32_t count)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        hash += hash_velocity(bodies[i].linear_velocity, bodies[i].angular_velocity);
+    }
+    return hash;
+}
+
 typedef struct tally {
     double miss_squares, miss_max, speed_squares;
     size_t misses, speeds;
@@ -29,20 +59,10 @@ static void tally_point(tally *sums, vector relative_velocity, const float *norm
     tally_miss(sums, excess < 0.0 ? 0.0 : excess);
 }
 
-static void tally_body(tally *sums, const float *linear, const float *angular, bool moves)
+static void tally_speed(tally *sums, const float *linear)
 {
-    uint32_t words[6];
-    memcpy(words, linear, 3 * sizeof(float));
-    memcpy(words + 3, angular, 3 * sizeof(float));
-    uint64_t hash = 1;
-    for (int i = 0; i < 6; i++) {
-        hash = scramble_bits(hash + words[i]);
-    }
-    sums->hash += hash;
-    if (moves) {
-        sums->speed_squares += vec_dot(vec_load(linear), vec_load(linear));
-        sums->speeds++;
-    }
+    sums->speed_squares += vec_dot(vec_load(linear), vec_load(linear));
+    sums->speeds++;
 }
 
 static double root_mean(double squares, size_t count)
@@ -103,10 +123,11 @@ static void tally_joint(tally *sums, const b3solver_joint *joint, const b3solver
 b3solver_scene_result b3solver_scene_measure(const b3solver_scene *scene,
                                              const b3solver_motion *solved, float dt)
 {
-    tally sums = {0};
+    tally sums = {.hash = b3solver_scene_hash(solved, scene->body_count)};
     for (uint32_t i = 0; i < scene->body_count; i++) {
-        bool moves = vec_length(vec_load(scene->bodies[i].inverse_mass)) > 0.0;
-        tally_body(&sums, solved[i].linear, solved[i].angular, moves);
+        if (vec_length(vec_load(scene->bodies[i].inverse_mass)) > 0.0) {
+            tally_speed(&sums, solved[i].linear);
+        }
     }
     for (uint32_t i = 0; i < scene->contact_count; i++) {
         tally_contact(&sums, &scene->contacts[i], solved, dt);
@@ -126,10 +147,11 @@ static vector bullet3_velocity_at(const b3solver_bullet3_body *body, const float
 b3solver_scene_result b3solver_scene_measure_bullet3(const b3solver_scene_bullet3 *records,
                                                      const b3solver_bullet3_body *solved, float dt)
 {
-    tally sums = {0};
+    tally sums = {.hash = b3solver_scene_hash_bullet3(solved, records->body_count)};
     for (uint32_t i = 0; i < records->body_count; i++) {
-        tally_body(&sums, solved[i].linear_velocity, solved[i].angular_velocity,
-                   solved[i].inverse_mass > 0.0f);
+        if (solved[i].inverse_mass > 0.0f) {
+            tally_speed(&sums, solved[i].linear_velocity);
+        }
     }
     for (uint32_t i = 0; i < records->contact_count; i++) {
         const b3solver_bullet3_contact *contact = &records->contacts[i];

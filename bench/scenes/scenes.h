@@ -80,7 +80,6 @@ typedef struct b3solver_scene_result {
     double residual_rms, residual_max;
     /* Of the moving bodies' centres, m/s. It is 0 in the exact answer for a scene at rest. */
     double speed_rms;
-    /* Of the bits of every body's velocity, whatever the order of the bodies. */
     uint64_t hash;
 } b3solver_scene_result;
 
@@ -88,6 +87,10 @@ b3solver_scene_result b3solver_scene_measure(const b3solver_scene *scene,
                                              const b3solver_motion *solved, float dt);
 b3solver_scene_result b3solver_scene_measure_bullet3(const b3solver_scene_bullet3 *records,
                                                      const b3solver_bullet3_body *solved, float dt);
+
+/* Of the bits of every body's velocity, whatever the order of the bodies. */
+uint64_t b3solver_scene_hash(const b3solver_motion *velocities, uint32_t count);
+uint64_t b3solver_scene_hash_bullet3(const b3solver_bullet3_body *bodies, uint32_t count);
 
 #ifdef __cplusplus
 }

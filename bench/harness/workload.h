@@ -1,0 +1,70 @@
+/* A scene laid out for one entry point and one kind of memory, to be solved again and again. */
+#ifndef B3SOLVER_BENCH_WORKLOAD_H
+#define B3SOLVER_BENCH_WORKLOAD_H
+
+#include "harness/timing.h"
+#include "scenes/scenes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum bench_api { API_BULLET3, API_NATIVE } bench_api;
+typedef enum bench_memory { MEMORY_DEVICE, MEMORY_STAGING, MEMORY_MALLOC } bench_memory;
+
+typedef enum workload_slot {
+    SLOT_BODIES,
+    SLOT_INERTIAS,
+    SLOT_VELOCITIES,
+    SLOT_WORLD_IDS,
+    SLOT_POSE_CHANGES,
+    SLOT_CONTACTS,
+    SLOT_WARM_STARTS,
+    SLOT_JOINTS,
+    SLOT_ROWS,
+    SLOT_ROW_WARM_STARTS,
+    SLOT_COUNT
+} workload_slot;
+
+/* One array, in host memory or in a buffer, with a copy if it is restored before each solve. */
+typedef struct workload_array {
+    size_t bytes;
+    void *host, *saved_host;
+    cl_mem buffer, saved_buffer;
+} workload_array;
+
+typedef struct bench_workload {
+    /* Set by the caller, with the rest zero. */
+    bench_api api;
+    bench_memory memory;
+    b3solver_params params;
+    b3solver *solver;       /* may be swapped for another of its context, until the release */
+    bool restores_contacts; /* for Bullet3's solver, which reorders them */
+
+    const b3solver_scene *scene;
+    b3solver_scene_bullet3 records;
+    workload_array arrays[SLOT_COUNT];
+} bench_workload;
+
+/* Prints its own failure, as all of these do. */
+bool bench_create_scene(const char *name, uint32_t size, uint32_t seed, uint32_t shuffle_seed,
+                        b3solver_scene *scene);
+
+/* The scene must outlast the workload, which is released whether or not it loaded. */
+bool bench_load_workload(bench_workload *work, const b3solver_scene *scene);
+void bench_release_workload(bench_workload *work);
+
+/* Restores the inputs and solves them. */
+bench_task bench_workload_task(bench_workload *work, const char *label);
+
+/* Makes the latest outputs the inputs of later solves, as the next step of a game would have. */
+bool bench_advance_workload(bench_workload *work);
+
+/* Judges the latest outputs. */
+bool bench_measure_workload(const bench_workload *work, b3solver_scene_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
