@@ -47,6 +47,9 @@ endif
 
 subdir('tools')
 subdir('src')
+if not meson.is_subproject()
+  subdir('packaging')
+endif
 if features['bench'].allowed() or cmocka_dep.found()
   subdir('bench') # the tests share its scenes
 endif

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.10)
+project(consumer C)
+find_package(b3solver 1.0 REQUIRED)
+add_executable(consumer main.c)
+target_link_libraries(consumer b3solver::b3solver)
+add_executable(consumer_static main.c)
+target_link_libraries(consumer_static b3solver::static)
