@@ -1,5 +1,6 @@
 # Each test is a cmocka program; support/support.h lists the environment that they share.
 # Those in the suite 'oclgrind' also run under that simulator, with B3SOLVER_TEST_SMALL set.
+# Those in the suite 'slow' are left out of CI's run under sanitizers.
 test_support_dep = declare_dependency(
   link_with: static_library('test_support', 'support/support.c',
     dependencies: [b3solver_internal_dep, cmocka_dep],
@@ -8,4 +9,6 @@ test_support_dep = declare_dependency(
   dependencies: [b3solver_internal_dep, cmocka_dep],
 )
 
+subdir('cl')
 subdir('primitives')
+subdir('tools')
