@@ -3,6 +3,6 @@ test('primitives', test_primitives, suite: 'oclgrind', timeout: 300)
 test('primitives, GPU tuning', test_primitives, env: ['B3SOLVER_TEST_TUNING=gpu'], timeout: 300)
 test('primitives, groups of 4', test_primitives,
   env: ['B3SOLVER_TEST_TUNING=gpu', 'B3SOLVER_TEST_MAX_GROUP_SIZE=4'],
-  suite: 'slow',
+  suite: ['oclgrind', 'slow'],
   timeout: 300,
 )

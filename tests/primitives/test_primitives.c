@@ -11,21 +11,15 @@
 
 #define GUARD 0xDEADBEEFu
 
-/* Around each size at which the work is split differently. */
-static const uint32_t sizes[] = {0,    1,    2,     7,     255,   2047,   2049,   4096,
-                                 4097, 6151, 32768, 32769, 70001, 131073, 3000017};
-static const uint32_t small_sizes[] = {0, 1, 7, 300, 4099};
+/* Around each size at which the work is split differently. A simulator takes the first five. */
+static const uint32_t sizes[] = {0,    1,    7,     300,   4097,  2,      2047,   2049,
+                                 4096, 6151, 32768, 32769, 70001, 131073, 3000017};
 
 static b3solver *device, *host;
 
 static size_t size_count(void)
 {
-    return test_is_small() ? COUNT_OF(small_sizes) : COUNT_OF(sizes);
-}
-
-static uint32_t size_at(size_t index)
-{
-    return test_is_small() ? small_sizes[index] : sizes[index];
+    return test_is_small() ? 5 : COUNT_OF(sizes);
 }
 
 /* The same words on the host and on the device, with one more that nothing may write. */
@@ -121,8 +115,8 @@ static void sort_at_every_size(void **state)
 {
     (void)state;
     for (size_t i = 0; i < size_count(); i++) {
-        check_sort((sort_order){size_at(i), 0, test_is_small() ? 13 : 32, false}, ~0u, true);
-        check_sort((sort_order){size_at(i), 3, 10, false}, ~0u, false);
+        check_sort((sort_order){sizes[i], 0, test_is_small() ? 13 : 32, false}, ~0u, true);
+        check_sort((sort_order){sizes[i], 3, 10, false}, ~0u, false);
     }
 }
 
@@ -200,13 +194,13 @@ static void sort_indices_in_reserved_scratch(void **state)
     (void)state;
     runtime *rt = &device->rt;
     device_buffer scratch = {0};
-    size_t count = size_count() - 1;
+    size_t count = size_count();
     b3solver_enter(rt);
-    b3solver_reserve_buffer(rt, &scratch, b3solver_primitive_scratch_bytes(rt, size_at(count)));
+    b3solver_reserve_buffer(rt, &scratch, b3solver_primitive_scratch_bytes(rt, 3500000));
     uint64_t generation = scratch.generation;
     for (size_t i = 0; i < count; i++) {
-        check_index_sort((sort_order){size_at(i), 0, 7, true}, &scratch);
-        check_index_sort((sort_order){size_at(i), 0, 18, true}, &scratch);
+        check_index_sort((sort_order){sizes[i], 0, 7, true}, &scratch);
+        check_index_sort((sort_order){sizes[i], 0, 18, true}, &scratch);
     }
     assert_int_equal(scratch.generation, generation);
     b3solver_release_buffer(rt, &scratch);
@@ -235,8 +229,8 @@ static void scan_at_every_size(void **state)
 {
     (void)state;
     for (size_t i = 0; i < size_count(); i++) {
-        check_scan(size_at(i), false);
-        check_scan(size_at(i), true);
+        check_scan(sizes[i], false);
+        check_scan(sizes[i], true);
     }
 }
 
@@ -285,8 +279,8 @@ static void bounds_at_every_size(void **state)
 {
     (void)state;
     for (size_t i = 0; i < size_count(); i++) {
-        check_bounds(size_at(i), 0xFF, 200, 7);      /* some keys are past the table */
-        check_bounds(1000, 0x300C03, size_at(i), 7); /* long gaps */
+        check_bounds(sizes[i], 0xFF, 200, 7);      /* some keys are past the table */
+        check_bounds(1000, 0x300C03, sizes[i], 7); /* long gaps */
     }
     for (unsigned wanted = 0; wanted < 7; wanted++)
         check_bounds(500, 0x7F, 130, wanted);
@@ -309,7 +303,7 @@ static void fill_at_every_size(void **state)
 {
     (void)state;
     for (size_t i = 0; i < size_count(); i++) {
-        uint32_t count = size_at(i), first = (uint32_t)i;
+        uint32_t count = sizes[i], first = (uint32_t)i;
         mirror words = random_mirror(first + count, 0xFF, i);
         assert_ok(device,
                   b3solver_enqueue_fill(device, words.mem, first, count, 0x1234, 0, NULL, NULL));
