@@ -22,6 +22,7 @@
 #define FMA(a, b, c) fma(a, b, c)
 #define SQRT(x) sqrt(x)
 #define ABS(x) fabs(x)
+#define UNROLL _Pragma("unroll")
 
 typedef uint u32;
 typedef int i32;
@@ -48,8 +49,10 @@ MATH float bits_float(u32 bits)
 #define GLOBAL
 #ifdef __GNUC__
 #define MATH static inline __attribute__((always_inline, unused))
+#define UNROLL _Pragma("GCC unroll 4")
 #else
 #define MATH static inline
+#define UNROLL
 #endif
 #define FMA(a, b, c) fmaf(a, b, c)
 #define SQRT(x) sqrtf(x)

@@ -32,11 +32,11 @@ MATH NUMBER NAMED(clamped)(NUMBER value, NUMBER low, NUMBER high)
     return NAMED(lesser)(NAMED(greater)(value, low), high);
 }
 
-/* 1 / value, or 0 where that would not be a finite positive number. */
+/* 1 / value, or 0 where that would be negative or leave no room below the largest float. */
 MATH NUMBER NAMED(inverse_or_zero)(NUMBER value)
 {
     NUMBER zero = 0.0f;
-    return value >= FLT_MIN ? 1.0f / value : zero;
+    return value >= 0x1p-100f ? 1.0f / value : zero;
 }
 
 MATH VEC3 NAMED(vec3_make)(NUMBER x, NUMBER y, NUMBER z)
@@ -127,6 +127,11 @@ MATH VEC3 NAMED(sym3_times)(SYM3 m, VEC3 v)
     return NAMED(vec3_make)(FMA(m.xz, v.z, FMA(m.xy, v.y, m.xx * v.x)),
                             FMA(m.yz, v.z, FMA(m.yy, v.y, m.xy * v.x)),
                             FMA(m.zz, v.z, FMA(m.yz, v.y, m.xz * v.x)));
+}
+
+MATH NUMBER NAMED(sym3_trace)(SYM3 m)
+{
+    return m.xx + m.yy + m.zz;
 }
 
 MATH SYM3 NAMED(sym3_scale)(SYM3 m, NUMBER factor)

@@ -1,0 +1,114 @@
+/* What happens to one body in a step: at its start, between sweeps and at its end. */
+#ifndef B3SOLVER_MATH_BODY_H
+#define B3SOLVER_MATH_BODY_H
+
+#include "math/ballast.h"
+#include "math/step.h"
+#include "math/vector.h"
+
+/* What a sweep sees of a body. The fixed world is all zero. */
+typedef struct body_state {
+    vec3 linear, angular;
+    vec3 inverse_mass;
+    sym3 inverse_inertia;
+    vec3 moved, turned; /* since the step began; `turned` is a rotation vector */
+} body_state;
+
+/* What body passes keep besides, and preparing a manifold reads. 8 floats; zero for the world. */
+typedef struct body_memory {
+    vec3 linear; /* the velocity before the current substep */
+    /* The weight of the body and its load, per unit of the speed that it gains in a substep. */
+    float burden;
+    vec3 angular;
+    float unused;
+} body_memory;
+
+typedef struct quaternion {
+    vec3 axis;
+    float w;
+} quaternion;
+
+MATH float where_free(float inverse_mass, float value)
+{
+    return inverse_mass > 0.0f ? value : 0.0f;
+}
+
+/* `body` comes with the caller's velocities and masses. It leaves with the masses to solve with,
+ * and with the first substep's acceleration in its velocity. Not for Bullet3's mode. */
+MATH body_memory body_begin(const step_constants *k, body_state *body, vec3 linear_acceleration,
+                            vec3 angular_acceleration, body_load load)
+{
+    vec3 m = body->inverse_mass;
+    sym3 inertia = body->inverse_inertia;
+    vec3 linear = vec3_make(where_free(m.x, linear_acceleration.x + k->gravity[0]),
+                            where_free(m.y, linear_acceleration.y + k->gravity[1]),
+                            where_free(m.z, linear_acceleration.z + k->gravity[2]));
+    vec3 angular = vec3_make(where_free(inertia.xx, angular_acceleration.x),
+                             where_free(inertia.yy, angular_acceleration.y),
+                             where_free(inertia.zz, angular_acceleration.z));
+    body_memory memory = {body->linear, 0.0f, body->angular, 0.0f};
+    if (k->ballast) {
+        float pull = SQRT(vec3_dot(linear, linear));
+        float weight = pull * inverse_or_zero(greater(m.x, greater(m.y, m.z)));
+        ballast extra = ballast_of(load, weight);
+        float linear_share = 1.0f / extra.mass, angular_share = 1.0f / extra.inertia;
+        body->inverse_mass = vec3_scale(m, linear_share);
+        body->inverse_inertia = sym3_scale(inertia, angular_share);
+        linear = vec3_scale(linear, linear_share);
+        angular = vec3_scale(angular, angular_share);
+        float gain = pull * linear_share * k->h;
+        memory.burden = lesser((weight + bits_float(load.above)) * inverse_or_zero(gain), FLT_MAX);
+    }
+    body->linear = vec3_add_scaled(body->linear, linear, k->h);
+    body->angular = vec3_add_scaled(body->angular, angular, k->h);
+    body->moved = body->turned = vec3_zero();
+    return memory;
+}
+
+MATH void body_move(const step_constants *k, body_state *body)
+{
+    body->moved = vec3_add_scaled(body->moved, body->linear, k->h);
+    body->turned = vec3_add_scaled(body->turned, body->angular, k->h);
+}
+
+/* Starts the next substep. Jacobians and accelerations are constant through a step, so applying
+ * the acceleration and every warm start again changes the velocity as the last substep did. */
+MATH void body_restart(body_state *body, body_memory *memory)
+{
+    vec3 linear = body->linear, angular = body->angular;
+    body->linear = vec3_add(linear, vec3_sub(linear, memory->linear));
+    body->angular = vec3_add(angular, vec3_sub(angular, memory->angular));
+    memory->linear = linear;
+    memory->angular = angular;
+}
+
+MATH void body_advance(const step_constants *k, u32 flags, body_state *body, body_memory *memory)
+{
+    if (flags & BODIES_MOVE)
+        body_move(k, body);
+    if (flags & BODIES_RESTART)
+        body_restart(body, memory);
+}
+
+/* The pose change's rotation, from `turned`; its translation is `moved`. The angle is halved until
+ * a short series is exact, and the result squared as often. */
+MATH quaternion body_rotation(vec3 turned)
+{
+    vec3 half_turn = vec3_scale(turned, 0.5f);
+    int halvings = 0;
+    for (; halvings < 128 && vec3_dot(half_turn, half_turn) > 0.0625f; halvings++)
+        half_turn = vec3_scale(half_turn, 0.5f);
+    float x = vec3_dot(half_turn, half_turn);
+    float sine = FMA(x, FMA(x, FMA(x, -1.0f / 5040.0f, 1.0f / 120.0f), -1.0f / 6.0f), 1.0f);
+    float cosine = FMA(x, FMA(x, FMA(x, -1.0f / 720.0f, 1.0f / 24.0f), -0.5f), 1.0f);
+    quaternion q = {vec3_scale(half_turn, sine), cosine};
+    for (; halvings > 0; halvings--) {
+        float across = vec3_dot(q.axis, q.axis);
+        float unit = 1.0f / FMA(q.w, q.w, across);
+        q.axis = vec3_scale(q.axis, 2.0f * q.w * unit);
+        q.w = FMA(q.w, q.w, -across) * unit;
+    }
+    return q;
+}
+
+#endif

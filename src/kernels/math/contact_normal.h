@@ -1,0 +1,151 @@
+/* The normal impulses of one manifold.
+ *
+ * A visit first solves the near points together, as far as it can go before one of them would pull.
+ * That is exact for a face that rests or lands flat. One Gauss-Seidel pass over the points then
+ * deals with those that lift or arrive. Both work on the patch's three numbers, not on the bodies.
+ */
+#ifndef B3SOLVER_MATH_CONTACT_NORMAL_H
+#define B3SOLVER_MATH_CONTACT_NORMAL_H
+
+#include "math/contact_frame.h"
+#include "math/step.h"
+
+/* Returns the change in the patch's motion. */
+MATH wvec3 solve_block(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
+{
+    real zero = 0.0f, change[POINTS];
+    EACH_POINT (i)
+        change[i] = c->gap[i] <= c->near ? slack[i] : zero;
+    wvec3 plane = wsym3_times(c->block, patch_sum(c, change));
+    /* The share of the step to take is held as a fraction, to divide only once. */
+    real has = 1.0f, needs = 1.0f;
+    EACH_POINT (i) {
+        change[i] = c->gap[i] <= c->near ? at_point(c, i, plane) : zero;
+        mask limits = impulse[i] * needs < has * change[i];
+        has = limits ? impulse[i] : has;
+        needs = limits ? change[i] : needs;
+    }
+    real share = -has / needs;
+    EACH_POINT (i)
+        impulse[i] = FMA(share, change[i], impulse[i]);
+    return wsym3_times(c->response, wvec3_scale(patch_sum(c, change), share));
+}
+
+/* `slack` is how much faster than it must each point opens, under the impulses as they come in. */
+MATH void solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
+{
+    wvec3 gained = solve_block(c, slack, impulse);
+    EACH_POINT (i) {
+        wvec3 response = point_response(c, i);
+        /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
+        real mass = winverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
+        real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), 0.0f);
+        gained = wvec3_add_scaled(gained, response, next - impulse[i]);
+        impulse[i] = next;
+    }
+}
+
+MATH void current_gaps(const contact_fixed *c, const contact_frame *frame, const contact_body *a,
+                       const contact_body *b, bool moved, real gap[POINTS])
+{
+    EACH_POINT (i)
+        gap[i] = c->gap[i];
+    if (moved) {
+        wvec3 opened =
+            patch_motion(frame, motion_between(c, a->moved, a->turned, b->moved, b->turned));
+        EACH_POINT (i)
+            gap[i] += at_point(c, i, opened);
+    }
+}
+
+/* A gap may close within the substep, and overlap must open. Returns the share of the rigid answer
+ * to keep: for a spring whose stiffness is in proportion to the patch's mass, scaling the rigid
+ * answer gives the soft one exactly. */
+MATH real add_push(const step_constants *k, const real gap[POINTS], real slack[POINTS])
+{
+    EACH_POINT (i) {
+        real push = wgreater(gap[i] * k->contact.rate, -k->max_push_speed);
+        slack[i] = gap[i] > 0.0f ? wfused(gap[i], k->inverse_h, slack[i]) : slack[i] + push;
+    }
+    real soft = k->contact.keep, rigid = 1.0f;
+    return wlesser(wlesser(gap[0], gap[1]), wlesser(gap[2], gap[3])) > 0.0f ? rigid : soft;
+}
+
+/* A point that has not arrived keeps its speed: braking it now would rob the next step's bounce. */
+MATH void spare_open_points(const step_constants *k, const real gap[POINTS],
+                            const real impulse[POINTS], real slack[POINTS])
+{
+    EACH_POINT (i) {
+        real open = wgreater(wfused(gap[i], k->inverse_h, slack[i]), 0.0f);
+        slack[i] = gap[i] > 0.0f && impulse[i] <= 0.0f ? open : slack[i];
+    }
+}
+
+/* Sends the points that have arrived back at their share of the speed they came with (Newton's
+ * law), but with no more than that share of the impulse that stopped them (Poisson's). The second
+ * bound keeps a body that lands on several manifolds from gaining energy in this single sweep. */
+MATH void add_bounce(const step_constants *k, contact *c, const real gap[POINTS], wvec3 motion,
+                     real impulse[POINTS])
+{
+    real zero = 0.0f, slack[POINTS], bounced[POINTS], restitution = c->bounce.restitution;
+    EACH_POINT (i) {
+        real before = wlesser(at_point(&c->fixed, i, c->bounce.motion), zero);
+        real speed = at_point(&c->fixed, i, motion), room = gap[i] * k->inverse_h;
+        mask arrived = impulse[i] > 0.0f || room <= -0.125f * before;
+        slack[i] = arrived ? FMA(restitution, before, speed) : wgreater(speed + room, zero);
+        bounced[i] = impulse[i];
+    }
+    solve_points(&c->fixed, slack, bounced);
+    real wanted = point_sum(bounced) - point_sum(impulse);
+    real allowed = restitution * c->state.pressed, whole = 1.0f;
+    real share = wanted > allowed ? allowed / wanted : whole;
+    mask bounces = allowed > 0.0f && wanted > 0.0f;
+    EACH_POINT (i)
+        impulse[i] = bounces ? FMA(share, bounced[i] - impulse[i], impulse[i]) : impulse[i];
+    c->state.pressed = bounces ? -whole : c->state.pressed;
+}
+
+MATH wvec3 patch_change(const contact *c, const real impulse[POINTS])
+{
+    real change[POINTS];
+    EACH_POINT (i)
+        change[i] = impulse[i] - c->state.normal[i];
+    return patch_sum(&c->fixed, change);
+}
+
+MATH void solve_normals(const step_constants *k, u32 flags, contact *c, const contact_frame *frame,
+                        contact_body *a, contact_body *b)
+{
+    const contact_fixed *fixed = &c->fixed;
+    wvec3 motion = patch_motion(frame, velocity_between(fixed, a, b));
+    real gap[POINTS], slack[POINTS], impulse[POINTS], keep = 1.0f;
+    current_gaps(fixed, frame, a, b, flags & SWEEP_MOVED, gap);
+    EACH_POINT (i) {
+        slack[i] = at_point(fixed, i, motion);
+        impulse[i] = c->state.normal[i];
+    }
+    if (flags & SWEEP_PUSH) {
+        keep = add_push(k, gap, slack);
+    } else if (flags & SWEEP_RELAX) {
+        spare_open_points(k, gap, impulse, slack);
+    } else {
+        EACH_POINT (i)
+            slack[i] += gap[i];
+    }
+    solve_points(fixed, slack, impulse);
+    EACH_POINT (i)
+        impulse[i] *= keep;
+    if (flags & SWEEP_CLOSES)
+        c->state.pressed += point_sum(impulse);
+    if ((flags & SWEEP_BOUNCE) && ANY(c->bounce.restitution > 0.0f))
+        add_bounce(k, c, gap, wsym3_add_times(motion, fixed->response, patch_change(c, impulse)),
+                   impulse);
+
+    wvec3 change = patch_change(c, impulse);
+    EACH_POINT (i)
+        c->state.normal[i] = impulse[i];
+    push_apart(fixed, a, b, wvec3_scale(frame->normal, change.x),
+               from_tangents(frame, wvec2_make(change.y, change.z)));
+}
+
+#endif

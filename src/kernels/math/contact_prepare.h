@@ -1,0 +1,282 @@
+/* Turns a manifold into the constraint that the sweeps solve. */
+#ifndef B3SOLVER_MATH_CONTACT_PREPARE_H
+#define B3SOLVER_MATH_CONTACT_PREPARE_H
+
+#include "math/contact_frame.h"
+#include "math/step.h"
+
+/* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
+#define NO_POINT 0x1p80f
+/* The overlap that Bullet3's mode leaves alone, m. */
+#define BULLET3_SLOP 0.005f
+/* A point is near if the patch must tilt by less than about this angle for it to touch. */
+#define NEAR_ANGLE 0.05f
+/* A pivot below this share of its diagonal entry is mostly rounding. */
+#define LEAST_PIVOT 0x1p-13f
+/* A response below this share of the bodies' greatest is what rounding leaves of a locked axis. */
+#define LEAST_RESPONSE 0x1p-32f
+
+MATH real mobility(const contact_body *body, wvec3 centre)
+{
+    wvec3 m = body->inverse_mass;
+    return FMA(wsym3_trace(body->inverse_inertia), wvec3_dot(centre, centre), m.x + m.y + m.z);
+}
+
+/* Sets the centres and arms. Points that cannot touch soon are kept out of the centre, where
+ * friction acts: a leaning rod must grip at its foot. `near` receives 1 or 0 for each point. */
+MATH void place_points(contact_fixed *c, const contact_frame *frame, const contact_input *in,
+                       mask a_moves, real near[POINTS])
+{
+    real zero = 0.0f, one = 1.0f, none = NO_POINT;
+    /* A fixed body's anchors need not mean anything, so the shape comes from one that moves. */
+    wvec3 first = wvec3_select(a_moves, in->anchor_a[0], in->anchor_b[0]);
+    real extent = zero, least = none;
+    EACH_POINT (i) {
+        mask used = in->point_count > (float)i;
+        wvec3 anchor = wvec3_select(a_moves, in->anchor_a[i], in->anchor_b[i]);
+        wvec2 offset = to_tangents(frame, wvec3_sub(anchor, first));
+        c->arm_u[i] = used ? offset.v : zero;
+        c->arm_v[i] = used ? -offset.u : zero;
+        c->gap[i] = used ? wlesser(in->separation[i], none) : none;
+        extent = wgreater(extent, FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]));
+        least = wlesser(least, c->gap[i]);
+    }
+    c->near = wlesser(wfused(NEAR_ANGLE, SQRT(extent), wgreater(least, zero)), 0.5f * none);
+    c->centre_a = c->centre_b = wvec3_zero();
+    EACH_POINT (i) {
+        near[i] = c->gap[i] <= c->near ? one : zero;
+        c->centre_a = wvec3_add_scaled(c->centre_a, in->anchor_a[i], near[i]);
+        c->centre_b = wvec3_add_scaled(c->centre_b, in->anchor_b[i], near[i]);
+    }
+    wvec3 sum = patch_sum(c, near);
+    real share = winverse_or_zero(sum.x), radius = zero;
+    c->centre_a = wvec3_scale(c->centre_a, share);
+    c->centre_b = wvec3_scale(c->centre_b, share);
+    EACH_POINT (i) {
+        c->arm_u[i] = FMA(-share, sum.y, c->arm_u[i]);
+        c->arm_v[i] = FMA(-share, sum.z, c->arm_v[i]);
+        radius = FMA(near[i], FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]), radius);
+    }
+    c->twist_arm = in->friction * SQRT(radius * share);
+}
+
+/* How the bodies' relative motion answers impulses along and about the manifold's axes. */
+typedef struct contact_response {
+    wsym3 patch;
+    wsym2 slide;
+    real twist;
+} contact_response;
+
+MATH void add_response(contact_response *sum, const contact_frame *frame, const contact_body *body,
+                       wvec3 centre)
+{
+    wvec3 n = frame->normal, u = frame->u, v = frame->v, m = body->inverse_mass;
+    wsym3 inertia = body->inverse_inertia;
+    wvec3 arm_n = wvec3_cross(centre, n);
+    wvec3 arm_u = wvec3_cross(centre, u), arm_v = wvec3_cross(centre, v);
+    wvec3 about_u = wsym3_times(inertia, u), about_v = wsym3_times(inertia, v);
+    wvec3 along_u = wsym3_times(inertia, arm_u), moved_u = wvec3_mul(m, u);
+    wsym3 *patch = &sum->patch;
+    wsym2 *slide = &sum->slide;
+    patch->xx = wvec3_add_dot(wvec3_add_dot(patch->xx, n, wvec3_mul(m, n)), arm_n,
+                              wsym3_times(inertia, arm_n));
+    patch->xy = wvec3_add_dot(patch->xy, arm_n, about_u);
+    patch->xz = wvec3_add_dot(patch->xz, arm_n, about_v);
+    patch->yy = wvec3_add_dot(patch->yy, u, about_u);
+    patch->yz = wvec3_add_dot(patch->yz, v, about_u);
+    patch->zz = wvec3_add_dot(patch->zz, v, about_v);
+    slide->uu = wvec3_add_dot(wvec3_add_dot(slide->uu, u, moved_u), arm_u, along_u);
+    slide->uv = wvec3_add_dot(wvec3_add_dot(slide->uv, v, moved_u), arm_v, along_u);
+    slide->vv = wvec3_add_dot(wvec3_add_dot(slide->vv, v, wvec3_mul(m, v)), arm_v,
+                              wsym3_times(inertia, arm_v));
+    sum->twist = wvec3_add_dot(sum->twist, n, wsym3_times(inertia, n));
+}
+
+MATH real inverse_above(real value, real least)
+{
+    real zero = 0.0f;
+    return value > least ? winverse_or_zero(value) : zero;
+}
+
+/* The inverse of a response. A locked direction gets a large, finite mass; with both locked, the
+ * result is zero. */
+MATH wsym2 tangent_mass(wsym2 response, real least)
+{
+    real scale = inverse_above(response.uu + response.vv, least);
+    real uu = response.uu * scale, vv = response.vv * scale, uv = response.uv * scale;
+    real lift = wgreater(0x1p-10f - FMA(uu, vv, -(uv * uv)), 0.0f);
+    uu += lift;
+    vv += lift;
+    scale *= winverse_or_zero(FMA(uu, vv, -(uv * uv)));
+    wsym2 mass = {vv * scale, uu * scale, -uv * scale};
+    return mass;
+}
+
+/* Inverts by LDL^T, leaving out each direction that depends on those before it, as happens with
+ * fewer than three points, with points in a line, and with locked axes. */
+MATH wsym3 inverse_where_regular(wsym3 m, real least_first, real least_tilt)
+{
+    real d0 = inverse_above(m.xx, least_first);
+    real l10 = m.xy * d0, l20 = m.xz * d0;
+    real d1 = inverse_above(FMA(-l10, m.xy, m.yy), wfused(LEAST_PIVOT, m.yy, least_tilt));
+    real across = FMA(-l20, m.xy, m.yz), l21 = across * d1;
+    real d2 = inverse_above(FMA(-l21, across, FMA(-l20, m.xz, m.zz)),
+                            wfused(LEAST_PIVOT, m.zz, least_tilt));
+    real corner = FMA(l10, l21, -l20);
+    wsym3 inverse;
+    inverse.zz = d2;
+    inverse.yz = -l21 * d2;
+    inverse.xz = corner * d2;
+    inverse.yy = FMA(-l21, inverse.yz, d1);
+    inverse.xy = FMA(corner, inverse.yz, -l10 * d1);
+    inverse.xx = FMA(corner, inverse.xz, FMA(l10 * l10, d1, d0));
+    return inverse;
+}
+
+/* With P the near points' rows (1, arm_u, arm_v) and S = P^T P, this is the inverse of
+ * S response S. The arms are centred, so S has no terms between the push and the tilts. */
+MATH wsym3 block_of(const contact_fixed *c, const real near[POINTS], real least)
+{
+    real count = point_sum(near), uu = 0.0f, vv = 0.0f, uv = 0.0f;
+    EACH_POINT (i) {
+        real u = near[i] * c->arm_u[i], v = near[i] * c->arm_v[i];
+        uu = FMA(u, u, uu);
+        vv = FMA(v, v, vv);
+        uv = FMA(u, v, uv);
+    }
+    wsym3 k = c->response, m;
+    wvec2 first = wvec2_make(FMA(k.yy, uu, k.yz * uv), FMA(k.yz, uu, k.zz * uv));
+    wvec2 second = wvec2_make(FMA(k.yy, uv, k.yz * vv), FMA(k.yz, uv, k.zz * vv));
+    m.xx = count * count * k.xx;
+    m.xy = count * FMA(k.xy, uu, k.xz * uv);
+    m.xz = count * FMA(k.xy, uv, k.xz * vv);
+    m.yy = FMA(uu, first.u, uv * first.v);
+    m.yz = FMA(uv, first.u, vv * first.v);
+    m.zz = FMA(uv, second.u, vv * second.v);
+    real least_tilt = FMA(least * count, uu + vv, 0x1p-20f * (m.yy + m.zz));
+    return inverse_where_regular(m, least * count * count, least_tilt);
+}
+
+MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const contact_body *a,
+                         const contact_body *b, const real near[POINTS])
+{
+    real zero = 0.0f;
+    contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}, zero};
+    add_response(&response, frame, a, c->centre_a);
+    add_response(&response, frame, b, c->centre_b);
+    real least = LEAST_RESPONSE * (mobility(a, c->centre_a) + mobility(b, c->centre_b));
+    real turning = response.patch.yy + response.patch.zz + response.twist;
+    c->response = response.patch;
+    c->block = block_of(c, near, least);
+    c->slide_mass = tangent_mass(response.slide, least);
+    c->twist_mass = inverse_above(response.twist, 0x1p-20f * turning);
+
+    /* A patch that no impulse can open is dropped. */
+    real greatest = zero;
+    EACH_POINT (i)
+        greatest = wgreater(greatest, at_point(c, i, point_response(c, i)));
+    real none = NO_POINT;
+    EACH_POINT (i)
+        c->gap[i] = greatest > least ? c->gap[i] : none;
+}
+
+MATH void prepare_bounce(const step_constants *k, contact *c, wvec3 motion, real restitution)
+{
+    real zero = 0.0f, approach = zero;
+    EACH_POINT (i) {
+        real closing = c->fixed.gap[i] < NO_POINT ? -at_point(&c->fixed, i, motion) : zero;
+        approach = wgreater(closing, approach);
+    }
+    c->note.approach_speed = approach;
+    c->bounce.motion = motion;
+    c->bounce.restitution = approach > k->bounce_threshold ? restitution : zero;
+}
+
+/* A bounce clears overlap by itself. Pushing as well would lift the body for free. */
+MATH void forgive_overlap(contact *c)
+{
+    EACH_POINT (i) {
+        real gap = c->fixed.gap[i];
+        c->fixed.gap[i] = c->bounce.restitution > 0.0f ? wgreater(gap, 0.0f) : gap;
+    }
+}
+
+/* Bullet3's mode has one target a point for the whole solve. */
+MATH void gaps_to_speeds(const step_constants *k, contact *c)
+{
+    contact_fixed *fixed = &c->fixed;
+    fixed->near *= k->inverse_h;
+    EACH_POINT (i) {
+        real gap = fixed->gap[i], speed = at_point(fixed, i, c->bounce.motion);
+        real push = wclamped((gap + BULLET3_SLOP) * k->contact.rate, -k->max_push_speed, 0.0f);
+        real allowed = gap > 0.0f ? gap * k->inverse_h : push;
+        real rebound = c->bounce.restitution * speed;
+        mask bounces = rebound < 0.0f && gap * k->inverse_h <= wlesser(-speed, fixed->near);
+        fixed->gap[i] = bounces ? wlesser(allowed, rebound) : allowed;
+    }
+}
+
+MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_surface *surface)
+{
+    wsym3 patch = c->fixed.response;
+    wsym2 tilt = {patch.yy, patch.zz, patch.yz};
+    c->fixed.twist_arm += surface->spin_friction;
+    c->extra.belt = to_tangents(frame, surface->velocity);
+    c->extra.rolling_mass = tangent_mass(tilt, 0x1p-20f * winverse_or_zero(c->fixed.twist_mass));
+    c->extra.rolling_arm = surface->rolling_friction;
+}
+
+MATH void prepare_impulses(const step_constants *k, contact *c, const contact_frame *frame,
+                           const contact_warm *warm, bool surfaces)
+{
+    real zero = 0.0f, h = k->h;
+    EACH_POINT (i) {
+        mask pushes = c->fixed.gap[i] < NO_POINT && warm->normal[i] > 0.0f;
+        c->state.normal[i] = pushes ? warm->normal[i] * h : zero;
+    }
+    h = point_sum(c->state.normal) > 0.0f ? h : zero;
+    c->state.friction = to_tangents(frame, wvec3_scale(warm->friction, h));
+    c->state.twist = warm->twist * h;
+    c->state.pressed = zero;
+    if (surfaces)
+        c->extra.rolling = to_tangents(frame, wvec3_scale(warm->rolling, h));
+}
+
+/* The weight that a body can rest on whatever pushes it along `normal`. */
+MATH real burden_against(wvec3 normal, const contact_body *body, const contact_body_start *start)
+{
+    return wgreater(wvec3_dot(normal, wvec3_sub(start->linear, body->linear)) * start->burden,
+                    0.0f);
+}
+
+/* `a` and `b` are as body_begin left them, with any mass splitting applied. `surface` is read, and
+ * c->extra written, only if `surfaces` is set. */
+MATH void contact_prepare(const step_constants *k, contact *c, const contact_input *in,
+                          const contact_warm *warm, const contact_surface *surface, bool surfaces,
+                          const contact_body *a, const contact_body_start *start_a,
+                          const contact_body *b, const contact_body_start *start_b)
+{
+    contact_fixed *fixed = &c->fixed;
+    real length = SQRT(wvec3_dot(in->normal, in->normal)), near[POINTS];
+    contact_frame frame = frame_of(wvec3_scale(in->normal, winverse_or_zero(length)));
+    fixed->normal = frame.normal;
+    fixed->friction = in->friction;
+    place_points(fixed, &frame, in, mobility(a, frame.normal) > 0.0f, near);
+    prepare_masses(fixed, &frame, a, b, near);
+    if (surfaces)
+        prepare_surface(c, &frame, surface);
+    prepare_impulses(k, c, &frame, warm, surfaces);
+
+    relative_motion before =
+        motion_between(fixed, start_a->linear, start_a->angular, start_b->linear, start_b->angular);
+    prepare_bounce(k, c, patch_motion(&frame, before), in->restitution);
+    if (k->bullet3)
+        gaps_to_speeds(k, c);
+    else
+        forgive_overlap(c);
+    c->note.burden = burden_against(frame.normal, a, start_a) -
+                     burden_against(wvec3_neg(frame.normal), b, start_b);
+    c->note.unused[0] = c->note.unused[1] = 0.0f;
+}
+
+#endif

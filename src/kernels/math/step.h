@@ -1,0 +1,93 @@
+/* The constants of a step, and the order of its passes.
+ *
+ * A driver calls body_begin and prepares every constraint, runs step_op 0 to step_op_count - 1,
+ * then reads the results. The method is Catto's soft step: a substep solves with a soft push
+ * against overlap, moves the bodies, and solves again without the push. */
+#ifndef B3SOLVER_MATH_STEP_H
+#define B3SOLVER_MATH_STEP_H
+
+#include "math/portable.h"
+
+/* A damped spring, in terms that do not depend on mass. */
+typedef struct softness {
+    float rate; /* speed asked for per unit of error, 1/s */
+    float keep; /* the share of the rigid answer's impulse that is applied */
+} softness;
+
+typedef struct step_constants {
+    u32 bullet3; /* 1: one rigid solve of velocities, with no body passes */
+    u32 warm;    /* 1: there are warm starts to apply */
+    u32 ballast; /* 1: loads are gathered for body_begin; see ballast.h */
+    u32 substeps;
+    u32 iterations; /* sweeps before the bodies move, and again after */
+    float h;        /* the substep, s */
+    float inverse_h;
+    float inverse_substeps;
+    float gravity[3];
+    float max_push_speed;
+    float bounce_threshold;
+    softness contact;
+    softness joint;
+} step_constants;
+
+/* Kinds of pass. */
+#define OP_WARM 0u   /* contact_apply and row_apply on every constraint */
+#define OP_SWEEP 1u  /* contact_solve and row_solve on every constraint */
+#define OP_BODIES 2u /* body_advance on every body, kinematic ones included */
+
+/* Flags of a sweep. With neither of the first two, it is a sweep of Bullet3's mode. */
+#define SWEEP_PUSH 0x1u    /* before the bodies move: overlap is pushed out */
+#define SWEEP_RELAX 0x2u   /* after they move: the speed of that push is taken back */
+#define SWEEP_MOVED 0x4u   /* reads `moved` and `turned`, which are zero until then */
+#define SWEEP_CLOSES 0x8u  /* leaves the substep's impulses final: tally them after it */
+#define SWEEP_BOUNCE 0x10u /* reads contact_bounce; the last sweep of a native step */
+
+/* Flags of a body pass. */
+#define BODIES_MOVE 0x20u    /* reads velocities; changes `moved` and `turned` */
+#define BODIES_RESTART 0x40u /* changes velocities and body_memory */
+
+typedef struct step_pass {
+    u32 kind;
+    u32 flags;
+    float elapsed; /* how long the bodies have moved for, s */
+} step_pass;
+
+MATH u32 step_op_count(const step_constants *k)
+{
+    return k->warm + (k->bullet3 ? k->iterations : k->substeps * (2 * k->iterations + 2) - 1);
+}
+
+MATH step_pass substep_op(const step_constants *k, u32 substep, u32 place)
+{
+    u32 sweeps = k->iterations;
+    u32 moves = place > sweeps ? substep + 1 : substep;
+    step_pass pass = {OP_SWEEP, moves > 0 ? SWEEP_MOVED : 0, (float)moves * k->h};
+    if (place < sweeps) {
+        pass.flags |= SWEEP_PUSH;
+    } else if (place == sweeps || place > 2 * sweeps) {
+        pass.kind = OP_BODIES;
+        pass.flags = place == sweeps ? BODIES_MOVE : BODIES_RESTART;
+    } else if (place < 2 * sweeps) {
+        pass.flags |= SWEEP_RELAX;
+    } else {
+        pass.flags |= SWEEP_RELAX | SWEEP_CLOSES | (moves == k->substeps ? SWEEP_BOUNCE : 0);
+    }
+    return pass;
+}
+
+MATH step_pass step_op(const step_constants *k, u32 index)
+{
+    if (index < k->warm) {
+        step_pass warm = {OP_WARM, 0, 0.0f};
+        return warm;
+    }
+    index -= k->warm;
+    if (k->bullet3) {
+        step_pass sweep = {OP_SWEEP, index + 1 == k->iterations ? SWEEP_CLOSES : 0, 0.0f};
+        return sweep;
+    }
+    u32 length = 2 * k->iterations + 2;
+    return substep_op(k, index / length, index % length);
+}
+
+#endif
