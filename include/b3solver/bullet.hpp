@@ -166,7 +166,7 @@ public:
         {
             const Stopwatch watch(m_statistics.packSeconds);
             m_bodies.offer(objects, object_count);
-            m_contacts.gather(manifolds, manifold_count, dispatcher, m_bodies);
+            m_contacts.offer(manifolds, manifold_count, dispatcher);
             m_joints.gather(constraints, constraint_count, m_bodies);
         }
         if (alone)
@@ -251,6 +251,7 @@ private:
     b3solver_status pack(const btContactSolverInfo &info, b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.packSeconds);
+        m_contacts.select(m_bodies);
         b3solver_status status = m_bodies.pack(m_solver, m_workers, info, problem);
         if (status == B3SOLVER_OK)
             status = m_contacts.pack(m_solver, m_workers, m_bodies, info, problem);

@@ -12,6 +12,15 @@
 namespace b3solver_bullet
 {
 
+/* Derived only to learn where the protected fields lie that is_awake and Bodies::link read. */
+struct ObjectFlags : btCollisionObject {
+    static void prefetch_of(const btCollisionObject &object)
+    {
+        prefetch(&(object.*&ObjectFlags::m_collisionFlags), 1);
+        prefetch(&(object.*&ObjectFlags::m_internalType), 1);
+    }
+};
+
 /* Names an object until the bodies are numbered. From 0 up: a place in the table. Below 0: a fixed
  * object, each with a key of its own. */
 typedef int BodyKey;
@@ -89,6 +98,21 @@ public:
     const btRigidBody *body(uint32_t index) const
     {
         return index < m_linked.size() ? m_linked[index] : nullptr;
+    }
+
+    /* Raises the body's inertia about its own axes to at least `least`, for this step. */
+    void steady(uint32_t index, const btVector3 &least)
+    {
+        const btRigidBody &body = *m_linked[index];
+        btVector3 excess = least * body.getInvInertiaDiagLocal();
+        if (!has_mass(body) || !(excess[excess.maxAxis()] > 1))
+            return;
+        excess.setMax(btVector3(1, 1, 1));
+        const btMatrix3x3 &axes = body.getWorldTransform().getBasis();
+        const btMatrix3x3 slowing = axes.scaled(btVector3(1, 1, 1) / excess) * axes.transpose();
+        store_inverse_inertia(m_records[index].inverse_inertia,
+                              slowing * body.getInvInertiaTensorWorld(), body.getAngularFactor());
+        store(m_accelerations[index].angular, slowing * load(m_accelerations[index].angular));
     }
 
     void write_back(Workers &workers, const btContactSolverInfo &info)

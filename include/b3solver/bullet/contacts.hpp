@@ -39,6 +39,17 @@ inline b3solver_surface surface_record(const btManifoldPoint &point)
     return surface;
 }
 
+/* Continuous collision detection predicts a contact at the fast body's centre, and gives it no
+ * restitution, so that the bounce waits for a real contact. Substeps finish the impact within this
+ * step, and would leave nothing to bounce. */
+inline btScalar restitution_of(const btPersistentManifold &manifold, const btManifoldPoint &point)
+{
+    if (point.getLifeTime() == 0 && point.m_localPointA.isZero() &&
+        point.m_combinedRestitution == 0)
+        return manifold.getBody0()->getRestitution() * manifold.getBody1()->getRestitution();
+    return point.m_combinedRestitution;
+}
+
 inline bool share_a_patch(const btManifoldPoint &a, const btManifoldPoint &b)
 {
     const btScalar least_cosine = btScalar(0.998); /* 3.6 degrees */
@@ -61,25 +72,37 @@ inline void report_friction(btManifoldPoint &point, const btVector3 &direction, 
     }
 }
 
+inline float sum_of_points(const float (&values)[B3SOLVER_MAX_POINTS])
+{
+    return values[0] + values[1] + values[2] + values[3];
+}
+
 class Contacts
 {
 public:
     void begin()
     {
+        m_offered.clear();
         m_entries.clear();
-        m_dispatcher = nullptr;
     }
 
-    /* With islands not split, Bullet hands over every manifold, so its filters are applied here. */
-    void gather(btPersistentManifold *const *manifolds, int count, btDispatcher *dispatcher,
-                Bodies &bodies)
+    void offer(btPersistentManifold *const *manifolds, int count, btDispatcher *dispatcher)
     {
+        m_offered.insert(m_offered.end(), manifolds, manifolds + count);
         m_dispatcher = dispatcher;
-        const size_t end = static_cast<size_t>(count), ahead = 4 * prefetch_distance;
-        for (size_t i = 0; i < end; i++) {
-            if (i + ahead < end)
-                prefetch_header(*manifolds[i + ahead]);
-            btPersistentManifold &manifold = *manifolds[i];
+    }
+
+    /* With islands not split, Bullet offers every manifold, so its filters are applied here. */
+    void select(Bodies &bodies)
+    {
+        const size_t count = m_offered.size(), ahead = 2 * prefetch_distance;
+        for (size_t i = 0; i < count; i++) {
+            if (i + 2 * ahead < count) {
+                prefetch_header(*m_offered[i + 2 * ahead]);
+                ObjectFlags::prefetch_of(*m_offered[i + ahead]->getBody0());
+                ObjectFlags::prefetch_of(*m_offered[i + ahead]->getBody1());
+            }
+            btPersistentManifold &manifold = *m_offered[i];
             if (manifold.getNumContacts() == 0) {
                 WarmStartPool::forget(manifold);
                 continue;
@@ -169,6 +192,7 @@ private:
     void write_manifold(size_t i);
     void write_patch(btPersistentManifold &manifold, unsigned points, size_t contact);
 
+    std::vector<btPersistentManifold *> m_offered;
     std::vector<Entry> m_entries;
     std::vector<uint32_t> m_cut; /* the entries with several patches */
     WarmStartPool m_pool;
@@ -287,7 +311,8 @@ inline void Contacts::pack_patch(size_t i, unsigned patch, const Bodies &bodies,
     contact.child_b = child_index(entry.b, last->m_index1);
     store(contact.normal, count > 1 ? normals.normalized() : last->m_normalWorldOnB);
     contact.friction = static_cast<float>(btMax(btScalar(0), last->m_combinedFriction));
-    contact.restitution = btClamped(static_cast<float>(last->m_combinedRestitution), 0.0f, 1.0f);
+    contact.restitution =
+        btClamped(static_cast<float>(restitution_of(*entry.manifold, *last)), 0.0f, 1.0f);
     if (has_surface(*last)) {
         m_surfaces[index] = surface_record(*last);
         if (!m_has_surfaces.load(std::memory_order_relaxed))
@@ -296,7 +321,8 @@ inline void Contacts::pack_patch(size_t i, unsigned patch, const Bodies &bodies,
     recall(entry, patch, m_warm_starts[index]);
 }
 
-/* Patches come and go, so they share the manifold's friction in proportion to their loads. */
+/* Patches come and go, so they share the manifold's friction in proportion to their loads, and the
+ * solver's own state goes with the one that has most of the load. */
 inline void Contacts::recall(const Entry &entry, unsigned patch, b3solver_warm_start &warm)
 {
     const b3solver_warm_start &kept = m_pool[entry.place];
@@ -310,8 +336,9 @@ inline void Contacts::recall(const Entry &entry, unsigned patch, b3solver_warm_s
             load += forces[k];
         }
     }
-    add_friction(warm, kept, entry.patch_count == 1 ? 1 : load < whole ? load / whole : 1);
-    if (patch == 0)
+    const float share = entry.patch_count > 1 && load < whole ? load / whole : 1;
+    add_friction(warm, kept, share);
+    if (share >= 0.5f)
         std::memcpy(warm.internal, kept.internal, sizeof warm.internal);
 }
 
@@ -320,14 +347,18 @@ inline void Contacts::write_manifold(size_t i)
     const Entry &entry = m_entries[i];
     btPersistentManifold &manifold = *entry.manifold;
     b3solver_warm_start kept = {};
-    std::memcpy(kept.internal, m_warm_starts[i].internal, sizeof kept.internal);
+    float most_load = -1;
     unsigned solved = 0;
     for (unsigned patch = 0; patch < entry.patch_count; patch++) {
         const size_t contact = contact_index(i, patch);
         write_patch(manifold, entry.patches[patch], contact);
-        add_friction(kept, m_warm_starts[contact], 1);
-        for (float force : m_warm_starts[contact].normal)
-            kept.normal[0] += force;
+        const b3solver_warm_start &warm = m_warm_starts[contact];
+        const float load = sum_of_points(warm.normal);
+        add_friction(kept, warm, 1);
+        kept.normal[0] += load;
+        if (load > most_load)
+            std::memcpy(kept.internal, warm.internal, sizeof kept.internal);
+        most_load = btMax(most_load, load);
         solved |= entry.patches[patch];
     }
     m_pool[entry.place] = kept;
@@ -344,8 +375,7 @@ inline void Contacts::write_manifold(size_t i)
 inline void Contacts::write_patch(btPersistentManifold &manifold, unsigned points, size_t contact)
 {
     const b3solver_impulse &impulse = m_impulses[contact];
-    const float whole =
-        impulse.normal[0] + impulse.normal[1] + impulse.normal[2] + impulse.normal[3];
+    const float whole = sum_of_points(impulse.normal);
     const btVector3 friction = load(impulse.friction);
     const btScalar length = friction.length();
     const btVector3 direction = length > 0 ? friction / length : friction;

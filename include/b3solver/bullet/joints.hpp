@@ -29,17 +29,43 @@ struct RowMemory {
     }
 
     /* Takes the force of the like row in `old`, if any, looking first at `hint`. */
-    void inherit(std::vector<RowMemory> &old, size_t hint)
+    float inherit(std::vector<RowMemory> &old, size_t hint)
     {
         for (size_t i = 0; i < old.size(); i++) {
             RowMemory &row = old[(hint + i) % old.size()];
             if (row.kind == kind && load(row.axis).dot(load(axis)) > btScalar(0.9)) {
                 force = row.force;
                 row.kind = ~0u;
-                return;
+                break;
             }
         }
+        return force;
     }
+};
+
+/* The force that a joint's rows put on one body, and where. */
+class Pull
+{
+public:
+    void add(const btVector3 &linear, const btVector3 &angular, btScalar force)
+    {
+        m_force += linear * force;
+        m_lever += linear.cross(angular) / 2; /* exact for three rows at right angles */
+    }
+
+    /* Torque per radian, about each of the body's own axes, at most. */
+    btVector3 stiffness(const btMatrix3x3 &axes) const
+    {
+        const btVector3 lever = m_lever * axes;
+        const btScalar square = lever.length2();
+        if (!(square > 0))
+            return btVector3(0, 0, 0);
+        return (btVector3(square, square, square) - lever * lever) *
+               btSqrt(m_force.length2() / square);
+    }
+
+private:
+    btVector3 m_force{0, 0, 0}, m_lever{0, 0, 0};
 };
 
 class Joints
@@ -65,7 +91,7 @@ public:
         }
     }
 
-    b3solver_status pack(b3solver *solver, const Bodies &bodies, const btContactSolverInfo &info,
+    b3solver_status pack(b3solver *solver, Bodies &bodies, const btContactSolverInfo &info,
                          uint32_t substeps, b3solver_problem &problem)
     {
         const btScalar n = static_cast<btScalar>(btMax(substeps, 1u));
@@ -76,6 +102,7 @@ public:
             if (status != B3SOLVER_OK)
                 return status;
         }
+        steady_bodies(bodies, problem.body_count, info.m_timeStep);
         problem.joint_count = m_joint_count;
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();
@@ -160,13 +187,13 @@ private:
         btTypedConstraint &constraint = *entry.constraint;
         const LookAhead a(constraint.getRigidBodyA(), lead_time);
         const LookAhead b(constraint.getRigidBodyB(), entry.a == entry.b ? 0 : lead_time);
+        recall(entry, (info.m_solverMode & SOLVER_USE_WARMSTARTING) != 0);
         const int count = read(constraint, info);
         const b3solver_status status = reserve(solver, static_cast<uint32_t>(count));
         if (status != B3SOLVER_OK)
             return status;
 
         entry.first_row = m_row_count;
-        recall(entry, count, (info.m_solverMode & SOLVER_USE_WARMSTARTING) != 0);
         for (int i = 0; i < count; i++) {
             if (i % B3SOLVER_MAX_JOINT_ROWS == 0)
                 m_joints[m_joint_count++] = {bodies.index(entry.a), bodies.index(entry.b),
@@ -176,11 +203,43 @@ private:
             const btScalar error = position_error(row, m_doubled[i].target, info);
             const btScalar rate =
                 a.rate(row.linear_a, row.angular_a) + b.rate(row.linear_b, row.angular_b);
-            m_forces[m_row_count] = entry.memory->rows[static_cast<size_t>(i)].force;
+            entry.memory->rows.emplace_back(row);
+            m_forces[m_row_count] =
+                entry.memory->rows.back().inherit(m_old_rows, static_cast<size_t>(i));
             m_rows[m_row_count++] =
                 row_record(constraint, row, error, rate * lead_time, info.m_timeStep);
         }
         return B3SOLVER_OK;
+    }
+
+    /* A force through a pivot resists turning the body, as tension straightens a chain. Rows that
+     * are fixed for a step feel that stiffness a step late, and a link too light for its load then
+     * shakes ever harder. Such a link gets just the inertia that the step can follow. */
+    void steady_bodies(Bodies &bodies, uint32_t body_count, btScalar dt)
+    {
+        if (m_joint_count == 0)
+            return;
+        m_stiffnesses.resize(0);
+        m_stiffnesses.resize(static_cast<int>(body_count), btVector3(0, 0, 0));
+        for (uint32_t i = 0; i < m_joint_count; i++) {
+            const b3solver_joint &joint = m_joints[i];
+            Pull on_a, on_b;
+            for (uint32_t k = joint.first_row; k < joint.first_row + joint.row_count; k++) {
+                on_a.add(load(m_rows[k].linear_a), load(m_rows[k].angular_a), m_forces[k]);
+                on_b.add(load(m_rows[k].linear_b), load(m_rows[k].angular_b), m_forces[k]);
+            }
+            add_stiffness(bodies, joint.body_a, on_a, dt);
+            add_stiffness(bodies, joint.body_b, on_b, dt);
+        }
+    }
+
+    void add_stiffness(Bodies &bodies, uint32_t index, const Pull &pull, btScalar dt)
+    {
+        if (index == B3SOLVER_NO_BODY)
+            return;
+        btVector3 &stiffness = m_stiffnesses[static_cast<int>(index)];
+        stiffness += pull.stiffness(bodies.body(index)->getWorldTransform().getBasis());
+        bodies.steady(index, stiffness * (dt * dt));
     }
 
     /* The true request comes last, as some constraints remember what they were asked with. */
@@ -199,17 +258,15 @@ private:
         return count;
     }
 
-    void recall(Entry &entry, int count, bool warm)
+    /* Moves the constraint's last rows to m_old_rows. It must come before buildJacobian, which may
+     * zero the applied impulse. */
+    void recall(Entry &entry, bool warm)
     {
         Memory &memory = m_memories[entry.constraint];
         m_old_rows.clear();
         if (warm && memory.applied_impulse == entry.constraint->internalGetAppliedImpulse())
             m_old_rows = memory.rows;
         memory.rows.clear();
-        for (int i = 0; i < count; i++) {
-            memory.rows.emplace_back(m_read[i]);
-            memory.rows.back().inherit(m_old_rows, static_cast<size_t>(i));
-        }
         memory.step = m_step;
         entry.memory = &memory;
     }
@@ -237,6 +294,8 @@ private:
     std::vector<Entry> m_entries;
     std::unordered_map<const btTypedConstraint *, Memory> m_memories;
     uint32_t m_step = 0;
+
+    btAlignedObjectArray<btVector3> m_stiffnesses; /* by body */
 
     /* Scratch for one constraint. */
     btAlignedObjectArray<BulletRow> m_read, m_doubled;

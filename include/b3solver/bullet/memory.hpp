@@ -37,6 +37,7 @@ inline void prefetch(const void *address, size_t bytes)
     for (size_t offset = 0; offset < bytes; offset += cache_line)
         __builtin_prefetch(first + offset);
     __builtin_prefetch(first + bytes - 1);
+    __asm__ __volatile__(""); /* GCC drops calls to a function that only prefetches */
 #else
     (void)address;
     (void)bytes;

@@ -32,10 +32,8 @@ inline bool has_mass(const btRigidBody &body)
 
 /* Bullet scales the rows of the inverse inertia by the angular factor. The solver needs a symmetric
  * matrix, so rows and columns each take the factor's root. */
-inline void store_inverse_inertia(float *to, const btRigidBody &body)
+inline void store_inverse_inertia(float *to, const btMatrix3x3 &inverse, const btVector3 &factor)
 {
-    const btMatrix3x3 &inverse = body.getInvInertiaTensorWorld();
-    const btVector3 &factor = body.getAngularFactor();
     const btVector3 products =
         btVector3(factor.x() * factor.y(), factor.x() * factor.z(), factor.y() * factor.z())
             .absolute();
@@ -51,7 +49,8 @@ inline b3solver_body body_record(const btRigidBody &body)
     store(record.position, body.getCenterOfMassPosition());
     if (has_mass(body)) {
         store(record.inverse_mass, body.getLinearFactor() * body.getInvMass());
-        store_inverse_inertia(record.inverse_inertia, body);
+        store_inverse_inertia(record.inverse_inertia, body.getInvInertiaTensorWorld(),
+                              body.getAngularFactor());
     }
     return record;
 }
