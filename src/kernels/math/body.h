@@ -20,7 +20,7 @@ typedef struct body_memory {
     /* The weight of the body and its load, per unit of the speed that it gains in a substep. */
     float burden;
     vec3 angular;
-    float unused;
+    float height; /* of the column that the body carries */
 } body_memory;
 
 typedef struct quaternion {
@@ -40,27 +40,23 @@ MATH body_memory body_begin(const step_constants *k, body_state *body, vec3 line
 {
     vec3 m = body->inverse_mass;
     sym3 inertia = body->inverse_inertia;
-    vec3 linear = vec3_make(where_free(m.x, linear_acceleration.x + k->gravity[0]),
-                            where_free(m.y, linear_acceleration.y + k->gravity[1]),
-                            where_free(m.z, linear_acceleration.z + k->gravity[2]));
-    vec3 angular = vec3_make(where_free(inertia.xx, angular_acceleration.x),
-                             where_free(inertia.yy, angular_acceleration.y),
-                             where_free(inertia.zz, angular_acceleration.z));
-    body_memory memory = {body->linear, 0.0f, body->angular, 0.0f};
+    body_drive drive = {m, inertia,
+                        vec3_make(where_free(m.x, linear_acceleration.x + k->gravity[0]),
+                                  where_free(m.y, linear_acceleration.y + k->gravity[1]),
+                                  where_free(m.z, linear_acceleration.z + k->gravity[2])),
+                        vec3_make(where_free(inertia.xx, angular_acceleration.x),
+                                  where_free(inertia.yy, angular_acceleration.y),
+                                  where_free(inertia.zz, angular_acceleration.z))};
+    body_memory memory = {body->linear, 0.0f, body->angular, word_length(load.above)};
     if (k->ballast) {
-        float pull = SQRT(vec3_dot(linear, linear));
-        float weight = pull * inverse_or_zero(greater(m.x, greater(m.y, m.z)));
-        ballast extra = ballast_of(load, weight);
-        float linear_share = 1.0f / extra.mass, angular_share = 1.0f / extra.inertia;
-        body->inverse_mass = vec3_scale(m, linear_share);
-        body->inverse_inertia = sym3_scale(inertia, angular_share);
-        linear = vec3_scale(linear, linear_share);
-        angular = vec3_scale(angular, angular_share);
-        float gain = pull * linear_share * k->h;
-        memory.burden = lesser((weight + bits_float(load.above)) * inverse_or_zero(gain), FLT_MAX);
+        float burden = add_ballast(k, &drive, load) + word_force(load.above);
+        float gain = SQRT(vec3_dot(drive.linear, drive.linear)) * k->h;
+        memory.burden = lesser(burden * inverse_or_zero(gain), 0x1p100f);
     }
-    body->linear = vec3_add_scaled(body->linear, linear, k->h);
-    body->angular = vec3_add_scaled(body->angular, angular, k->h);
+    body->inverse_mass = drive.inverse_mass;
+    body->inverse_inertia = drive.inverse_inertia;
+    body->linear = vec3_add_scaled(body->linear, drive.linear, k->h);
+    body->angular = vec3_add_scaled(body->angular, drive.angular, k->h);
     body->moved = body->turned = vec3_zero();
     return memory;
 }

@@ -58,10 +58,7 @@ MATH contact_warm contact_warm_out(const step_constants *k, const contact *c, bo
     warm.rolling = wvec3_zero();
     if (surfaces)
         warm.rolling = wvec3_scale(from_tangents(&frame, c->extra.rolling), rate);
-    real force = point_sum(warm.normal);
-    warm.internal[0] = wclamped(c->note.burden, -force, force);
-    warm.internal[1] = c->note.burden != 0.0f ? force : zero;
-    warm.internal[2] = warm.internal[3] = warm.internal[4] = zero;
+    keep_burden(c, point_sum(warm.normal), warm.internal);
     return warm;
 }
 

@@ -14,15 +14,12 @@ typedef struct relative_motion {
     wvec3 linear, angular;
 } relative_motion;
 
-/* Frisvad's basis with the sign of Duff et al. Deriving it is cheaper than loading it. */
-MATH contact_frame frame_of(wvec3 n)
+/* Deriving the tangents is cheaper than loading them. */
+MATH contact_frame frame_of(wvec3 normal)
 {
-    real one = 1.0f;
-    real side = n.z < 0.0f ? -one : one;
-    real scale = -1.0f / (side + n.z);
-    real x = n.x * scale, xy = x * n.y;
-    contact_frame frame = {n, wvec3_make(wfused(side * n.x, x, 1.0f), side * xy, -side * n.x),
-                           wvec3_make(xy, wfused(n.y * scale, n.y, side), -n.y)};
+    contact_frame frame;
+    frame.normal = normal;
+    wvec3_tangents(normal, &frame.u, &frame.v);
     return frame;
 }
 

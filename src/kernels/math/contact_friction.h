@@ -51,13 +51,16 @@ MATH void solve_rolling(contact *c, const contact_frame *frame, contact_body *a,
 MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, contact_body *b,
                       real pressure)
 {
+    wvec3 turn_a = wsym3_times(a->inverse_inertia, frame->normal);
+    wvec3 turn_b = wsym3_times(b->inverse_inertia, frame->normal);
+    real mass = winverse_or_zero(wvec3_dot(wvec3_add(turn_a, turn_b), frame->normal));
     real speed = wvec3_dot(wvec3_sub(a->angular, b->angular), frame->normal);
     real limit = c->fixed.twist_arm * pressure;
-    real twist = wclamped(FMA(-c->fixed.twist_mass, speed, c->state.twist), -limit, limit);
-    wvec3 torque = wvec3_scale(frame->normal, twist - c->state.twist);
+    real twist = wclamped(FMA(-mass, speed, c->state.twist), -limit, limit);
+    real change = twist - c->state.twist;
     c->state.twist = twist;
-    a->angular = wsym3_add_times(a->angular, a->inverse_inertia, torque);
-    b->angular = wsym3_add_times(b->angular, b->inverse_inertia, wvec3_neg(torque));
+    a->angular = wvec3_add_scaled(a->angular, turn_a, change);
+    b->angular = wvec3_add_scaled(b->angular, turn_b, -change);
 }
 
 MATH void solve_friction(contact *c, bool surfaces, const contact_frame *frame, contact_body *a,

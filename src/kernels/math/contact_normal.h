@@ -60,15 +60,20 @@ MATH void current_gaps(const contact_fixed *c, const contact_frame *frame, const
 
 /* A gap may close within the substep, and overlap must open. Returns the share of the rigid answer
  * to keep: for a spring whose stiffness is in proportion to the patch's mass, scaling the rigid
- * answer gives the soft one exactly. */
-MATH real add_push(const step_constants *k, const real gap[POINTS], real slack[POINTS])
+ * answer gives the soft one exactly. Such a spring can tilt the patch so that a point
+ * which carries load lifts a little; up to the depth of the overlap, that is not a gap. */
+MATH real add_push(const step_constants *k, real keep, const real gap[POINTS],
+                   const real impulse[POINTS], real slack[POINTS])
 {
+    real least = wlesser(wlesser(gap[0], gap[1]), wlesser(gap[2], gap[3])), zero = 0.0f;
+    real give = wgreater(-least, zero);
     EACH_POINT (i) {
-        real push = wgreater(gap[i] * k->contact.rate, -k->max_push_speed);
-        slack[i] = gap[i] > 0.0f ? wfused(gap[i], k->inverse_h, slack[i]) : slack[i] + push;
+        real sprung = wlesser(gap[i], impulse[i] > 0.0f ? give : zero);
+        real push = wgreater(sprung * k->contact.rate, -k->max_push_speed);
+        slack[i] = wfused(gap[i] - sprung, k->inverse_h, slack[i] + push);
     }
-    real soft = k->contact.keep, rigid = 1.0f;
-    return wlesser(wlesser(gap[0], gap[1]), wlesser(gap[2], gap[3])) > 0.0f ? rigid : soft;
+    real rigid = 1.0f;
+    return least > 0.0f ? rigid : keep;
 }
 
 /* A point that has not arrived keeps its speed: braking it now would rob the next step's bounce. */
@@ -125,7 +130,7 @@ MATH void solve_normals(const step_constants *k, u32 flags, contact *c, const co
         impulse[i] = c->state.normal[i];
     }
     if (flags & SWEEP_PUSH) {
-        keep = add_push(k, gap, slack);
+        keep = add_push(k, fixed->keep, gap, impulse, slack);
     } else if (flags & SWEEP_RELAX) {
         spare_open_points(k, gap, impulse, slack);
     } else {

@@ -2,6 +2,7 @@
 #ifndef B3SOLVER_MATH_CONTACT_PREPARE_H
 #define B3SOLVER_MATH_CONTACT_PREPARE_H
 
+#include "math/contact_burden.h"
 #include "math/contact_frame.h"
 #include "math/step.h"
 
@@ -16,6 +17,13 @@
 /* A response below this share of the bodies' greatest is what rounding leaves of a locked axis. */
 #define LEAST_RESPONSE 0x1p-32f
 
+/* Measures of cover_of: a face is fully stiff from the first, and carries a column from the second.
+ */
+#define STIFF_COVER 0.7f
+#define COLUMN_COVER 1.2f
+/* The least share of the full stiffness that a face has. */
+#define LEAST_STIFFNESS 0.2f
+
 MATH real mobility(const contact_body *body, wvec3 centre)
 {
     wvec3 m = body->inverse_mass;
@@ -23,8 +31,9 @@ MATH real mobility(const contact_body *body, wvec3 centre)
 }
 
 /* Sets the centres and arms. Points that cannot touch soon are kept out of the centre, where
- * friction acts: a leaning rod must grip at its foot. `near` receives 1 or 0 for each point. */
-MATH void place_points(contact_fixed *c, const contact_frame *frame, const contact_input *in,
+ * friction acts: a leaning rod must grip at its foot. `near` receives 1 or 0 for each point.
+ * Returns their mean squared distance from the centre. */
+MATH real place_points(contact_fixed *c, const contact_frame *frame, const contact_input *in,
                        mask a_moves, real near[POINTS])
 {
     real zero = 0.0f, one = 1.0f, none = NO_POINT;
@@ -58,13 +67,13 @@ MATH void place_points(contact_fixed *c, const contact_frame *frame, const conta
         radius = FMA(near[i], FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]), radius);
     }
     c->twist_arm = in->friction * SQRT(radius * share);
+    return radius * share;
 }
 
 /* How the bodies' relative motion answers impulses along and about the manifold's axes. */
 typedef struct contact_response {
     wsym3 patch;
     wsym2 slide;
-    real twist;
 } contact_response;
 
 MATH void add_response(contact_response *sum, const contact_frame *frame, const contact_body *body,
@@ -89,7 +98,6 @@ MATH void add_response(contact_response *sum, const contact_frame *frame, const 
     slide->uv = wvec3_add_dot(wvec3_add_dot(slide->uv, v, moved_u), arm_v, along_u);
     slide->vv = wvec3_add_dot(wvec3_add_dot(slide->vv, v, wvec3_mul(m, v)), arm_v,
                               wsym3_times(inertia, arm_v));
-    sum->twist = wvec3_add_dot(sum->twist, n, wsym3_times(inertia, n));
 }
 
 MATH real inverse_above(real value, real least)
@@ -161,15 +169,13 @@ MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const con
                          const contact_body *b, const real near[POINTS])
 {
     real zero = 0.0f;
-    contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}, zero};
+    contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}};
     add_response(&response, frame, a, c->centre_a);
     add_response(&response, frame, b, c->centre_b);
     real least = LEAST_RESPONSE * (mobility(a, c->centre_a) + mobility(b, c->centre_b));
-    real turning = response.patch.yy + response.patch.zz + response.twist;
     c->response = response.patch;
     c->block = block_of(c, near, least);
     c->slide_mass = tangent_mass(response.slide, least);
-    c->twist_mass = inverse_above(response.twist, 0x1p-20f * turning);
 
     /* A patch that no impulse can open is dropped. */
     real greatest = zero;
@@ -178,6 +184,26 @@ MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const con
     real none = NO_POINT;
     EACH_POINT (i)
         c->gap[i] = greatest > least ? c->gap[i] : none;
+}
+
+/* How much of a body's cross-section a patch spans: its spread over the body's squared radius of
+ * gyration. A cube's whole face gives 3. A body that cannot twist counts as covered. */
+MATH real cover_of(const contact_body *body, wvec3 normal, real spread)
+{
+    wvec3 m = body->inverse_mass;
+    real twist = wvec3_dot(normal, wsym3_times(body->inverse_inertia, normal));
+    real inverse_mass = wgreater(m.x, wgreater(m.y, m.z)), whole = 3.0f;
+    mask locked = twist <= 0x1p-10f * wsym3_trace(body->inverse_inertia) && inverse_mass > 0.0f;
+    return locked ? whole : spread * twist * winverse_or_zero(inverse_mass);
+}
+
+/* A small face is most often one of many side by side, as between compounds. Their springs add up,
+ * and a stack on springs stiffer than the sweeps can follow starts to hop, so they are softened. */
+MATH real keep_of(const step_constants *k, mask face, real cover)
+{
+    real whole = 1.0f, keep = k->contact.keep;
+    real share = face ? wclamped(cover * (1.0f / STIFF_COVER), LEAST_STIFFNESS, whole) : whole;
+    return keep * share / FMA(keep, share, whole - keep);
 }
 
 MATH void prepare_bounce(const step_constants *k, contact *c, wvec3 motion, real restitution)
@@ -216,13 +242,14 @@ MATH void gaps_to_speeds(const step_constants *k, contact *c)
     }
 }
 
-MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_surface *surface)
+MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_surface *surface,
+                          real turning)
 {
     wsym3 patch = c->fixed.response;
     wsym2 tilt = {patch.yy, patch.zz, patch.yz};
     c->fixed.twist_arm += surface->spin_friction;
     c->extra.belt = to_tangents(frame, surface->velocity);
-    c->extra.rolling_mass = tangent_mass(tilt, 0x1p-20f * winverse_or_zero(c->fixed.twist_mass));
+    c->extra.rolling_mass = tangent_mass(tilt, LEAST_RESPONSE * turning);
     c->extra.rolling_arm = surface->rolling_friction;
 }
 
@@ -242,13 +269,6 @@ MATH void prepare_impulses(const step_constants *k, contact *c, const contact_fr
         c->extra.rolling = to_tangents(frame, wvec3_scale(warm->rolling, h));
 }
 
-/* The weight that a body can rest on whatever pushes it along `normal`. */
-MATH real burden_against(wvec3 normal, const contact_body *body, const contact_body_start *start)
-{
-    return wgreater(wvec3_dot(normal, wvec3_sub(start->linear, body->linear)) * start->burden,
-                    0.0f);
-}
-
 /* `a` and `b` are as body_begin left them, with any mass splitting applied. `surface` is read, and
  * c->extra written, only if `surfaces` is set. */
 MATH void contact_prepare(const step_constants *k, contact *c, const contact_input *in,
@@ -261,10 +281,11 @@ MATH void contact_prepare(const step_constants *k, contact *c, const contact_inp
     contact_frame frame = frame_of(wvec3_scale(in->normal, winverse_or_zero(length)));
     fixed->normal = frame.normal;
     fixed->friction = in->friction;
-    place_points(fixed, &frame, in, mobility(a, frame.normal) > 0.0f, near);
+    real spread = place_points(fixed, &frame, in, mobility(a, frame.normal) > 0.0f, near);
     prepare_masses(fixed, &frame, a, b, near);
     if (surfaces)
-        prepare_surface(c, &frame, surface);
+        prepare_surface(c, &frame, surface,
+                        wsym3_trace(a->inverse_inertia) + wsym3_trace(b->inverse_inertia));
     prepare_impulses(k, c, &frame, warm, surfaces);
 
     relative_motion before =
@@ -274,9 +295,10 @@ MATH void contact_prepare(const step_constants *k, contact *c, const contact_inp
         gaps_to_speeds(k, c);
     else
         forgive_overlap(c);
-    c->note.burden = burden_against(frame.normal, a, start_a) -
-                     burden_against(wvec3_neg(frame.normal), b, start_b);
-    c->note.unused[0] = c->note.unused[1] = 0.0f;
+    mask face = point_sum(near) >= 3.0f;
+    real cover = wgreater(cover_of(a, frame.normal, spread), cover_of(b, frame.normal, spread));
+    fixed->keep = keep_of(k, face, cover);
+    note_burden(c, warm, face && cover > COLUMN_COVER, a, start_a, b, start_b);
 }
 
 #endif

@@ -23,6 +23,7 @@ typedef struct contact_body_start {
     wvec3 linear;
     real burden;
     wvec3 angular;
+    real height;
 } contact_body_start;
 
 /* b3solver_contact, valid, with its unused points zeroed. */
@@ -80,7 +81,7 @@ typedef struct contact_fixed {
     wvec3 centre_a; /* the mean of the near points, from A's centre of mass */
     real twist_arm; /* greatest twist per unit of normal impulse */
     wvec3 centre_b;
-    real twist_mass;
+    real keep;                         /* softness.keep, for this manifold */
     real arm_u[POINTS], arm_v[POINTS]; /* each point's lever about the two tangents */
     /* In Bullet3's mode, the speed at which the point may close; otherwise its separation. */
     real gap[POINTS];
@@ -115,8 +116,7 @@ typedef struct contact_bounce {
 /* Read only by contact_warm_out and contact_tally. 4 reals. */
 typedef struct contact_note {
     real approach_speed;
-    real burden; /* the weight that A could rest on B, or minus that which B could rest on A */
-    real unused[2];
+    real burden, force, height; /* see KEPT_* in ballast.h */
 } contact_note;
 
 /* A driver loads and stores only the parts that a pass uses. */

@@ -8,9 +8,9 @@
 
 /* Default frequencies, as shares of the substep rate. Springs much stiffer than the sweeps can
  * resolve make tall stacks ring. */
-#define CONTACT_HERTZ_SHARE 0.2f
+#define CONTACT_HERTZ_SHARE (1.0f / 6.0f)
 #define JOINT_HERTZ_SHARE 0.25f
-#define CONTACT_DAMPING_RATIO 10.0f
+#define CONTACT_DAMPING_RATIO 8.0f
 #define JOINT_DAMPING_RATIO 2.0f
 /* The share of an error that a rigid step removes. */
 #define RIGID_PUSH_SHARE 0.2f

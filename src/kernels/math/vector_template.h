@@ -114,6 +114,17 @@ MATH VEC3 NAMED(vec3_add_cross)(VEC3 base, VEC3 a, VEC3 b)
                             FMA(a.x, b.y, FMA(-a.y, b.x, base.z)));
 }
 
+/* Two unit vectors with u x v = n, for a unit n: Frisvad's basis, with the sign of Duff et al. */
+MATH void NAMED(vec3_tangents)(VEC3 n, VEC3 *u, VEC3 *v)
+{
+    NUMBER one = 1.0f;
+    NUMBER side = n.z < 0.0f ? -one : one;
+    NUMBER scale = -1.0f / (side + n.z);
+    NUMBER x = n.x * scale, xy = x * n.y;
+    *u = NAMED(vec3_make)(FMA(side * n.x, x, one), side * xy, -side * n.x);
+    *v = NAMED(vec3_make)(xy, FMA(n.y * scale, n.y, side), -n.y);
+}
+
 /* base + m v */
 MATH VEC3 NAMED(sym3_add_times)(VEC3 base, SYM3 m, VEC3 v)
 {
