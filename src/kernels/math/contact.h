@@ -15,7 +15,7 @@ MATH void contact_solve(const step_constants *k, u32 flags, contact *c, bool sur
 {
     contact_frame frame = frame_of(c->fixed.normal);
     solve_normals(k, flags, c, &frame, a, b);
-    solve_friction(c, surfaces, &frame, a, b);
+    solve_friction(flags, c, surfaces, &frame, a, b);
 }
 
 /* Applies the impulses of the current substep, whole. */

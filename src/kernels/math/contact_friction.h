@@ -3,6 +3,7 @@
 #define B3SOLVER_MATH_CONTACT_FRICTION_H
 
 #include "math/contact_frame.h"
+#include "math/step.h"
 
 MATH real wvec2_square(wvec2 a)
 {
@@ -63,7 +64,11 @@ MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, c
     b->angular = wvec3_add_scaled(b->angular, turn_b, -change);
 }
 
-MATH void solve_friction(contact *c, bool surfaces, const contact_frame *frame, contact_body *a,
+/* A substep's impulses are extrapolated into the next one. Friction has no spring to damp that, and
+ * in a large pile it can ring, so the sweep before a restart corrects only this share of the slip. */
+#define GRIP_BEFORE_RESTART 0.6f
+
+MATH void solve_friction(u32 flags, contact *c, bool surfaces, const contact_frame *frame, contact_body *a,
                          contact_body *b)
 {
     const contact_fixed *fixed = &c->fixed;
@@ -74,8 +79,9 @@ MATH void solve_friction(contact *c, bool surfaces, const contact_frame *frame, 
     wvec2 speed = to_tangents(frame, velocity_between(fixed, a, b).linear);
     if (surfaces)
         speed = wvec2_make(speed.u - c->extra.belt.u, speed.v - c->extra.belt.v);
-    wvec2 change =
-        solve_in_circle(&c->state.friction, speed, fixed->slide_mass, fixed->friction * pressure);
+    if ((flags & SWEEP_CLOSES) && (flags & SWEEP_RELAX) && !(flags & SWEEP_BOUNCE))
+        speed = wvec2_make(speed.u * GRIP_BEFORE_RESTART, speed.v * GRIP_BEFORE_RESTART);
+    wvec2 change = solve_in_circle(&c->state.friction, speed, fixed->slide_mass, fixed->friction * pressure);
     push_apart(fixed, a, b, from_tangents(frame, change), wvec3_zero());
 }
 
