@@ -327,7 +327,7 @@ inline void Contacts::recall(const Entry &entry, unsigned patch, b3solver_warm_s
 {
     const b3solver_warm_start &kept = m_pool[entry.place];
     float forces[MANIFOLD_CACHE_SIZE];
-    const float whole = recall_forces(*entry.manifold, kept.normal[0], forces);
+    const float whole = recall_forces(*entry.manifold, kept, entry.a < 0, forces);
     warm = b3solver_warm_start();
     float load = 0;
     for (int k = 0, count = 0; k < entry.manifold->getNumContacts(); k++) {
@@ -361,15 +361,19 @@ inline void Contacts::write_manifold(size_t i)
         most_load = btMax(most_load, load);
         solved |= entry.patches[patch];
     }
-    m_pool[entry.place] = kept;
+    btVector3 moment(0, 0, 0);
     for (int k = 0; k < manifold.getNumContacts(); k++) {
-        if (solved >> k & 1)
-            continue;
         btManifoldPoint &point = manifold.getContactPoint(k);
-        keep_force(point, 0);
-        point.m_appliedImpulse = point.m_appliedImpulseLateral1 = point.m_appliedImpulseLateral2 =
-            0;
+        if (solved >> k & 1) {
+            moment += local_position(point, entry.a < 0) * point.m_prevRHS;
+        } else {
+            keep_force(point, 0);
+            point.m_appliedImpulse = 0;
+            report_friction(point, btVector3(0, 0, 0), 0);
+        }
     }
+    store(kept.normal + 1, moment);
+    m_pool[entry.place] = kept;
 }
 
 inline void Contacts::write_patch(btPersistentManifold &manifold, unsigned points, size_t contact)

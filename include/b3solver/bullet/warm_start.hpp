@@ -8,7 +8,7 @@
 #ifndef B3SOLVER_BULLET_WARM_START_HPP
 #define B3SOLVER_BULLET_WARM_START_HPP
 
-#include <b3solver/records.h>
+#include <b3solver/bullet/memory.hpp>
 
 #include <BulletCollision/BroadphaseCollision/btDispatcher.h>
 #include <BulletCollision/NarrowPhaseCollision/btPersistentManifold.h>
@@ -35,7 +35,8 @@ public:
             manifold.m_companionIdA = 0;
     }
 
-    /* The sums over all the manifold's patches, with the whole normal force in normal[0]. */
+    /* The sums over all the manifold's patches. normal[0] is the whole normal force, and the other
+     * three are the sum of each point's force times its local_position. */
     b3solver_warm_start &operator[](uint32_t place)
     {
         return m_states[place];
@@ -90,12 +91,43 @@ inline void keep_force(btManifoldPoint &point, float force)
     point.m_prevRHS = force + solved_mark;
 }
 
+/* Where the point is, in the axes of a body that the contact moves with. */
+inline const btVector3 &local_position(const btManifoldPoint &point, bool a_is_fixed)
+{
+    return a_is_fixed ? point.m_localPointB : point.m_localPointA;
+}
+
+/* Moves force between pairs of points until its moment is close to `moment`. */
+inline void fit_moment(const btPersistentManifold &manifold, bool a_is_fixed, btVector3 moment,
+                       float *forces)
+{
+    const int count = manifold.getNumContacts(), sweeps = 2;
+    const auto at = [&](int i) { return local_position(manifold.getContactPoint(i), a_is_fixed); };
+    for (int i = 0; i < count; i++)
+        moment -= at(i) * forces[i];
+    for (int visit = 0; visit < sweeps * count; visit++) {
+        const int i = visit % count;
+        for (int j = i + 1; j < count; j++) {
+            const btVector3 apart = at(i) - at(j);
+            if (!(apart.length2() > 0))
+                continue;
+            const float moved = btClamped(static_cast<float>(moment.dot(apart) / apart.length2()),
+                                          -forces[i], forces[j]);
+            forces[i] += moved;
+            forces[j] -= moved;
+            moment -= apart * moved;
+        }
+    }
+}
+
 /* Fills in each point's normal force from the last step and returns their sum. Bullet often swaps
- * a loaded point for a new one a little way off, and rebuilds some manifolds at every step, so new
- * points share whatever part of the manifold's force has lost its point. */
-inline float recall_forces(const btPersistentManifold &manifold, float whole, float *forces)
+ * a loaded point for a new one elsewhere, and rebuilds some manifolds at every step. New points
+ * therefore share the force that has lost its point, and the centre of pressure is put back. */
+inline float recall_forces(const btPersistentManifold &manifold, const b3solver_warm_start &kept,
+                           bool a_is_fixed, float *forces)
 {
     const int count = manifold.getNumContacts();
+    const float whole = kept.normal[0];
     float sum = 0;
     int fresh = 0;
     for (int i = 0; i < count; i++) {
@@ -106,7 +138,10 @@ inline float recall_forces(const btPersistentManifold &manifold, float whole, fl
     const float share = fresh && whole > sum ? (whole - sum) / static_cast<float>(fresh) : 0;
     for (int i = 0; i < count; i++)
         forces[i] = forces[i] == 0 ? share : forces[i] - solved_mark;
-    return share > 0 ? whole : sum;
+    if (!(share > 0))
+        return sum;
+    fit_moment(manifold, a_is_fixed, load(kept.normal + 1), forces);
+    return whole;
 }
 
 /* to += scale * from, for friction, twist and rolling. */
