@@ -22,7 +22,24 @@ library_sources = files(
   'host/support/sized.c',
 )
 library_sources += files(
+  'host/api/memory.c',
+  'host/api/report.c',
+  'host/api/solve.c',
+  'host/api/validate.c',
+  'host/pipeline/batch.c',
+  'host/pipeline/cells.c',
+  'host/pipeline/check.c',
+  'host/pipeline/convert.c',
+  'host/pipeline/global_batches.c',
+  'host/pipeline/group.c',
   'host/pipeline/job.c',
+  'host/pipeline/link.c',
+  'host/pipeline/load.c',
+  'host/pipeline/outcome.c',
+  'host/pipeline/pipeline.c',
+  'host/pipeline/plan.c',
+  'host/pipeline/solve.c',
+  'host/pipeline/store.c',
 )
 
 # The depfile names every file that program.cl includes, so editing any of them rebuilds this.

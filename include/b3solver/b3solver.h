@@ -378,6 +378,7 @@ B3SOLVER_API b3solver_status b3solver_wait(b3solver *solver, b3solver_report *re
 #define B3SOLVER_USE_HOST_ARRAYS 0x1u /* b3solver_solve_contacts, which copies the problem */
 #define B3SOLVER_USE_SURFACES 0x2u
 #define B3SOLVER_USE_IMPULSES 0x4u
+#define B3SOLVER_USE_BULLET3 0x8u /* the entry points of bullet3.h rather than the native ones */
 
 /* The largest problem to be solved. */
 typedef struct b3solver_capacity {

@@ -7,3 +7,16 @@
 #include "primitives/fill.cl"
 #include "primitives/scan.cl"
 #include "primitives/sort.cl"
+
+#include "view.cl"
+
+/* clang-format off */
+#include "load.cl"
+#include "link.cl"
+#include "cells.cl"
+#include "global_batches.cl"
+#include "batch.cl"
+#include "convert.cl"
+#include "solve.cl"
+#include "store.cl"
+/* clang-format on */

@@ -38,6 +38,8 @@ static b3solver *open_solver(diagnostics *errors, const b3solver_options *option
     solver->rt.allocator = allocator;
     solver->rt.errors = *errors;
     if (b3solver_open_runtime(&solver->rt, options, queue) == B3SOLVER_OK)
+        b3solver_open_outcome(&solver->pipeline.outcome, &solver->rt);
+    if (runtime_ok(&solver->rt))
         return solver;
     *errors = solver->rt.errors;
     b3solver_destroy(solver);
@@ -98,6 +100,9 @@ void b3solver_destroy(b3solver *solver)
     if (rt->program)
         b3solver_finish(rt); /* a transfer may still be using host memory that is released below */
 
+    b3solver_close_pipeline(&solver->pipeline, rt);
+    for (int array = 0; array < ARRAY_COUNT; array++)
+        b3solver_release_buffer(rt, &solver->copies[array]);
     release_primitive_memory(rt, &solver->primitives);
     b3solver_close_runtime(rt);
     const host_allocator allocator = rt->allocator;

@@ -2,7 +2,7 @@
 #ifndef B3SOLVER_API_SOLVER_H
 #define B3SOLVER_API_SOLVER_H
 
-#include "cl/buffer.h"
+#include "pipeline/pipeline.h"
 
 /* The working memory of the public primitives. */
 typedef struct primitive_memory {
@@ -13,6 +13,8 @@ typedef struct primitive_memory {
 /* It starts as zeros. b3solver_destroy releases each member. */
 struct b3solver {
     runtime rt;
+    pipeline pipeline;
+    device_buffer copies[ARRAY_COUNT]; /* of the caller's host arrays */
     primitive_memory primitives;
 };
 

@@ -41,7 +41,7 @@ typedef struct body_load {
 
 #define LENGTH_BITS 15
 
-MATH u32 load_word(float force, float length)
+MATH u32 pack_load(float force, float length)
 {
     u32 force_bits = float_bits(lesser(ABS(force), 0x1p100f));
     u32 length_bits = float_bits(lesser(ABS(length), 0x1p100f));
@@ -65,8 +65,8 @@ MATH void manifold_loads(const float internal[5], body_load *a, body_load *b)
 {
     float burden = internal[KEPT_BURDEN];
     float force = burden != 0.0f ? BALLAST_HEADROOM * ABS(internal[KEPT_FORCE]) : 0.0f;
-    u32 load = load_word(lesser(ABS(burden), force), internal[KEPT_HEIGHT]);
-    u32 support = load_word(force, internal[KEPT_LEVER]);
+    u32 load = pack_load(lesser(ABS(burden), force), internal[KEPT_HEIGHT]);
+    u32 support = pack_load(force, internal[KEPT_LEVER]);
     bool a_is_upper = burden > 0.0f;
     a->above = a_is_upper ? 0 : load;
     a->below = a_is_upper ? support : 0;

@@ -80,8 +80,10 @@ MATH wvec3 point_response(const contact_fixed *c, int i)
 MATH wvec3 patch_sum(const contact_fixed *c, const real values[POINTS])
 {
     wvec3 sum = wvec3_make(values[0], values[0] * c->arm_u[0], values[0] * c->arm_v[0]);
-    UNROLL for (int i = 1; i < POINTS; i++) sum = wvec3_make(
-        sum.x + values[i], FMA(values[i], c->arm_u[i], sum.y), FMA(values[i], c->arm_v[i], sum.z));
+    UNROLL
+    for (int i = 1; i < POINTS; i++)
+        sum = wvec3_make(sum.x + values[i], FMA(values[i], c->arm_u[i], sum.y),
+                         FMA(values[i], c->arm_v[i], sum.z));
     return sum;
 }
 

@@ -6,7 +6,9 @@
 #include "math/vector.h"
 
 #define POINTS 4
-#define EACH_POINT(i) UNROLL for (int i = 0; i < POINTS; i++)
+#define EACH_POINT(i)                                                                              \
+    UNROLL                                                                                         \
+    for (int i = 0; i < POINTS; i++)
 
 /* ---- What the driver fills in and reads out -------------------------------------------------- */
 

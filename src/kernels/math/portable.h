@@ -49,7 +49,7 @@ MATH float bits_float(u32 bits)
 #define GLOBAL
 #ifdef __GNUC__
 #define MATH static inline __attribute__((always_inline, unused))
-#define UNROLL _Pragma("GCC unroll 4")
+#define UNROLL _Pragma("GCC unroll 16")
 #else
 #define MATH static inline
 #define UNROLL

@@ -40,7 +40,7 @@ static uint scan_range(__global const uint *input, __global uint *output, index_
 #else
 
 /* Whole quads move as vectors, so that neighbouring work-items fill whole cache sectors. */
-static uint4 load_quad(__global const uint *words, uint at, uint end)
+static uint4 load_four(__global const uint *words, uint at, uint end)
 {
     if (at + 4 <= end)
         return *(__global const uint4 *)(words + at);
@@ -48,7 +48,7 @@ static uint4 load_quad(__global const uint *words, uint at, uint end)
                    at + 2 < end ? words[at + 2] : 0, 0);
 }
 
-static void store_quad(__global uint *words, uint at, uint end, uint4 quad)
+static void store_four(__global uint *words, uint at, uint end, uint4 quad)
 {
     if (at + 4 <= end) {
         *(__global uint4 *)(words + at) = quad;
@@ -67,11 +67,11 @@ static uint scan_range(__global const uint *input, __global uint *output, index_
 {
     for (uint tile = range.begin; tile < range.end; tile += 8 * get_local_size(0)) {
         uint at = tile + 8 * get_local_id(0), total;
-        uint4 low = load_quad(input, at, range.end), high = load_quad(input, at + 4, range.end);
+        uint4 low = load_four(input, at, range.end), high = load_four(input, at + 4, range.end);
         uint own = sum_quad(low) + sum_quad(high);
         uint before = sum + group_exclusive_sum(own, scratch, &total);
-        store_quad(output, at, range.end, before + scan_quad(low));
-        store_quad(output, at + 4, range.end, before + sum_quad(low) + scan_quad(high));
+        store_four(output, at, range.end, before + scan_quad(low));
+        store_four(output, at + 4, range.end, before + sum_quad(low) + scan_quad(high));
         sum += total;
     }
     return sum;

@@ -1,0 +1,87 @@
+/* How much working memory a problem needs, and reserving it. */
+#include "api/memory.h"
+
+#include "api/validate.h"
+#include "support/sized.h"
+
+#define KNOWN_USES                                                                                 \
+    (B3SOLVER_USE_HOST_ARRAYS | B3SOLVER_USE_SURFACES | B3SOLVER_USE_IMPULSES |                    \
+     B3SOLVER_USE_BULLET3)
+
+static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, job_array array)
+{
+    return solver->rt.queue && !job->on_device && job_has(job, array) ? job_array_bytes(job, array)
+                                                                      : 0;
+}
+
+uint64_t b3solver_job_bytes(const b3solver *solver, const solve_job *job)
+{
+    uint64_t total = b3solver_pipeline_bytes(&solver->rt, job);
+    for (job_array array = 0; array < ARRAY_COUNT; array++)
+        total += copy_bytes(solver, job, array);
+    return total;
+}
+
+static bool capacity_has(uint32_t uses, job_array array)
+{
+    const array_kind *kind = &b3solver_array_kinds[array];
+    if (uses & B3SOLVER_USE_BULLET3)
+        return kind->bullet3 && kind->required;
+    if (array == ARRAY_SURFACES)
+        return uses & B3SOLVER_USE_SURFACES;
+    if (array == ARRAY_IMPULSES || array == ARRAY_ROW_IMPULSES)
+        return uses & B3SOLVER_USE_IMPULSES;
+    return kind->native;
+}
+
+/* The largest job within a capacity. Its arrays only mark what is present, and are never used. */
+static b3solver_status job_of_capacity(b3solver *solver, const b3solver_capacity *given,
+                                       solve_job *job)
+{
+    b3solver_capacity c;
+    b3solver_status status = enter_solver(solver);
+    if (status == B3SOLVER_OK)
+        status = b3solver_copy_in(&solver->rt.errors, "capacity", &c, sizeof c, given);
+    if (status != B3SOLVER_OK)
+        return status;
+    *job = (solve_job){
+        .params = B3SOLVER_PARAMS_INIT,
+        .bullet3 = c.uses & B3SOLVER_USE_BULLET3,
+        .on_device = !(c.uses & B3SOLVER_USE_HOST_ARRAYS),
+        .counts = {c.body_count, c.contact_count, c.joint_count, c.row_count},
+    };
+    for (job_array array = 0; array < ARRAY_COUNT; array++)
+        job->device[array] = job->host[array] = capacity_has(c.uses, array) ? solver : NULL;
+    if (c.uses & ~KNOWN_USES)
+        b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "capacity->uses has the unknown bits 0x%x", (unsigned)(c.uses & ~KNOWN_USES));
+    b3solver_validate_counts(&solver->rt, job);
+    return solver->rt.errors.status;
+}
+
+b3solver_status b3solver_query_memory(b3solver *solver, const b3solver_capacity *capacity,
+                                      uint64_t *bytes)
+{
+    solve_job job;
+    b3solver_status status = job_of_capacity(solver, capacity, &job);
+    if (status != B3SOLVER_OK)
+        return status;
+    if (!bytes)
+        return b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "bytes is NULL");
+    *bytes = b3solver_job_bytes(solver, &job);
+    return B3SOLVER_OK;
+}
+
+b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capacity)
+{
+    solve_job job;
+    b3solver_status status = job_of_capacity(solver, capacity, &job);
+    if (status != B3SOLVER_OK)
+        return status;
+    runtime *rt = &solver->rt;
+    b3solver_check_budget(rt, b3solver_job_bytes(solver, &job));
+    b3solver_reserve_pipeline(&solver->pipeline, rt, &job);
+    for (job_array array = 0; array < ARRAY_COUNT; array++)
+        b3solver_reserve_buffer(rt, &solver->copies[array], copy_bytes(solver, &job, array));
+    return rt->errors.status;
+}

@@ -1,0 +1,94 @@
+/* Tells the caller what became of the latest solve. */
+#include "api/report.h"
+
+#include "support/sized.h"
+
+#define SAME_CAUSE(name)                                                                           \
+    _Static_assert(CAUSE_##name == B3SOLVER_CAUSE_##name, "the kernels' copy of a cause")
+SAME_CAUSE(NOT_FINITE);
+SAME_CAUSE(NEGATIVE_MASS);
+SAME_CAUSE(BODY_INDEX);
+SAME_CAUSE(SAME_BODY);
+SAME_CAUSE(BAD_BODY);
+SAME_CAUSE(POINT_COUNT);
+SAME_CAUSE(NORMAL);
+SAME_CAUSE(MATERIAL);
+SAME_CAUSE(DUPLICATE);
+SAME_CAUSE(ROW_RANGE);
+SAME_CAUSE(ROW_VALUE);
+SAME_CAUSE(OVERFLOW);
+
+static const char *const cause_texts[1 << CAUSE_BITS] = {
+    [CAUSE_NOT_FINITE] = "holds a value that is not finite (NaN or infinity)",
+    [CAUSE_NEGATIVE_MASS] = "has a negative inverse mass or inertia",
+    [CAUSE_BODY_INDEX] = "has a body index out of range",
+    [CAUSE_SAME_BODY] = "has the same body at both ends",
+    [CAUSE_BAD_BODY] = "has a body that was left out",
+    [CAUSE_POINT_COUNT] = "has a point count outside 0 to 4",
+    [CAUSE_NORMAL] = "has a normal that is zero or far from unit length",
+    [CAUSE_MATERIAL] = "has negative friction, or restitution outside 0 to 1",
+    [CAUSE_DUPLICATE] = "is a duplicate of an earlier one",
+    [CAUSE_ROW_RANGE] = "has rows that are out of range, too many, or shared with another joint",
+    [CAUSE_ROW_VALUE] = "has a row with crossed bounds, negative softness or unknown flags",
+    [CAUSE_OVERFLOW] = "overflowed: its result is not finite",
+};
+
+static b3solver_report report_of(const b3solver *solver)
+{
+    const solve_outcome *outcome = &solver->pipeline.outcome;
+    const solve_status *status = &outcome->known;
+    b3solver_report report = B3SOLVER_REPORT_INIT;
+    report.memory_bytes = b3solver_memory_held(&solver->rt);
+    if (outcome->failure != B3SOLVER_OK || outcome->reads[outcome->latest])
+        return report;
+    report.bad_bodies = status->bad_counts[BAD_BODIES];
+    report.bad_contacts = status->bad_counts[BAD_CONTACTS];
+    report.bad_joints = status->bad_counts[BAD_JOINTS];
+    for (int kind = BAD_JOINTS; kind >= BAD_BODIES; kind--) {
+        if (status->bad_counts[kind] == 0)
+            continue;
+        report.first_bad_kind = B3SOLVER_RECORD_BODY + (uint32_t)kind;
+        report.first_bad_index = ~status->first_bad[kind] >> CAUSE_BITS;
+        report.first_bad_cause = ~status->first_bad[kind] & KIND_CAUSE;
+    }
+    report.residual = bits_float(status->residual_bits);
+    report.cell_size = status->cell_size;
+    report.global_count = status->global_count;
+    for (uint32_t batch = 0, end = 0; batch < MAX_BATCHES; end = status->global_ends[batch++])
+        report.global_batches += status->global_ends[batch] > end;
+    report.crowded_bodies = status->crowd_count;
+    report.launches = outcome->launches;
+    return report;
+}
+
+b3solver_status b3solver_conclude(b3solver *solver)
+{
+    static const char *const kinds[] = {"", "body", "contact", "joint"};
+    runtime *rt = &solver->rt;
+    solve_outcome *outcome = &solver->pipeline.outcome;
+    if (outcome->failure != B3SOLVER_OK)
+        return b3solver_fail(&rt->errors, outcome->failure, "the latest solve failed with %s",
+                             b3solver_status_name(outcome->failure));
+    b3solver_await_outcome(outcome, rt);
+    b3solver_report report = report_of(solver);
+    if (report.first_bad_kind != B3SOLVER_RECORD_NONE)
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_BAD_RECORDS,
+                      "%s %u %s; left out in all: %u bodies, %u contacts, %u joints",
+                      kinds[report.first_bad_kind], (unsigned)report.first_bad_index,
+                      cause_texts[report.first_bad_cause], (unsigned)report.bad_bodies,
+                      (unsigned)report.bad_contacts, (unsigned)report.bad_joints);
+    return rt->errors.status;
+}
+
+b3solver_status b3solver_wait(b3solver *solver, b3solver_report *report)
+{
+    b3solver_status status = enter_solver(solver);
+    if (status != B3SOLVER_OK)
+        return status;
+    status = b3solver_conclude(solver);
+    b3solver_report made = report_of(solver);
+    b3solver_status copied =
+        report ? b3solver_copy_out(&solver->rt.errors, "report", report, &made, sizeof made)
+               : B3SOLVER_OK;
+    return status != B3SOLVER_OK ? status : copied;
+}

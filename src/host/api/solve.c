@@ -1,0 +1,153 @@
+/* The entry points that solve, and the path that they share. */
+#include "api/solve.h"
+
+#include "api/memory.h"
+#include "api/report.h"
+#include "api/validate.h"
+#include "support/sized.h"
+
+#include <b3solver/bullet3.h>
+
+/* The job with its arrays copied to the device. */
+static solve_job upload(b3solver *solver, const solve_job *job)
+{
+    solve_job placed = *job;
+    placed.on_device = true;
+    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+        uint64_t bytes = job_has(job, array) ? job_array_bytes(job, array) : 0;
+        device_buffer *copy = &solver->copies[array];
+        b3solver_grow_buffer(&solver->rt, copy, bytes);
+        placed.device[array] = bytes > 0 ? copy->mem : NULL;
+        if (b3solver_array_kinds[array].read)
+            b3solver_write_mem(&solver->rt, copy->mem, 0, job->host[array], bytes);
+    }
+    return placed;
+}
+
+static void download(runtime *rt, const solve_job *job, const solve_job *placed)
+{
+    for (job_array array = 0; array < ARRAY_COUNT; array++)
+        if (b3solver_array_kinds[array].written && job_has(job, array))
+            b3solver_read_mem(rt, job->host[array], placed->device[array], 0,
+                              job_array_bytes(job, array));
+}
+
+b3solver_status b3solver_run_job(b3solver *solver, const solve_job *job, uint32_t wait_count,
+                                 const cl_event *wait_list, cl_event *done)
+{
+    runtime *rt = &solver->rt;
+    if (!b3solver_validate_job(rt, job) ||
+        !b3solver_check_budget(rt, b3solver_job_bytes(solver, job)))
+        return rt->errors.status;
+    if (rt->queue)
+        b3solver_begin_commands(rt, wait_count, wait_list);
+    if (!runtime_ok(rt))
+        return rt->errors.status;
+
+    bool copied = rt->queue && !job->on_device;
+    solve_job placed = copied ? upload(solver, job) : *job;
+    b3solver_run_pipeline(&solver->pipeline, rt, &placed);
+    if (copied) {
+        download(rt, job, &placed);
+        b3solver_finish(rt);
+    } else if (job->on_device) {
+        b3solver_end_commands(rt, done);
+    }
+    solver->pipeline.outcome.failure = rt->errors.status;
+    return job->on_device || !runtime_ok(rt) ? rt->errors.status : b3solver_conclude(solver);
+}
+
+/* Enters the solver, and copies the parameters or their defaults. */
+static bool take_params(b3solver *solver, const b3solver_params *params, b3solver_params *chosen)
+{
+    const b3solver_params defaults = B3SOLVER_PARAMS_INIT;
+    return enter_solver(solver) == B3SOLVER_OK &&
+           b3solver_copy_in(&solver->rt.errors, "params", chosen, sizeof *chosen,
+                            params ? params : &defaults) == B3SOLVER_OK;
+}
+
+static b3solver_status refusal(const b3solver *solver)
+{
+    return solver ? solver->rt.errors.status : B3SOLVER_ERROR_INVALID_ARGUMENT;
+}
+
+/* Either kind of problem has the same fields. The job's table has no use for const. */
+#define NATIVE_COUNTS(p)                                                                           \
+    {                                                                                              \
+        (p).body_count, (p).contact_count, (p).joint_count, (p).row_count                          \
+    }
+#define NATIVE_ARRAYS(p)                                                                           \
+    {                                                                                              \
+        (void *)(p).bodies, (p).velocities, (void *)(p).accelerations, (void *)(p).world_ids,      \
+            (p).pose_changes, (void *)(p).contacts, (void *)(p).surfaces, (p).warm_starts,         \
+            (p).impulses, (void *)(p).joints, (void *)(p).rows, (p).row_warm_starts,               \
+            (p).row_impulses                                                                       \
+    }
+
+b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params *params,
+                                        const b3solver_problem *problem)
+{
+    b3solver_params chosen;
+    b3solver_problem p;
+    if (!take_params(solver, params, &chosen) ||
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK)
+        return refusal(solver);
+    solve_job job = {
+        .params = chosen, .static_index = -1, .counts = NATIVE_COUNTS(p), .host = NATIVE_ARRAYS(p)};
+    return b3solver_run_job(solver, &job, 0, NULL, NULL);
+}
+
+b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_params *params,
+                                          const b3solver_device_problem *problem,
+                                          uint32_t wait_count, const cl_event *wait_list,
+                                          cl_event *done)
+{
+    b3solver_params chosen;
+    b3solver_device_problem p;
+    if (done)
+        *done = NULL;
+    if (!take_params(solver, params, &chosen) ||
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK)
+        return refusal(solver);
+    solve_job job = {.params = chosen,
+                     .on_device = true,
+                     .static_index = -1,
+                     .counts = NATIVE_COUNTS(p),
+                     .device = NATIVE_ARRAYS(p)};
+    return b3solver_run_job(solver, &job, wait_count, wait_list, done);
+}
+
+b3solver_status b3solver_solve_contacts_bullet3(b3solver *solver, const b3solver_params *params,
+                                                uint32_t body_count, cl_mem bodies, cl_mem inertias,
+                                                uint32_t contact_count, cl_mem contacts,
+                                                int32_t static_index)
+{
+    solve_job job = {
+        .bullet3 = true,
+        .on_device = true,
+        .static_index = static_index,
+        .counts = {body_count, contact_count},
+        .device = {[ARRAY_BULLET3_BODIES] = bodies,
+                   [ARRAY_BULLET3_INERTIAS] = inertias,
+                   [ARRAY_BULLET3_CONTACTS] = contacts},
+    };
+    return take_params(solver, params, &job.params) ? b3solver_run_job(solver, &job, 0, NULL, NULL)
+                                                    : refusal(solver);
+}
+
+b3solver_status b3solver_solve_contacts_bullet3_host(
+    b3solver *solver, const b3solver_params *params, uint32_t body_count,
+    b3solver_bullet3_body *bodies, const b3solver_bullet3_inertia *inertias, uint32_t contact_count,
+    const b3solver_bullet3_contact *contacts, int32_t static_index)
+{
+    solve_job job = {
+        .bullet3 = true,
+        .static_index = static_index,
+        .counts = {body_count, contact_count},
+        .host = {[ARRAY_BULLET3_BODIES] = bodies,
+                 [ARRAY_BULLET3_INERTIAS] = (void *)inertias,
+                 [ARRAY_BULLET3_CONTACTS] = (void *)contacts},
+    };
+    return take_params(solver, params, &job.params) ? b3solver_run_job(solver, &job, 0, NULL, NULL)
+                                                    : refusal(solver);
+}

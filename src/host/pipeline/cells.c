@@ -1,0 +1,36 @@
+#include "stages/cells.h"
+
+#include "pipeline/check.h"
+#include "stages/load.h"
+
+static void on_device(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, setup->body_count, WIDE_GROUP, CALLER_ARGS(run));
+    LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run),
+                ARG_WORK(run, WORK_KEYS));
+}
+
+MATH void index_cells(const solve_view *view)
+{
+    float cell_size = chosen_cell_size(view);
+    FOR_EACH (body, view->setup->body_count) {
+        begin_body(view, body);
+        place_body(view, body, cell_size);
+    }
+    FOR_EACH (unit, view->setup->unit_count)
+        index_unit(view, unit);
+}
+
+HOST_VERSION(on_host, index_cells(view))
+
+/* The keys are compared after the global batches, when all of them are final. */
+static void check(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    b3solver_expect_bodies(run, true);
+    b3solver_expect_section(run, "the bodies of unit", WORK_SCRATCH, setup->scratch.links,
+                            setup->unit_count, sizeof(unit_links));
+}
+
+const stage b3solver_cells_stage = {"cells", on_device, on_host, check};

@@ -1,0 +1,107 @@
+#include "pipeline/check.h"
+
+#include "common/constraints.h"
+#include "support/integers.h"
+
+const void *b3solver_fetch(solve_run *run, cl_mem mem, uint64_t offset, uint64_t bytes)
+{
+    host_buffer *fetched = &run->work->fetched;
+    if (!b3solver_grow_host_buffer(run->rt, fetched, bytes + 1))
+        return NULL;
+    b3solver_read_mem(run->rt, fetched->data, mem, offset, bytes);
+    return b3solver_finish(run->rt) == B3SOLVER_OK ? fetched->data : NULL;
+}
+
+/* Devices differ in the sign and payload of a NaN that they make, and none reaches the caller. An
+ * integer with such bits is a link to no body or NONE, never a result of arithmetic. */
+static bool is_nan(uint32_t bits)
+{
+    return (bits & 0x7FFFFFFFu) > 0x7F800000u;
+}
+
+bool b3solver_expect_word(solve_run *run, const char *what, uint32_t index, uint32_t word,
+                          uint32_t on_device, uint32_t on_host)
+{
+    if (on_device != on_host && !(is_nan(on_device) && is_nan(on_host)))
+        b3solver_fail(
+            &run->rt->errors, B3SOLVER_ERROR_MISMATCH,
+            "stage \"%s\" differs at %s %u, word %u: 0x%08x on the device, 0x%08x on the host",
+            run->rt->stage, what, (unsigned)index, (unsigned)word, (unsigned)on_device,
+            (unsigned)on_host);
+    return runtime_ok(run->rt);
+}
+
+void b3solver_expect_records(solve_run *run, const char *what, cl_mem mem, uint64_t offset,
+                             const void *on_host, uint32_t count, uint32_t record_bytes)
+{
+    uint64_t bytes = (uint64_t)count * record_bytes;
+    const unsigned char *on_device = b3solver_fetch(run, mem, offset, bytes);
+    uint32_t step = min_u32(record_bytes, sizeof(u32));
+    for (uint64_t at = 0; at < bytes && runtime_ok(run->rt); at += step) {
+        uint32_t theirs = 0, ours = 0;
+        memcpy(&theirs, on_device + at, step);
+        memcpy(&ours, (const unsigned char *)on_host + at, step);
+        if (theirs != ours)
+            b3solver_expect_word(run, what, (uint32_t)(at / record_bytes),
+                                 (uint32_t)(at % record_bytes / step), theirs, ours);
+    }
+}
+
+void b3solver_expect_section(solve_run *run, const char *what, work_buffer buffer, uint32_t first,
+                             uint32_t count, uint32_t record_bytes)
+{
+    uint64_t offset = (uint64_t)first * sizeof(quad);
+    const unsigned char *on_host = run->work->host[buffer].data;
+    b3solver_expect_records(run, what, run->work->device[buffer].mem, offset, on_host + offset,
+                            count, record_bytes);
+}
+
+void b3solver_expect_bodies(solve_run *run, bool travelled)
+{
+    const solve_setup *setup = &run->plan.setup;
+    uint32_t count = setup->body_count;
+    b3solver_expect_section(run, "the kind of body", WORK_SCRATCH, setup->scratch.kinds, count,
+                            sizeof(u32));
+    b3solver_expect_section(run, "body", WORK_SCRATCH, setup->scratch.motions, count,
+                            BODY_QUADS * sizeof(quad));
+    if (travelled && (setup->flags & SETUP_TRAVEL))
+        b3solver_expect_section(run, "the travel of body", WORK_SCRATCH, setup->scratch.travels,
+                                count, TRAVEL_QUADS * sizeof(quad));
+}
+
+static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t word)
+{
+    size_t quads = run->plan.setup.record_quads;
+    if (run->rt->lanes == CPU_TILE_SLOTS)
+        return (slot / CPU_TILE_SLOTS * quads * 4 + word) * CPU_TILE_SLOTS + slot % CPU_TILE_SLOTS;
+    return ((slot / GPU_TILE_SLOTS * quads + word / 4) * GPU_TILE_SLOTS + slot % GPU_TILE_SLOTS) *
+               4 +
+           word % 4;
+}
+
+void b3solver_expect_constraints(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    b3solver_expect_section(run, "the fault of unit", WORK_SCRATCH, setup->scratch.causes,
+                            setup->unit_count, 1);
+    const u32 *on_device =
+        b3solver_fetch(run, run->work->device[WORK_POOL].mem, 0, run->plan.bytes[WORK_POOL]);
+    for (uint32_t slot = 0; slot < setup->unit_count && runtime_ok(run->rt); slot++) {
+        uint32_t unit = run->host.order[slot] & ENTRY_UNIT;
+        bool joint = unit >= setup->contact_count;
+        uint32_t words = 4 * (joint ? PART_STATE : setup->record_quads);
+        for (uint32_t word = 0; word < words; word++)
+            b3solver_expect_word(run, joint ? "joint" : "contact",
+                                 joint ? unit - setup->contact_count : unit, word,
+                                 on_device[device_record_word(run, slot, word)],
+                                 load_word(record_start(&run->host, slot), word));
+    }
+    const u32 *rows = b3solver_fetch(run, run->work->device[WORK_SCRATCH].mem,
+                                     (uint64_t)setup->scratch.rows * sizeof(quad),
+                                     (uint64_t)setup->row_count * ROW_QUADS * sizeof(quad));
+    /* Of a row that is not solved only the last quad, its state, is ever written. */
+    for (uint32_t row = 0; row < setup->row_count && runtime_ok(run->rt); row++)
+        for (uint32_t word = 4 * (ROW_QUADS - 1); word < 4 * ROW_QUADS; word++)
+            b3solver_expect_word(run, "row", row, word, rows[(size_t)row * 4 * ROW_QUADS + word],
+                                 load_word(row_words(&run->host, row), word));
+}

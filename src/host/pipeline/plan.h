@@ -1,0 +1,17 @@
+/* Decides, before anything runs, how a job's memory is laid out and its work is dealt out. */
+#ifndef B3SOLVER_PIPELINE_PLAN_H
+#define B3SOLVER_PIPELINE_PLAN_H
+
+#include "pipeline/pipeline.h"
+
+typedef struct solve_plan {
+    solve_setup setup;
+    uint64_t
+        bytes[WORK_BUFFER_COUNT]; /* each grows with every count, so a reserve serves all less */
+    uint32_t key_count;
+    bool alone; /* one group runs the whole step */
+} solve_plan;
+
+solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);
+
+#endif

@@ -1,0 +1,104 @@
+#include "stages/solve.h"
+
+#include "pipeline/check.h"
+#include "pipeline/knob.h"
+#include "support/integers.h"
+
+enum {
+    SWEEP_GROUP = 64,
+    ALONE_GROUP = 256,
+    SMALL_BATCH = 512,  /* a global batch up to this size is not worth a launch of its own */
+    BLIND_BATCHES = 16, /* global batches that are launched when nothing is known of them */
+    CROWD_GROUPS_A_CORE = 2,
+};
+
+static kernel_id sweep_kernel(const solve_setup *setup, step_pass pass)
+{
+    if (setup->flags & (SETUP_SURFACES | SETUP_JOINTS))
+        return KERNEL_SWEEP_FULL;
+    return (setup->flags & SETUP_BULLET3) && pass.kind == OP_SWEEP ? KERNEL_SWEEP_RIGID
+                                                                   : KERNEL_SWEEP_PLAIN;
+}
+
+/* Launches `runs` runs of `parts` groups; each run takes `key_count` keys. */
+static void launch_sweep(solve_run *run, step_pass pass, uint32_t first_key, uint32_t runs,
+                         uint32_t key_count, uint32_t parts, uint32_t size)
+{
+    LAUNCH(run->rt, sweep_kernel(&run->plan.setup, pass), runs * parts, size, WORK_ARGS(run),
+           ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS), ARG_VALUE(pass), ARG_U32(first_key),
+           ARG_U32(key_count), ARG_U32(parts));
+}
+
+/* Going by an earlier solve. A wrong guess costs time and changes no result. */
+static uint32_t expected_batch_size(const solve_run *run, uint32_t batch)
+{
+    const solve_setup *setup = &run->plan.setup;
+    const solve_status *earlier = run->earlier;
+    if (!earlier || (earlier->global_count == 0 && (setup->flags & SETUP_GLOBAL_BATCHES)))
+        return batch < BLIND_BATCHES ? setup->unit_count / BLIND_BATCHES : 0;
+    return fewer(earlier->global_ends[batch] - (batch > 0 ? earlier->global_ends[batch - 1] : 0),
+                 setup->unit_count);
+}
+
+/* Large batches get a launch each, and one group takes all that follow them. */
+static void sweep_global_batches(solve_run *run, step_pass pass)
+{
+    uint32_t batch = 0;
+    for (; batch + 1 < MAX_BATCHES && expected_batch_size(run, batch) > SMALL_BATCH; batch++)
+        launch_sweep(run, pass, batch, 1, 1,
+                     b3solver_groups_for(run->rt, expected_batch_size(run, batch), SWEEP_GROUP),
+                     SWEEP_GROUP);
+    launch_sweep(run, pass, batch, 1, MAX_BATCHES - batch, 1, WIDE_GROUP);
+}
+
+static void sweep_all(solve_run *run, step_pass pass)
+{
+    const solve_setup *setup = &run->plan.setup;
+    if (setup->unit_count == 0)
+        return;
+    sweep_global_batches(run, pass);
+    /* Even with one level of batches, the last grid has the units between two crowded bodies. */
+    uint32_t phase = setup->flags & SETUP_GLOBAL_BATCHES ? PHASE_LAST_GRID : PHASE_FIRST_GRID;
+    for (; phase <= PHASE_LAST_GRID; phase++)
+        launch_sweep(run, pass, phase_first_key(setup, phase), phase_buckets(setup, phase), 1, 1,
+                     KNOB(SWEEP_GROUP));
+    uint32_t groups = CROWD_GROUPS_A_CORE * max_u32(run->rt->device.compute_units, 1);
+    if (run->earlier)
+        groups = fewer(groups, run->earlier->crowd_count + 1);
+    LAUNCH(run->rt, KERNEL_SUM_CROWDS, groups, WIDE_GROUP, WORK_ARGS(run), ARG_VALUE(pass));
+}
+
+static void on_device(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    if (run->plan.alone) {
+        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, KNOB(ALONE_GROUP), WORK_ARGS(run), CALLER_ARGS(run),
+               ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
+        return;
+    }
+    bool tallies = job_has(run->job, ARRAY_IMPULSES) || job_has(run->job, ARRAY_ROW_IMPULSES);
+    uint32_t closed = 0;
+    for (uint32_t op = 0; op < step_op_count(&setup->step) && runtime_ok(run->rt); op++) {
+        step_pass pass = step_op(&setup->step, op);
+        if (pass.kind == OP_BODIES)
+            LAUNCH_EACH(run, KERNEL_ADVANCE_BODIES, setup->body_count, WIDE_GROUP,
+                        ARG_U32(pass.flags));
+        else
+            sweep_all(run, pass);
+        if (tallies && (pass.flags & SWEEP_CLOSES)) {
+            LAUNCH_EACH(run, KERNEL_TALLY_IMPULSES, max_u32(setup->unit_count, setup->row_count),
+                        WIDE_GROUP, CALLER_ARGS(run), ARG_U32(closed == 0));
+            closed++;
+        }
+    }
+}
+
+HOST_VERSION(on_host, solve_step(view, NULL))
+
+static void check(solve_run *run)
+{
+    b3solver_expect_constraints(run);
+    b3solver_expect_bodies(run, true);
+}
+
+const stage b3solver_solve_stage = {"solve", on_device, on_host, check};

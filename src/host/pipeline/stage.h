@@ -1,0 +1,93 @@
+/* What the stages share. Each has a device version, which enqueues kernels; a host version on the
+ * same per-record code; and a check that compares what the two leave behind. */
+#ifndef B3SOLVER_PIPELINE_STAGE_H
+#define B3SOLVER_PIPELINE_STAGE_H
+
+#include "cl/launcher.h"
+#include "common/view.h"
+#include "pipeline/plan.h"
+
+typedef struct solve_run {
+    runtime *rt;
+    pipeline *work;
+    const solve_job *job;
+    solve_plan plan;
+    const solve_status *earlier; /* the counters of an earlier solve, or NULL */
+    const device_buffer *order;  /* the side of the sort that holds the order */
+    solve_view host;
+} solve_run;
+
+typedef struct stage {
+    const char *name;
+    void (*on_device)(solve_run *run);
+    void (*on_host)(solve_run *run);
+    void (*check)(solve_run *run);
+} stage;
+
+extern const stage b3solver_load_stage, b3solver_link_stage, b3solver_cells_stage,
+    b3solver_global_batches_stage, b3solver_group_stage, b3solver_batch_stage,
+    b3solver_convert_stage, b3solver_solve_stage, b3solver_store_stage;
+
+/* ---- Launching ------------------------------------------------------------------------------- */
+
+enum { WIDE_GROUP = 256 };
+
+static inline cl_mem caller_mem(const solve_run *run, job_array array)
+{
+    return job_has(run->job, array) ? run->job->device[array] : NULL;
+}
+
+static inline job_array bodies_array(const solve_job *job)
+{
+    return job->bullet3 ? ARRAY_BULLET3_BODIES : ARRAY_BODIES;
+}
+
+static inline job_array contacts_array(const solve_job *job)
+{
+    return job->bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
+}
+
+/* The kernels' WORK_ARGUMENTS and CALLER_ARGUMENTS. */
+#define ARG_WORK(run, which) ARG_BUFFER(&(run)->work->device[which])
+#define ARG_CALLER(run, array) ARG_MEM(caller_mem(run, array))
+#define WORK_ARGS(run)                                                                             \
+    ARG_VALUE((run)->plan.setup), ARG_WORK(run, WORK_SCRATCH), ARG_WORK(run, WORK_POOL)
+#define CALLER_ARGS(run)                                                                           \
+    ARG_CALLER(run, bodies_array((run)->job)), ARG_CALLER(run, ARRAY_BULLET3_INERTIAS),            \
+        ARG_CALLER(run, ARRAY_VELOCITIES), ARG_CALLER(run, ARRAY_ACCELERATIONS),                   \
+        ARG_CALLER(run, ARRAY_WORLD_IDS), ARG_CALLER(run, ARRAY_POSE_CHANGES),                     \
+        ARG_CALLER(run, contacts_array((run)->job)), ARG_CALLER(run, ARRAY_SURFACES),              \
+        ARG_CALLER(run, ARRAY_WARM_STARTS), ARG_CALLER(run, ARRAY_IMPULSES),                       \
+        ARG_CALLER(run, ARRAY_JOINTS), ARG_CALLER(run, ARRAY_ROWS),                                \
+        ARG_CALLER(run, ARRAY_ROW_WARM_STARTS), ARG_CALLER(run, ARRAY_ROW_IMPULSES)
+
+/* How many groups of `size` should share a FOR_EACH over `count` items. */
+uint32_t b3solver_groups_for(const runtime *rt, uint32_t count, uint32_t size);
+
+#define LAUNCH_EACH(run, kernel, count, size, ...)                                                 \
+    LAUNCH((run)->rt, kernel, b3solver_groups_for((run)->rt, count, size), size, WORK_ARGS(run),   \
+           __VA_ARGS__)
+
+/* ---- On the host ----------------------------------------------------------------------------- */
+
+/* Defines `name`, which runs a statement on `view`. Without the FMA instruction fmaf is a slow
+ * call with the same result, so x86 gets a second copy for the processors that have it. */
+#define HOST_STATEMENT(name, attributes, statement)                                                \
+    attributes static void name(solve_run *run)                                                    \
+    {                                                                                              \
+        const solve_view *view = &run->host;                                                       \
+        statement;                                                                                 \
+    }
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__FMA__)
+#define HOST_VERSION(name, statement)                                                              \
+    HOST_STATEMENT(name##_with_fma, __attribute__((target("fma"))), statement)                     \
+    HOST_STATEMENT(name##_without_fma, , statement)                                                \
+    static void name(solve_run *run)                                                               \
+    {                                                                                              \
+        (__builtin_cpu_supports("fma") ? name##_with_fma : name##_without_fma)(run);               \
+    }
+#else
+#define HOST_VERSION(name, statement) HOST_STATEMENT(name, , statement)
+#endif
+
+#endif

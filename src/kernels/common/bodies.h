@@ -1,0 +1,118 @@
+/* The solver's copy of the bodies, read and written one at a time or a body a lane.
+ *
+ * A motion is four quads: linear velocity, angular velocity, the inertia's diagonal and the rest of
+ * it. The fourth words of the first three hold the inverse mass. */
+#ifndef B3SOLVER_COMMON_BODIES_H
+#define B3SOLVER_COMMON_BODIES_H
+
+#include "common/view.h"
+#include "math/body.h"
+#include "math/contact_records.h"
+
+MATH body_state load_body(const solve_view *view, u32 body, bool travelled)
+{
+    GLOBAL const u32 *motion = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    quad linear = load_quad(motion, 0), angular = load_quad(motion, 1);
+    quad diagonal = load_quad(motion, 2), rest = load_quad(motion, 3);
+    body_state state = {quad_xyz(linear),
+                        quad_xyz(angular),
+                        vec3_make(linear.w, angular.w, diagonal.w),
+                        {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z},
+                        vec3_zero(),
+                        vec3_zero()};
+    if (travelled) {
+        state.moved = quad_xyz(load_quad(SCRATCH(view, u32, travels), (size_t)body * TRAVEL_QUADS));
+        state.turned =
+            quad_xyz(load_quad(SCRATCH(view, u32, travels), (size_t)body * TRAVEL_QUADS + 1));
+    }
+    return state;
+}
+
+/* `inverse_mass` is the body's own, never a split one. */
+MATH void store_velocity(const solve_view *view, u32 body, const body_state *state,
+                         vec3 inverse_mass)
+{
+    GLOBAL u32 *motion = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    store_quad(motion, 0, quad_make(state->linear, inverse_mass.x));
+    store_quad(motion, 1, quad_make(state->angular, inverse_mass.y));
+}
+
+MATH void store_motion(const solve_view *view, u32 body, const body_state *state)
+{
+    GLOBAL u32 *motion = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    sym3 inertia = state->inverse_inertia;
+    store_velocity(view, body, state, state->inverse_mass);
+    store_quad(motion, 2,
+               quad_make(vec3_make(inertia.xx, inertia.yy, inertia.zz), state->inverse_mass.z));
+    store_quad(motion, 3, quad_make(vec3_make(inertia.xy, inertia.xz, inertia.yz), 0.0f));
+}
+
+MATH void store_travel(const solve_view *view, u32 body, const body_state *state)
+{
+    GLOBAL u32 *travel = SCRATCH(view, u32, travels) + (size_t)body * 4 * TRAVEL_QUADS;
+    store_quad(travel, 0, quad_make(state->moved, 0.0f));
+    store_quad(travel, 1, quad_make(state->turned, 0.0f));
+}
+
+MATH body_memory load_history(const solve_view *view, u32 body)
+{
+    GLOBAL const u32 *history = SCRATCH(view, u32, histories) + (size_t)body * 4 * HISTORY_QUADS;
+    quad linear = load_quad(history, 0), angular = load_quad(history, 1);
+    body_memory memory = {quad_xyz(linear), linear.w, quad_xyz(angular), angular.w};
+    return memory;
+}
+
+MATH void store_history(const solve_view *view, u32 body, const body_memory *memory)
+{
+    GLOBAL u32 *history = SCRATCH(view, u32, histories) + (size_t)body * 4 * HISTORY_QUADS;
+    store_quad(history, 0, quad_make(memory->linear, memory->burden));
+    store_quad(history, 1, quad_make(memory->angular, memory->height));
+}
+
+MATH contact_body gather_body(const solve_view *view, wu32 links, bool travelled)
+{
+    GLOBAL const u32 *motions = SCRATCH(view, u32, motions);
+    wu32 body = links & LINK_BODY, first = body * BODY_QUADS;
+    wquad linear = gather_quad(motions, first, 0), angular = gather_quad(motions, first, 1);
+    wquad diagonal = gather_quad(motions, first, 2), rest = gather_quad(motions, first, 3);
+    contact_body state = {wquad_xyz(linear),
+                          wquad_xyz(angular),
+                          wvec3_make(linear.w, angular.w, diagonal.w),
+                          {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z},
+                          wvec3_zero(),
+                          wvec3_zero()};
+    if (travelled) {
+        state.moved = wquad_xyz(gather_quad(SCRATCH(view, u32, travels), body * TRAVEL_QUADS, 0));
+        state.turned = wquad_xyz(gather_quad(SCRATCH(view, u32, travels), body * TRAVEL_QUADS, 1));
+    }
+    return state;
+}
+
+/* Writes the lanes that own their body. */
+MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
+                           const contact_body *state)
+{
+    GLOBAL u32 *motions = SCRATCH(view, u32, motions);
+    mask owned = lanes && (links & LINK_NOT_OWNED) == 0;
+    scatter_quad(motions, links * BODY_QUADS, 0, owned,
+                 wquad_make(state->linear, state->inverse_mass.x));
+    scatter_quad(motions, links * BODY_QUADS, 1, owned,
+                 wquad_make(state->angular, state->inverse_mass.y));
+}
+
+MATH contact_body_start gather_start(const solve_view *view, wu32 links, const contact_body *now)
+{
+    contact_body_start start = {now->linear, 0.0f, now->angular, 0.0f};
+    if (has_flag(view, SETUP_TRAVEL)) {
+        wu32 first = (links & LINK_BODY) * HISTORY_QUADS;
+        wquad linear = gather_quad(SCRATCH(view, u32, histories), first, 0);
+        start.linear = wquad_xyz(linear);
+        start.burden = linear.w;
+        wquad angular = gather_quad(SCRATCH(view, u32, histories), first, 1);
+        start.angular = wquad_xyz(angular);
+        start.height = angular.w;
+    }
+    return start;
+}
+
+#endif

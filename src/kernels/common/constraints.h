@@ -1,0 +1,210 @@
+/* Prepared constraints in memory: a record a slot in the pool, and joints' rows in the scratch.
+ *
+ * Records lie in tiles, so that neighbouring slots load together. A GPU's tile is 32 slots, quad by
+ * quad; a CPU device's is 8 slots, word by word; the host's is one slot. */
+#ifndef B3SOLVER_COMMON_CONSTRAINTS_H
+#define B3SOLVER_COMMON_CONSTRAINTS_H
+
+#include "common/view.h"
+#include "math/contact_records.h"
+#include "math/joint.h"
+
+#define GPU_TILE_SLOTS 32
+#define CPU_TILE_SLOTS 8
+
+/* Where each part starts, in quads. A record ends after the last part that the call needs. */
+#define QUADS_OF(type) ((u32)(sizeof(type) / sizeof(wquad)))
+#define PART_HEAD 0u
+#define PART_STATE 1u
+#define PART_FIXED (PART_STATE + QUADS_OF(contact_state))
+#define PART_BOUNCE (PART_FIXED + QUADS_OF(contact_fixed))
+#define PART_NOTE (PART_BOUNCE + QUADS_OF(contact_bounce))
+#define PART_EXTRA (PART_NOTE + QUADS_OF(contact_note))
+#define PART_END (PART_EXTRA + QUADS_OF(contact_extra))
+
+/* A unit that is left out has the world at both ends. */
+typedef struct record_head {
+    wu32 a, b;
+    wu32 entry;
+    wu32 rows; /* of a joint: the first, and above ENTRY_BATCH_SHIFT their number less one */
+} record_head;
+
+typedef struct slot_lanes {
+    wu32 slots;
+    bool tiled; /* they are one tile, and no other work-item writes to it */
+} slot_lanes;
+
+MATH slot_lanes tile_slots(u32 first_slot)
+{
+    slot_lanes at = {first_slot + LANE_NUMBERS, true};
+    return at;
+}
+
+MATH u32 tile_count(const solve_view *view)
+{
+    return (view->setup->unit_count + LANES - 1) / LANES;
+}
+
+#if LANES == 8
+
+MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
+{
+    return view->pool + ((size_t)(slot / LANES) * view->setup->record_quads * 4 + word) * LANES +
+           slot % LANES;
+}
+
+MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
+{
+    if (at.tiled)
+        return *(GLOBAL const real *)record_word(view, at.slots.s0 & ~7u, word);
+    wu32 s = at.slots;
+    return bits_real((wu32)(*record_word(view, s.s0, word), *record_word(view, s.s1, word),
+                            *record_word(view, s.s2, word), *record_word(view, s.s3, word),
+                            *record_word(view, s.s4, word), *record_word(view, s.s5, word),
+                            *record_word(view, s.s6, word), *record_word(view, s.s7, word)));
+}
+
+MATH void load_part(const solve_view *view, slot_lanes at, u32 part, u32 quads, real *words)
+{
+    UNROLL
+    for (u32 i = 0; i < 4 * quads; i++)
+        words[i] = load_record_word(view, at, 4 * part + i);
+}
+
+MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part, u32 quads,
+                     const real *words)
+{
+    if (at.tiled) {
+        GLOBAL real *tile = (GLOBAL real *)record_word(view, at.slots.s0 & ~7u, 4 * part);
+        UNROLL
+        for (u32 i = 0; i < 4 * quads; i++)
+            tile[i] = lanes ? words[i] : tile[i];
+        return;
+    }
+    FOR_EACH_LANE (lane, lanes) {
+        GLOBAL u32 *first = record_word(view, lane_word(at.slots, lane), 4 * part);
+        UNROLL
+        for (u32 i = 0; i < 4 * quads; i++)
+            first[i * LANES] = lane_word(real_bits(words[i]), lane);
+    }
+}
+
+#else
+
+#ifdef __OPENCL_C_VERSION__
+#define TILE_SLOTS GPU_TILE_SLOTS
+#else
+#define TILE_SLOTS 1
+#endif
+
+MATH GLOBAL u32 *record_start(const solve_view *view, u32 slot)
+{
+    return view->pool + 4 * (size_t)(slot / TILE_SLOTS * view->setup->record_quads * TILE_SLOTS +
+                                     slot % TILE_SLOTS);
+}
+
+MATH void load_part(const solve_view *view, slot_lanes at, u32 part, u32 quads, real *words)
+{
+    UNROLL
+    for (u32 i = 0; i < quads; i++)
+        set_quad_at(words, i,
+                    gather_quad(record_start(view, at.slots), 0, (part + i) * TILE_SLOTS));
+}
+
+MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part, u32 quads,
+                     const real *words)
+{
+    UNROLL
+    for (u32 i = 0; i < quads; i++)
+        scatter_quad(record_start(view, at.slots), 0, (part + i) * TILE_SLOTS, lanes,
+                     quad_at(words, i));
+}
+
+#endif
+
+#define LOAD_PART(view, at, part, field)                                                           \
+    load_part(view, at, part, QUADS_OF(field), (real *)&(field))
+#define STORE_PART(view, at, lanes, part, field)                                                   \
+    store_part(view, at, lanes, part, QUADS_OF(field), (const real *)&(field))
+
+MATH record_head load_head(const solve_view *view, slot_lanes at)
+{
+    real words[4];
+    load_part(view, at, PART_HEAD, 1, words);
+    record_head head = {real_bits(words[0]), real_bits(words[1]), real_bits(words[2]),
+                        real_bits(words[3])};
+    return head;
+}
+
+MATH mask is_contact(const solve_view *view, wu32 entry)
+{
+    return (entry & ENTRY_UNIT) < view->setup->contact_count;
+}
+
+MATH mask is_solved(const record_head *head)
+{
+    return (head->a & head->b & LINK_FIXED) == 0;
+}
+
+/* The parts that every pass reads. Those that no sweep writes come from `shared`, which may be a
+ * whole tile even where `own` is not. */
+MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own, bool surfaces,
+                       contact *c)
+{
+    LOAD_PART(view, own, PART_STATE, c->state);
+    LOAD_PART(view, shared, PART_FIXED, c->fixed);
+    if (surfaces)
+        LOAD_PART(view, own, PART_EXTRA, c->extra);
+}
+
+MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)
+{
+    return SCRATCH(view, u32, rows) + (size_t)row * 4 * ROW_QUADS;
+}
+
+MATH row_state load_row_state(const solve_view *view, u32 row)
+{
+    quad words = load_quad(row_words(view, row), ROW_QUADS - 1);
+    row_state state = {words.x, words.y};
+    return state;
+}
+
+MATH void store_row_state(const solve_view *view, u32 row, row_state state)
+{
+    quad words = {state.impulse, state.bias, 0.0f, 0.0f};
+    store_quad(row_words(view, row), ROW_QUADS - 1, words);
+}
+
+typedef union row_quads {
+    row_fixed fixed;
+    row_input input;
+    quad quads[ROW_QUADS - 1];
+} row_quads;
+
+MATH joint_row load_row(const solve_view *view, u32 row)
+{
+    row_quads words;
+    UNROLL
+    for (u32 i = 0; i < ROW_QUADS - 1; i++)
+        words.quads[i] = load_quad(row_words(view, row), i);
+    joint_row loaded = {words.fixed, load_row_state(view, row)};
+    return loaded;
+}
+
+MATH void store_row(const solve_view *view, u32 row, const joint_row *prepared)
+{
+    row_quads words;
+    words.fixed = prepared->fixed;
+    UNROLL
+    for (u32 i = 0; i < ROW_QUADS - 1; i++)
+        store_quad(row_words(view, row), i, words.quads[i]);
+    store_row_state(view, row, prepared->state);
+}
+
+MATH row_range unpack_rows(u32 rows)
+{
+    row_range range = {rows & ENTRY_UNIT, (rows >> ENTRY_BATCH_SHIFT) + 1};
+    return range;
+}
+
+#endif

@@ -1,0 +1,203 @@
+/* Moves records between memory and lanes. With one lane these are plain loads and stores; with
+ * eight, a gather loads a quad for each lane and transposes them. */
+#ifndef B3SOLVER_COMMON_LANES_H
+#define B3SOLVER_COMMON_LANES_H
+
+#include "common/memory.h"
+
+/* Runs a statement for each lane that is set, one by one. */
+#define FOR_EACH_LANE(lane, lanes)                                                                 \
+    for (u32 lane = ANY(lanes) ? 0 : LANES; (lane) < LANES; (lane)++)                              \
+        if (lane_is_set(lanes, lane))
+
+typedef struct wquad {
+    real x, y, z, w;
+} wquad;
+
+#if LANES == 8
+
+typedef uint8 wu32;
+
+#define LANE_NUMBERS ((wu32)(0, 1, 2, 3, 4, 5, 6, 7))
+#define EVERY_LANE ((mask)(-1))
+#define ALL(lanes) all(lanes)
+#define real_bits as_uint8
+#define bits_real as_float8
+
+MATH u32 lane_word(wu32 words, u32 lane)
+{
+    u32 spread[8];
+    vstore8(words, 0, spread);
+    return spread[lane];
+}
+
+MATH bool lane_is_set(mask lanes, u32 lane)
+{
+    return lane_word(as_uint8(lanes), lane) != 0;
+}
+
+/* Transposes the low halves of four vectors, and their high halves, as two 4x4 matrices. */
+MATH wquad transposed(float8 a, float8 b, float8 c, float8 d)
+{
+    float8 ab_low = (float8)(a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
+    float8 ab_high = (float8)(a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
+    float8 cd_low = (float8)(c.s0, d.s0, c.s1, d.s1, c.s4, d.s4, c.s5, d.s5);
+    float8 cd_high = (float8)(c.s2, d.s2, c.s3, d.s3, c.s6, d.s6, c.s7, d.s7);
+    wquad result = {(float8)(ab_low.s01, cd_low.s01, ab_low.s45, cd_low.s45),
+                    (float8)(ab_low.s23, cd_low.s23, ab_low.s67, cd_low.s67),
+                    (float8)(ab_high.s01, cd_high.s01, ab_high.s45, cd_high.s45),
+                    (float8)(ab_high.s23, cd_high.s23, ab_high.s67, cd_high.s67)};
+    return result;
+}
+
+/* Quad `part` of the records that start at quads `first`. */
+MATH wquad gather_quad(GLOBAL const u32 *base, wu32 first, u32 part)
+{
+    base += 4 * part;
+    return transposed((float8)(load_float4(base, first.s0), load_float4(base, first.s4)),
+                      (float8)(load_float4(base, first.s1), load_float4(base, first.s5)),
+                      (float8)(load_float4(base, first.s2), load_float4(base, first.s6)),
+                      (float8)(load_float4(base, first.s3), load_float4(base, first.s7)));
+}
+
+MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad value)
+{
+    wquad rows = transposed(value.x, value.y, value.z, value.w);
+    base += 4 * part;
+#define STORE_LANE(lane, row)                                                                      \
+    if (lanes.lane)                                                                                \
+    store_float4(base, first.lane, row)
+    STORE_LANE(s0, rows.x.lo);
+    STORE_LANE(s1, rows.y.lo);
+    STORE_LANE(s2, rows.z.lo);
+    STORE_LANE(s3, rows.w.lo);
+    STORE_LANE(s4, rows.x.hi);
+    STORE_LANE(s5, rows.y.hi);
+    STORE_LANE(s6, rows.z.hi);
+    STORE_LANE(s7, rows.w.hi);
+#undef STORE_LANE
+}
+
+MATH wu32 gather_word(GLOBAL const u32 *base, wu32 index)
+{
+    return (wu32)(base[index.s0], base[index.s1], base[index.s2], base[index.s3], base[index.s4],
+                  base[index.s5], base[index.s6], base[index.s7]);
+}
+
+MATH wu32 gather_byte(GLOBAL const u8 *base, wu32 index)
+{
+    return (wu32)(base[index.s0], base[index.s1], base[index.s2], base[index.s3], base[index.s4],
+                  base[index.s5], base[index.s6], base[index.s7]);
+}
+
+MATH real words_to_real(wu32 words)
+{
+    return convert_float8(as_int8(words));
+}
+
+#else
+
+typedef u32 wu32;
+
+#define LANE_NUMBERS 0u
+#define EVERY_LANE 1
+#define ALL(lanes) (lanes)
+#define real_bits float_bits
+#define bits_real bits_float
+
+MATH u32 lane_word(wu32 words, u32 lane)
+{
+    (void)lane;
+    return words;
+}
+
+MATH bool lane_is_set(mask lanes, u32 lane)
+{
+    (void)lane;
+    return lanes != 0;
+}
+
+MATH wquad gather_quad(GLOBAL const u32 *base, wu32 first, u32 part)
+{
+    quad loaded = load_quad(base, (size_t)first + part);
+    wquad result = {loaded.x, loaded.y, loaded.z, loaded.w};
+    return result;
+}
+
+MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad value)
+{
+    quad stored = {value.x, value.y, value.z, value.w};
+    if (lanes)
+        store_quad(base, (size_t)first + part, stored);
+}
+
+MATH wu32 gather_word(GLOBAL const u32 *base, wu32 index)
+{
+    return load_word(base, index);
+}
+
+MATH wu32 gather_byte(GLOBAL const u8 *base, wu32 index)
+{
+    return base[index];
+}
+
+MATH real words_to_real(wu32 words)
+{
+    return (float)words;
+}
+
+#endif
+
+/* The words of a record that is made of `real`s, a quad at a time. */
+MATH wquad quad_at(const real *words, u32 index)
+{
+    wquad q = {words[4 * index], words[4 * index + 1], words[4 * index + 2], words[4 * index + 3]};
+    return q;
+}
+
+MATH void set_quad_at(real *words, u32 index, wquad q)
+{
+    words[4 * index] = q.x;
+    words[4 * index + 1] = q.y;
+    words[4 * index + 2] = q.z;
+    words[4 * index + 3] = q.w;
+}
+
+/* Stays 0 while every quad passed in is finite, and becomes NaN otherwise. */
+MATH real poison(real sum, wquad q)
+{
+    return wfused(q.w, 0.0f, wfused(q.z, 0.0f, wfused(q.y, 0.0f, wfused(q.x, 0.0f, sum))));
+}
+
+/* The word of the first lane that is set, which other lanes can load through without harm. */
+MATH u32 first_set_word(wu32 words, mask lanes)
+{
+    FOR_EACH_LANE (lane, lanes)
+        return lane_word(words, lane);
+    return 0;
+}
+
+MATH float lane_float(real values, u32 lane)
+{
+    return bits_float(lane_word(real_bits(values), lane));
+}
+
+MATH wquad wquad_make(wvec3 xyz, real w)
+{
+    wquad made = {xyz.x, xyz.y, xyz.z, w};
+    return made;
+}
+
+MATH wvec3 wquad_xyz(wquad q)
+{
+    return wvec3_make(q.x, q.y, q.z);
+}
+
+/* The quad in the given lanes, and zeros in the others. */
+MATH wquad wquad_keep(mask lanes, wquad q)
+{
+    real zero = 0.0f;
+    return wquad_make(wvec3_select(lanes, wquad_xyz(q), wvec3_zero()), lanes ? q.w : zero);
+}
+
+#endif

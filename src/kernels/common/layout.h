@@ -1,0 +1,189 @@
+/* The working memory of a solve, as both the host and the kernels see it.
+ *
+ * A unit is a manifold or a joint; manifolds are numbered first. A slot is a unit's place in the
+ * order of solving. A unit owns a body that it may write while no other unit does. */
+#ifndef B3SOLVER_COMMON_LAYOUT_H
+#define B3SOLVER_COMMON_LAYOUT_H
+
+#include "math/step.h"
+
+#define NONE 0xFFFFFFFFu
+
+#define BODY_QUADS 4
+#define TRAVEL_QUADS 2
+#define HISTORY_QUADS 2
+#define ROW_QUADS 6
+
+/* These three decide the schedule, and so the result's bits. */
+#define GRID_COUNT 4
+#define MAX_DEGREE 32      /* a moving body with more units is crowded: its mass is split */
+#define MAX_CELL_LOAD 3072 /* a cell whose bodies have more units between them is not used */
+
+#define MAX_BATCHES 64 /* first fit needs at most 2 * MAX_DEGREE - 1 */
+#define SIZE_BINS 1024
+
+/* Units are sorted by a key, and the keys fall into phases in this order: a key for each global
+ * batch; buckets of cells for each grid; buckets of the units between a crowded and a fixed body;
+ * one key for the units that are not solved. */
+#define PHASE_GLOBAL 0
+#define PHASE_FIRST_GRID 1
+#define PHASE_LAST_GRID 4
+#define PHASE_ANCHORED 5
+#define PHASE_UNUSED 6
+
+/* A link is one end of a unit: a body's index and these flags. */
+#define LINK_BODY 0x07FFFFFFu
+#define LINK_FIXED 0x80000000u
+#define LINK_CROWDED 0x40000000u
+#define LINK_IDLE 0x20000000u /* of a crowded body, and not expected to push in this step */
+#define LINK_NOT_OWNED (LINK_FIXED | LINK_CROWDED)
+
+/* A body's kind: these flags, and in the low bits why it was left out. */
+#define KIND_FIXED LINK_FIXED
+#define KIND_CROWDED LINK_CROWDED
+#define KIND_CAUSE 0xFu
+
+/* An entry of the order is a unit, and once batched its batch too. */
+#define ENTRY_UNIT 0x03FFFFFFu
+#define ENTRY_BATCH_SHIFT 26
+
+/* The B3SOLVER_CAUSE_* values, which kernels cannot include. */
+#define CAUSE_NOT_FINITE 1u
+#define CAUSE_NEGATIVE_MASS 2u
+#define CAUSE_BODY_INDEX 3u
+#define CAUSE_SAME_BODY 4u
+#define CAUSE_BAD_BODY 5u
+#define CAUSE_POINT_COUNT 6u
+#define CAUSE_NORMAL 7u
+#define CAUSE_MATERIAL 8u
+#define CAUSE_DUPLICATE 9u
+#define CAUSE_ROW_RANGE 10u
+#define CAUSE_ROW_VALUE 11u
+#define CAUSE_OVERFLOW 12u
+#define CAUSE_BITS 4
+
+#define BAD_BODIES 0
+#define BAD_CONTACTS 1
+#define BAD_JOINTS 2
+
+/* Counters, at the start of the scratch. A solve starts them at zero. */
+typedef struct solve_status {
+    u32 bad_counts[3];
+    u32 first_bad[3]; /* the complement of index << CAUSE_BITS | cause, so the greatest is first */
+    u32 residual_bits;
+    float cell_size;
+    u32 global_count;
+    u32 crowd_count;
+    u32 crowd_entries;
+    u32 size_bin_high, size_bin_low_complement;
+    u32 cell_counts[GRID_COUNT];
+    u32 global_ends[MAX_BATCHES]; /* the slot after each global batch */
+    u32 padding[3];
+} solve_status;
+
+typedef struct unit_links {
+    u32 a, b;
+} unit_links;
+
+/* A crowded body. Its units fall on two sides: 0 with other moving bodies, 1 with fixed ones. */
+typedef struct crowd {
+    u32 body;
+    u32 first_entry, entry_count; /* side 0 fills the range from its start, side 1 from its end */
+    u32 filled[2];
+    u32 active[2], idle[2];
+    float applied[2][6]; /* the velocity that each side's impulses have given the body so far */
+} crowd;
+
+/* A cell is known by one of its bodies, which holds this for it. */
+typedef struct cell {
+    u32 load;
+    u32 number;
+} cell;
+
+typedef struct sort_entry {
+    u32 a, b;
+    u32 unit;
+} sort_entry;
+
+/* Where each section starts, in quads. The scratch lasts through the solve. */
+typedef struct scratch_sections {
+    u32 motions;       /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
+    u32 travels;       /* TRAVEL_QUADS a body, likewise */
+    u32 histories;     /* HISTORY_QUADS a body */
+    u32 kinds;         /* a word a body */
+    u32 crowd_numbers; /* a word a body */
+    u32 links;         /* unit_links a unit */
+    u32 causes;        /* a byte a unit */
+    u32 crowds;
+    u32 crowd_entries; /* slot * 2 + end */
+    u32 rows;          /* ROW_QUADS a row */
+    u32 row_claims;    /* a word a row */
+} scratch_sections;
+
+/* The pool holds these while the schedule is made, and the constraints afterwards. */
+typedef struct pool_sections {
+    /* These start as zeros. */
+    u32 size_bins;
+    u32 degrees;      /* a word a body */
+    u32 loads;        /* body_load a body */
+    u32 cells;        /* a cell a body and grid */
+    u32 batch_masks;  /* 64 bits a grid and body */
+    u32 global_masks; /* two words a body */
+    /* These start as NONE. */
+    u32 cell_table; /* table_size words a grid */
+    u32 list_heads; /* a word a body */
+    /* These are written before they are read. */
+    u32 cell_owners;  /* a word a body and grid */
+    u32 list_next;    /* two words a unit */
+    u32 global_units; /* a word a unit */
+    u32 global_ranks; /* a word a unit */
+    u32 sort_entries; /* two a unit */
+} pool_sections;
+
+#define SETUP_BULLET3 0x1u
+#define SETUP_SORT 0x2u
+#define SETUP_GLOBAL_BATCHES 0x4u
+#define SETUP_SURFACES 0x8u
+#define SETUP_TRAVEL 0x10u /* bodies move during the solve */
+#define SETUP_JOINTS 0x20u
+#define SETUP_NOTES 0x40u /* records have the parts that bounces, warm starts and impulses need */
+
+typedef struct solve_setup {
+    u32 flags; /* SETUP_* */
+    u32 body_count, contact_count, unit_count, row_count;
+    u32 static_index;
+    float dt;
+    float cell_size; /* 0 to choose */
+    u32 sample_mask;
+    u32 table_size;
+    u32 first_grid_buckets;
+    u32 later_buckets; /* of each other grid, and of PHASE_ANCHORED */
+    u32 record_quads;
+    scratch_sections scratch;
+    pool_sections pool;
+    step_constants step;
+} solve_setup;
+
+/* For a grid or PHASE_ANCHORED. */
+MATH u32 phase_buckets(const solve_setup *setup, u32 phase)
+{
+    return phase == PHASE_FIRST_GRID ? setup->first_grid_buckets : setup->later_buckets;
+}
+
+MATH u32 phase_first_key(const solve_setup *setup, u32 phase)
+{
+    if (phase <= PHASE_FIRST_GRID)
+        return phase * MAX_BATCHES;
+    return MAX_BATCHES + setup->first_grid_buckets +
+           (phase - PHASE_FIRST_GRID - 1) * setup->later_buckets;
+}
+
+MATH u32 phase_of_key(const solve_setup *setup, u32 key)
+{
+    u32 second_grid = phase_first_key(setup, PHASE_FIRST_GRID + 1);
+    if (key < second_grid)
+        return key < MAX_BATCHES ? PHASE_GLOBAL : PHASE_FIRST_GRID;
+    return PHASE_FIRST_GRID + 1 + (key - second_grid) / setup->later_buckets;
+}
+
+#endif

@@ -1,0 +1,19 @@
+#include "stages/link.h"
+
+__kernel void link_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 counts)
+{
+    const solve_view view = CALLER_VIEW(0, 0, 0);
+    FOR_EACH (unit, setup.unit_count) {
+        unit_links links = link_unit(&view, unit);
+        if (counts)
+            count_unit(&view, unit, links, get_global_size(0) == 1);
+    }
+}
+
+/* For a single work-item. */
+__kernel void count_units(WORK_ARGUMENTS, CALLER_ARGUMENTS)
+{
+    const solve_view view = CALLER_VIEW(0, 0, 0);
+    FOR_EACH (unit, setup.unit_count)
+        count_unit(&view, unit, SCRATCH(&view, unit_links, links)[unit], true);
+}

@@ -1,0 +1,7 @@
+#include "stages/load.h"
+
+__kernel void load_bodies(WORK_ARGUMENTS, CALLER_ARGUMENTS)
+{
+    const solve_view view = CALLER_VIEW(0, 0, 0);
+    load_stage(&view);
+}

@@ -1,0 +1,93 @@
+/* Sorts one bucket's units and batches them by first fit, with one thread. The bucket's part of the
+ * order ends up by batch, and within a batch in sorted order. */
+#ifndef B3SOLVER_STAGES_BATCH_H
+#define B3SOLVER_STAGES_BATCH_H
+
+#include "stages/global_batches.h"
+
+/* Two entries a slot, so each bucket has room to merge. */
+MATH GLOBAL sort_entry *bucket_entries(const solve_view *view, u32 first_slot)
+{
+    return POOL(view, sort_entry, sort_entries) + 2 * (size_t)first_slot;
+}
+
+MATH void merge_runs(const solve_view *view, GLOBAL const sort_entry *from, GLOBAL sort_entry *to,
+                     u32 left, u32 middle, u32 end)
+{
+    u32 at = left;
+    u32 right = middle;
+    while (left < middle && right < end) {
+        u32 take_right = comes_before(view, from[right], from[left]);
+        to[at++] = from[left + ((right - left) & (0u - take_right))];
+        right += take_right;
+        left += 1 - take_right;
+    }
+    while (left < middle)
+        to[at++] = from[left++];
+    while (right < end)
+        to[at++] = from[right++];
+}
+
+/* Returns the half of `entries` that holds the result. */
+MATH GLOBAL sort_entry *merge_sort(const solve_view *view, GLOBAL sort_entry *entries, u32 count)
+{
+    GLOBAL sort_entry *spare = entries + count;
+    for (u32 run = 1; run < count; run *= 2) {
+        for (u32 left = 0; left < count; left += 2 * run)
+            merge_runs(view, entries, spare, left, fewer(left + run, count),
+                       fewer(left + 2 * run, count));
+        GLOBAL sort_entry *merged = spare;
+        spare = entries;
+        entries = merged;
+    }
+    return entries;
+}
+
+MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_entry *sorted)
+{
+    u32 first = view->starts[key];
+    u32 count = view->starts[key + 1] - first;
+    u32 grid = fewer(phase_of_key(view->setup, key), PHASE_LAST_GRID) - PHASE_FIRST_GRID;
+    GLOBAL u64 *masks = POOL(view, u64, batch_masks) + (size_t)grid * view->setup->body_count;
+    u32 places[MAX_BATCHES] = {0};
+    sort_entry previous = {NONE, NONE, 0};
+    for (u32 i = 0; i < count; i++) {
+        sort_entry entry = sorted[i];
+        if (is_duplicate(view, previous, entry))
+            leave_out_duplicate(view, entry.unit);
+        previous = entry;
+        unit_links links = SCRATCH(view, unit_links, links)[entry.unit];
+        u64 at_a = is_owned(links.a) ? masks[links.a] : 0;
+        u64 at_b = is_owned(links.b) ? masks[links.b] : 0;
+        u32 batch = first_free_batch(at_a | at_b);
+        if (is_owned(links.a))
+            masks[links.a] = at_a | (u64)1 << batch;
+        if (is_owned(links.b))
+            masks[links.b] = at_b | (u64)1 << batch;
+        places[batch]++;
+        sorted[i].unit = entry.unit | batch << ENTRY_BATCH_SHIFT;
+    }
+    for (u32 batch = 0; batch < MAX_BATCHES; batch++) {
+        u32 size = places[batch];
+        places[batch] = first;
+        first += size;
+    }
+    for (u32 i = 0; i < count; i++)
+        view->order[places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++] = sorted[i].unit;
+}
+
+MATH void batch_bucket_serially(const solve_view *view, u32 key)
+{
+    u32 first = view->starts[key];
+    u32 count = view->starts[key + 1] - first;
+    if (count == 0)
+        return;
+    GLOBAL sort_entry *entries = bucket_entries(view, first);
+    for (u32 i = 0; i < count; i++)
+        entries[i] = entry_of_unit(view, view->order[first + i]);
+    if (has_flag(view, SETUP_SORT))
+        entries = merge_sort(view, entries, count);
+    batch_sorted_serially(view, key, entries);
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* The cell index: gives each unit the key by which it is grouped.
+ *
+ * Four grids, each shifted by a further quarter cell along the diagonal, lie over the bodies. A
+ * unit goes to the first grid in which its bodies share a cell that is not overfull, and failing
+ * that to the global batches. Within a grid a body is in one cell, so cells cannot race. Cells are
+ * then packed into buckets, one a work-group; how they are numbered and packed changes no result.
+ */
+#ifndef B3SOLVER_STAGES_CELLS_H
+#define B3SOLVER_STAGES_CELLS_H
+
+#include "stages/cell_size.h"
+#include "stages/global_batches.h"
+#include "stages/idle.h"
+
+/* A body's place in quarter cells, moved to be positive. */
+typedef struct grid_place {
+    u32 x, y, z, world;
+} grid_place;
+
+MATH u32 quarter_cells(float coordinate, float per_metre)
+{
+    float scaled = clamped(coordinate * per_metre, -0x1p30f, 0x1p30f);
+    i32 whole = (i32)scaled;
+    return (u32)(whole - ((float)whole > scaled)) + 0x80000000u;
+}
+
+MATH grid_place place_of_body(const solve_view *view, u32 body, float cell_size)
+{
+    vec3 p = body_position(view, body);
+    float per_metre = GRID_COUNT / cell_size;
+    grid_place place = {quarter_cells(p.x, per_metre), quarter_cells(p.y, per_metre),
+                        quarter_cells(p.z, per_metre), body_world(view, body)};
+    return place;
+}
+
+MATH grid_place cell_in_grid(grid_place place, u32 grid)
+{
+    grid_place found = {(place.x + grid) / GRID_COUNT, (place.y + grid) / GRID_COUNT,
+                        (place.z + grid) / GRID_COUNT, place.world};
+    return found;
+}
+
+/* The body that stands for this one's cell: whichever of them reached the hash table first. */
+MATH u32 claim_cell(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size)
+{
+    u32 size = view->setup->table_size;
+    GLOBAL u32 *table = POOL(view, u32, cell_table) + (size_t)grid * size;
+    u32 at = hash_below(mixed(mixed(mixed(mixed(0, own.x), own.y), own.z), own.world), size);
+    for (;; at = at + 1 == size ? 0 : at + 1) {
+        u32 owner = shared_compare_swap(table + at, NONE, body);
+        if (owner == NONE)
+            return body;
+        grid_place other = cell_in_grid(place_of_body(view, owner, cell_size), grid);
+        if (other.x == own.x && other.y == own.y && other.z == own.z && other.world == own.world)
+            return owner;
+    }
+}
+
+MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
+{
+    u32 number = shared_add(&STATUS(view)->crowd_count, 1);
+    crowd opened = {body, shared_add(&STATUS(view)->crowd_entries, degree), degree, {0}, {0}, {0},
+                    {{0}}};
+    SCRATCH(view, crowd, crowds)[number] = opened;
+    SCRATCH(view, u32, crowd_numbers)[body] = number;
+    SCRATCH(view, u32, kinds)[body] = KIND_CROWDED;
+}
+
+MATH void place_body(const solve_view *view, u32 body, float cell_size)
+{
+    if (body == 0)
+        STATUS(view)->cell_size = cell_size;
+    u32 degree = POOL(view, u32, degrees)[body];
+    if (SCRATCH(view, u32, kinds)[body] != 0 || degree == 0)
+        return;
+    if (degree > MAX_DEGREE) {
+        open_crowd(view, body, degree);
+        return;
+    }
+    if (has_flag(view, SETUP_GLOBAL_BATCHES))
+        return;
+    grid_place place = place_of_body(view, body, cell_size);
+    UNROLL
+    for (u32 grid = 0; grid < GRID_COUNT; grid++) {
+        u32 owner = claim_cell(view, body, cell_in_grid(place, grid), grid, cell_size);
+        GLOBAL cell *found = POOL(view, cell, cells) + (size_t)owner * GRID_COUNT + grid;
+        POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid] = owner;
+        shared_add(&found->load, degree);
+        if (owner == body)
+            found->number = shared_add(STATUS(view)->cell_counts + grid, 1);
+    }
+}
+
+/* NONE if the cell is overfull. */
+MATH u32 key_of_cell(const solve_view *view, u32 owner, u32 grid)
+{
+    cell found = POOL(view, cell, cells)[(size_t)owner * GRID_COUNT + grid];
+    if (found.load > MAX_CELL_LOAD)
+        return NONE;
+    u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
+    u32 cells_a_bucket = (STATUS(view)->cell_counts[grid] + buckets - 1) / buckets;
+    return phase_first_key(view->setup, PHASE_FIRST_GRID + grid) + found.number / cells_a_bucket;
+}
+
+MATH u32 key_of_pair(const solve_view *view, unit_links links)
+{
+    GLOBAL const u32 *of_a = POOL(view, u32, cell_owners) + (size_t)links.a * GRID_COUNT;
+    GLOBAL const u32 *of_b = POOL(view, u32, cell_owners) + (size_t)links.b * GRID_COUNT;
+    u32 key = NONE;
+    for (u32 grid = 0; grid < GRID_COUNT && key == NONE; grid++)
+        if (of_a[grid] == of_b[grid])
+            key = key_of_cell(view, of_a[grid], grid);
+    return key;
+}
+
+/* A unit with one body of its own goes to the last grid, so that the ground has the last word. An
+ * overfull cell holds no pair, so its bodies can be spread over the buckets. */
+MATH u32 key_of_single(const solve_view *view, u32 body)
+{
+    u32 grid = GRID_COUNT - 1;
+    u32 key =
+        key_of_cell(view, POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid], grid);
+    if (key != NONE)
+        return key;
+    return phase_first_key(view->setup, PHASE_LAST_GRID) +
+           hash_below(mixed(0, body), view->setup->later_buckets);
+}
+
+/* NONE for the global batches. */
+MATH u32 key_of_unit(const solve_view *view, u32 unit, unit_links links)
+{
+    const solve_setup *setup = view->setup;
+    if (is_owned(links.a) || is_owned(links.b)) {
+        if (has_flag(view, SETUP_GLOBAL_BATCHES))
+            return NONE;
+        if (is_owned(links.a | links.b))
+            return key_of_pair(view, links);
+        return key_of_single(view, is_owned(links.a) ? links.a : links.b);
+    }
+    if (links.a & links.b & LINK_FIXED)
+        return phase_first_key(setup, PHASE_UNUSED);
+    u32 digest = unit_digest(view, unit);
+    if ((links.a | links.b) & LINK_FIXED)
+        return phase_first_key(setup, PHASE_ANCHORED) + hash_below(digest, setup->later_buckets);
+    return phase_first_key(setup, PHASE_LAST_GRID) + hash_below(digest, setup->later_buckets);
+}
+
+MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links links)
+{
+    u32 crowded_a = SCRATCH(view, u32, kinds)[links.a & LINK_BODY] & KIND_CROWDED;
+    u32 crowded_b = SCRATCH(view, u32, kinds)[links.b & LINK_BODY] & KIND_CROWDED;
+    if (crowded_a | crowded_b) {
+        u32 idle = unit_is_idle(view, unit, links) ? LINK_IDLE : 0;
+        links.a |= crowded_a ? LINK_CROWDED | idle : 0;
+        links.b |= crowded_b ? LINK_CROWDED | idle : 0;
+        SCRATCH(view, unit_links, links)[unit] = links;
+        count_crowd_shares(view, links, 1);
+    }
+    return links;
+}
+
+MATH void index_unit(const solve_view *view, u32 unit)
+{
+    unit_links links = SCRATCH(view, unit_links, links)[unit];
+    if (STATUS(view)->crowd_count > 0)
+        links = mark_crowded_links(view, unit, links);
+    u32 key = key_of_unit(view, unit, links);
+    view->keys[unit] = key;
+    if (key == NONE)
+        list_global_unit(view, unit, links);
+}
+
+#endif

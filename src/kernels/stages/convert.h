@@ -1,0 +1,183 @@
+/* Turns each slot's unit into the constraint that the sweeps solve. */
+#ifndef B3SOLVER_STAGES_CONVERT_H
+#define B3SOLVER_STAGES_CONVERT_H
+
+#include "math/contact.h"
+#include "stages/crowd_shares.h"
+#include "stages/manifold.h"
+
+/* How far ahead a CPU asks for the caller's records, which it meets in no order. */
+#define PREFETCH_SLOTS 16
+
+MATH row_input read_row(const solve_view *view, u32 row)
+{
+    row_quads words;
+    UNROLL
+    for (u32 i = 0; i < NATIVE_ROW_QUADS; i++)
+        words.quads[i] = load_quad(view->caller.rows, (size_t)row * NATIVE_ROW_QUADS + i);
+    return words.input;
+}
+
+MATH float read_row_force(const solve_view *view, u32 row)
+{
+    return view->caller.row_warm_starts ? bits_float(load_word(view->caller.row_warm_starts, row))
+                                        : 0.0f;
+}
+
+MATH u32 row_cause(const solve_view *view, u32 row)
+{
+    row_input in = read_row(view, row);
+    if (SCRATCH(view, u32, row_claims)[row] != 1)
+        return CAUSE_ROW_RANGE;
+    if (!quad_is_finite(quad_make(in.linear_a, in.target_velocity)) ||
+        !quad_is_finite(quad_make(in.angular_a, in.position_error)) ||
+        !quad_is_finite(quad_make(in.linear_b, in.stiffness)) ||
+        !quad_is_finite(quad_make(in.angular_b, in.damping)) ||
+        !is_finite(read_row_force(view, row)) ||
+        !(in.lower_impulse <= FLT_MAX && in.upper_impulse >= -FLT_MAX))
+        return CAUSE_NOT_FINITE;
+    bool sound = in.lower_impulse <= in.upper_impulse && in.stiffness >= 0.0f &&
+                 in.damping >= 0.0f && (in.flags & ~ROW_VELOCITY_ONLY) == 0;
+    return sound ? 0 : CAUSE_ROW_VALUE;
+}
+
+/* Returns why the joint must be left out, or 0. */
+MATH u32 convert_joint(const solve_view *view, row_range rows, u32 link_a, u32 link_b)
+{
+    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
+        u32 cause = row_cause(view, row);
+        if (cause != 0)
+            return cause;
+    }
+    body_state a = load_split_body(view, link_a, link_b, false);
+    body_state b = load_split_body(view, link_b, link_a, false);
+    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
+        row_input in = read_row(view, row);
+        joint_row prepared =
+            row_prepare(&view->setup->step, &in, read_row_force(view, row), &a, &b);
+        store_row(view, row, &prepared);
+    }
+    return 0;
+}
+
+/* Writes every lane: zeros for those that are not `sound`. */
+MATH void store_new_part(const solve_view *view, slot_lanes at, mask sound, u32 part, u32 quads,
+                         real *words)
+{
+    if (!ALL(sound)) {
+        UNROLL
+        for (u32 i = 0; i < quads; i++)
+            set_quad_at(words, i, wquad_keep(sound, quad_at(words, i)));
+    }
+    store_part(view, at, EVERY_LANE, part, quads, words);
+}
+
+#define STORE_NEW_PART(view, at, sound, part, field)                                               \
+    store_new_part(view, at, sound, part, QUADS_OF(field), (real *)&(field))
+
+/* Returns why each of the `wanted` lanes must be left out, or 0. */
+MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_head *head,
+                           mask wanted)
+{
+    bool surfaces = has_flag(view, SETUP_SURFACES);
+    manifold m;
+    wu32 cause = read_manifold(view, wanted ? head->entry & ENTRY_UNIT : (wu32)0, head, &m);
+    contact_body a = gather_split_body(view, head->a, head->b, false);
+    contact_body b = gather_split_body(view, head->b, head->a, false);
+    contact_body_start start_a = gather_start(view, head->a, &a);
+    contact_body_start start_b = gather_start(view, head->b, &b);
+    contact c = {0};
+    contact_prepare(&view->setup->step, &c, &m.input, &m.warm, &m.surface, surfaces, &a, &start_a,
+                    &b, &start_b);
+
+    mask sound = wanted && cause == 0;
+    STORE_NEW_PART(view, at, sound, PART_STATE, c.state);
+    STORE_NEW_PART(view, at, sound, PART_FIXED, c.fixed);
+    if (has_flag(view, SETUP_NOTES)) {
+        STORE_NEW_PART(view, at, sound, PART_BOUNCE, c.bounce);
+        STORE_NEW_PART(view, at, sound, PART_NOTE, c.note);
+    }
+    if (surfaces)
+        STORE_NEW_PART(view, at, sound, PART_EXTRA, c.extra);
+    return wanted ? cause : (wu32)0;
+}
+
+MATH void list_in_crowd(const solve_view *view, u32 link, u32 other_link, u32 entry)
+{
+    if (!(link & LINK_CROWDED))
+        return;
+    GLOBAL crowd *shared = crowd_of(view, link);
+    u32 side = crowd_side(other_link);
+    u32 place = shared_add(shared->filled + side, 1);
+    SCRATCH(view, u32, crowd_entries)
+    [shared->first_entry + (side ? shared->entry_count - 1 - place : place)] = entry;
+}
+
+MATH void prefetch_units(const solve_view *view, u32 first_slot)
+{
+    for (u32 slot = first_slot; slot < fewer(first_slot + LANES, view->setup->unit_count); slot++) {
+        u32 unit = view->order[slot] & ENTRY_UNIT;
+        if (unit >= view->setup->contact_count)
+            continue;
+        GLOBAL const u32 *words = view->caller.contacts + (size_t)unit * 4 * contact_stride(view);
+        for (u32 word = 0; word < 4 * contact_stride(view); word += 16)
+            PREFETCH(words + word);
+        PREFETCH(words + 4 * contact_stride(view) - 1);
+        if (view->caller.warm_starts) {
+            PREFETCH(view->caller.warm_starts + (size_t)unit * 4 * NATIVE_WARM_QUADS);
+            PREFETCH(view->caller.warm_starts + (size_t)unit * 4 * NATIVE_WARM_QUADS + 15);
+        }
+    }
+}
+
+MATH void convert_tile(const solve_view *view, u32 first_slot)
+{
+    const solve_setup *setup = view->setup;
+    slot_lanes at = tile_slots(first_slot);
+    mask used = at.slots < setup->unit_count;
+    wu32 entries = gather_word(view->order, used ? at.slots : (wu32)first_slot);
+    wu32 units = entries & ENTRY_UNIT;
+    GLOBAL const u32 *links = SCRATCH(view, u32, links);
+    record_head head = {gather_word(links, 2 * units), gather_word(links, 2 * units + 1), entries,
+                        0};
+    mask wanted = used && is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
+#ifndef WIDE_GROUPS
+    prefetch_units(view, first_slot + PREFETCH_SLOTS);
+#endif
+
+    wu32 cause = 0;
+    if (ANY(is_contact(view, entries)))
+        cause = convert_contacts(view, at, &head, wanted && is_contact(view, entries));
+    mask joints = wanted && !is_contact(view, entries);
+    FOR_EACH_LANE (lane, joints) {
+        row_range rows = joint_rows(view, lane_word(units, lane));
+        wu32 of_lane = convert_joint(view, rows, lane_word(head.a, lane), lane_word(head.b, lane));
+        cause = LANE_NUMBERS == lane ? of_lane : cause;
+        head.rows = LANE_NUMBERS == lane
+                        ? (wu32)(rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT)
+                        : head.rows;
+    }
+    mask refused = cause != 0;
+    FOR_EACH_LANE (lane, refused)
+        SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
+
+    head.a = wanted && !refused ? head.a : (wu32)world_link(view);
+    head.b = wanted && !refused ? head.b : (wu32)world_link(view);
+    real words[4] = {bits_real(head.a), bits_real(head.b), bits_real(head.entry),
+                     bits_real(head.rows)};
+    store_part(view, at, EVERY_LANE, PART_HEAD, 1, words);
+    mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
+    FOR_EACH_LANE (lane, crowded) {
+        u32 a = lane_word(head.a, lane), b = lane_word(head.b, lane);
+        list_in_crowd(view, a, b, 2 * (first_slot + lane));
+        list_in_crowd(view, b, a, 2 * (first_slot + lane) + 1);
+    }
+}
+
+MATH void convert_stage(const solve_view *view)
+{
+    FOR_EACH (tile, tile_count(view))
+        convert_tile(view, tile * LANES);
+}
+
+#endif

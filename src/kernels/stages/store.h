@@ -1,0 +1,131 @@
+/* Writes the results in the caller's order, and counts the records that were left out. */
+#ifndef B3SOLVER_STAGES_STORE_H
+#define B3SOLVER_STAGES_STORE_H
+
+#include "common/bodies.h"
+#include "common/constraints.h"
+#include "math/contact.h"
+
+/* Results that have overflowed are written as zeros, so that they cannot spoil the next step. */
+MATH u32 finite_bits(float value)
+{
+    return is_finite(value) ? float_bits(value) : 0;
+}
+
+MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, u32 quads, const real *words)
+{
+    real sum = 0.0f;
+    UNROLL
+    for (u32 i = 0; i < quads; i++)
+        sum = poison(sum, quad_at(words, i));
+    UNROLL
+    for (u32 i = 0; i < quads; i++)
+        scatter_quad(records, first, i, lanes, wquad_keep(sum == 0.0f, quad_at(words, i)));
+}
+
+MATH void report_bad(const solve_view *view, u32 kind, u32 index, u32 cause)
+{
+    shared_add(STATUS(view)->bad_counts + kind, 1);
+    shared_max(STATUS(view)->first_bad + kind, ~(index << CAUSE_BITS | cause));
+}
+
+/* The fourth word is the caller's. */
+MATH void replace_xyz(GLOBAL u32 *words, size_t index, vec3 xyz)
+{
+    store_quad(words, index, quad_make(xyz, load_quad(words, index).w));
+}
+
+MATH void store_caller_body(const solve_view *view, u32 body)
+{
+    u32 kind = SCRATCH(view, u32, kinds)[body];
+    u32 cause = kind & KIND_CAUSE;
+    body_state state = load_body(view, body, has_flag(view, SETUP_TRAVEL));
+    if (cause == 0 && !(vec3_is_finite(state.linear) && vec3_is_finite(state.angular) &&
+                        vec3_is_finite(state.moved) && vec3_is_finite(state.turned)))
+        cause = CAUSE_OVERFLOW;
+    if (cause != 0) {
+        report_bad(view, BAD_BODIES, body, cause);
+        state.moved = state.turned = vec3_zero();
+    } else if (!(kind & KIND_FIXED)) {
+        bool bullet3 = has_flag(view, SETUP_BULLET3);
+        GLOBAL u32 *words = bullet3 ? view->caller.bodies : view->caller.velocities;
+        size_t first =
+            bullet3 ? (size_t)body * BULLET3_BODY_QUADS + 2 : (size_t)body * NATIVE_MOTION_QUADS;
+        replace_xyz(words, first, state.linear);
+        replace_xyz(words, first + 1, state.angular);
+    }
+    if (view->caller.pose_changes) {
+        quaternion rotation = body_rotation(state.turned);
+        store_quad(view->caller.pose_changes, 2 * (size_t)body, quad_make(state.moved, 0.0f));
+        store_quad(view->caller.pose_changes, 2 * (size_t)body + 1,
+                   quad_make(rotation.axis, rotation.w));
+    }
+}
+
+MATH void store_warm_tile(const solve_view *view, slot_lanes at)
+{
+    record_head head = load_head(view, at);
+    mask lanes = at.slots < view->setup->unit_count && is_contact(view, head.entry);
+    if (!ANY(lanes))
+        return;
+    bool surfaces = has_flag(view, SETUP_SURFACES);
+    contact c = {0};
+    load_contact(view, at, at, surfaces, &c);
+    LOAD_PART(view, at, PART_NOTE, c.note);
+    contact_warm warm = contact_warm_out(&view->setup->step, &c, surfaces);
+    UNROLL
+    for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
+        set_quad_at((real *)&warm, i,
+                    wquad_keep(is_solved(&head), quad_at((const real *)&warm, i)));
+    scatter_finite(view->caller.warm_starts, (head.entry & ENTRY_UNIT) * NATIVE_WARM_QUADS, lanes,
+                   NATIVE_WARM_QUADS, (const real *)&warm);
+}
+
+MATH void store_stage(const solve_view *view)
+{
+    const solve_setup *setup = view->setup;
+    FOR_EACH (body, setup->body_count)
+        store_caller_body(view, body);
+    FOR_EACH (tile, view->caller.warm_starts ? tile_count(view) : 0)
+        store_warm_tile(view, tile_slots(tile * LANES));
+    FOR_EACH (row, view->caller.row_warm_starts ? setup->row_count : 0) {
+        joint_row loaded;
+        loaded.state = load_row_state(view, row);
+        store_word(view->caller.row_warm_starts, row,
+                   finite_bits(row_warm_out(&setup->step, &loaded)));
+    }
+    FOR_EACH (unit, setup->unit_count) {
+        u32 cause = SCRATCH(view, u8, causes)[unit];
+        if (cause != 0 && unit < setup->contact_count)
+            report_bad(view, BAD_CONTACTS, unit, cause);
+        else if (cause != 0)
+            report_bad(view, BAD_JOINTS, unit - setup->contact_count, cause);
+    }
+    FOR_EACH (batch, setup->unit_count > 0 ? MAX_BATCHES : 0)
+        STATUS(view)->global_ends[batch] = view->starts[batch + 1];
+}
+
+MATH void residual_stage(const solve_view *view)
+{
+    u32 worst = 0; /* the bits of floats that are not negative order as the floats do */
+    FOR_EACH (tile, tile_count(view)) {
+        slot_lanes at = tile_slots(tile * LANES);
+        record_head head = load_head(view, at);
+        mask lanes = is_solved(&head) && is_contact(view, head.entry);
+        if (!ANY(lanes))
+            continue;
+        contact c = {0};
+        load_contact(view, at, at, false, &c);
+        contact_body a = gather_body(view, head.a, has_flag(view, SETUP_TRAVEL));
+        contact_body b = gather_body(view, head.b, has_flag(view, SETUP_TRAVEL));
+        real residual = contact_residual(&view->setup->step, &c, &a, &b);
+        FOR_EACH_LANE (lane, lanes) {
+            u32 bits = finite_bits(ABS(lane_float(residual, lane)));
+            worst = bits > worst ? bits : worst;
+        }
+    }
+    if (worst != 0)
+        shared_max(&STATUS(view)->residual_bits, worst);
+}
+
+#endif

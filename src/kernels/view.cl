@@ -1,0 +1,19 @@
+/* The arguments of the pipeline's kernels. */
+#include "common/view.h"
+
+/* Every kernel starts with these, and makes its view from them. */
+#define WORK_ARGUMENTS const solve_setup setup, __global u32 *scratch, __global u32 *pool
+#define CALLER_ARGUMENTS                                                                           \
+    __global u32 *bodies, __global const u32 *inertias, __global u32 *velocities,                  \
+        __global const u32 *accelerations, __global const u32 *world_ids,                          \
+        __global u32 *pose_changes, __global const u32 *contacts, __global const u32 *surfaces,    \
+        __global u32 *warm_starts, __global u32 *impulses, __global const u32 *joints,             \
+        __global const u32 *rows, __global u32 *row_warm_starts, __global u32 *row_impulses
+
+/* clang-format off */
+#define WORK_VIEW(keys, order, starts) {&setup, scratch, pool, keys, order, starts, {0}}
+#define CALLER_VIEW(keys, order, starts)                                                           \
+    {&setup, scratch, pool, keys, order, starts,                                                   \
+     {bodies, inertias, velocities, accelerations, world_ids, pose_changes, contacts, surfaces,    \
+      warm_starts, impulses, joints, rows, row_warm_starts, row_impulses}}
+/* clang-format on */
