@@ -12,17 +12,18 @@ const void *b3solver_fetch(solve_run *run, cl_mem mem, uint64_t offset, uint64_t
     return b3solver_finish(run->rt) == B3SOLVER_OK ? fetched->data : NULL;
 }
 
-/* Devices differ in the sign and payload of a NaN that they make, and none reaches the caller. An
- * integer with such bits is a link to no body or NONE, never a result of arithmetic. */
-static bool is_nan(uint32_t bits)
+/* Devices differ in the NaNs that they make and in the signs of zeros. Neither reaches the caller.
+ */
+static uint32_t canonical(uint32_t bits)
 {
-    return (bits & 0x7FFFFFFFu) > 0x7F800000u;
+    uint32_t magnitude = bits & 0x7FFFFFFFu;
+    return magnitude > 0x7F800000u ? NONE : magnitude == 0 ? 0 : bits;
 }
 
 bool b3solver_expect_word(solve_run *run, const char *what, uint32_t index, uint32_t word,
                           uint32_t on_device, uint32_t on_host)
 {
-    if (on_device != on_host && !(is_nan(on_device) && is_nan(on_host)))
+    if (canonical(on_device) != canonical(on_host))
         b3solver_fail(
             &run->rt->errors, B3SOLVER_ERROR_MISMATCH,
             "stage \"%s\" differs at %s %u, word %u: 0x%08x on the device, 0x%08x on the host",

@@ -6,10 +6,13 @@
 #include "common/constraints.h"
 #include "math/contact.h"
 
-/* Results that have overflowed are written as zeros, so that they cannot spoil the next step. */
+/* Results that have overflowed are written as zeros, so that they cannot spoil the next step.
+ *
+ * Every result has 0 added, which turns -0 into 0. Compilers fold a negation into a fused
+ * multiply-add in ways that change the sign of a zero, and nothing else. */
 MATH u32 finite_bits(float value)
 {
-    return is_finite(value) ? float_bits(value) : 0;
+    return is_finite(value) ? float_bits(value + 0.0f) : 0;
 }
 
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, u32 quads, const real *words)
@@ -19,8 +22,11 @@ MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, u32 quads,
     for (u32 i = 0; i < quads; i++)
         sum = poison(sum, quad_at(words, i));
     UNROLL
-    for (u32 i = 0; i < quads; i++)
-        scatter_quad(records, first, i, lanes, wquad_keep(sum == 0.0f, quad_at(words, i)));
+    for (u32 i = 0; i < quads; i++) {
+        wquad q = wquad_keep(sum == 0.0f, quad_at(words, i));
+        scatter_quad(records, first, i, lanes,
+                     wquad_make(wvec3_add(wquad_xyz(q), wvec3_zero()), q.w + 0.0f));
+    }
 }
 
 MATH void report_bad(const solve_view *view, u32 kind, u32 index, u32 cause)
@@ -29,10 +35,18 @@ MATH void report_bad(const solve_view *view, u32 kind, u32 index, u32 cause)
     shared_max(STATUS(view)->first_bad + kind, ~(index << CAUSE_BITS | cause));
 }
 
-/* The fourth word is the caller's. */
+MATH float replacement(float old, float value)
+{
+    return value == old ? old : value + 0.0f;
+}
+
+/* A value that has not changed keeps its bits, and the fourth word is the caller's. */
 MATH void replace_xyz(GLOBAL u32 *words, size_t index, vec3 xyz)
 {
-    store_quad(words, index, quad_make(xyz, load_quad(words, index).w));
+    quad old = load_quad(words, index);
+    quad next = {replacement(old.x, xyz.x), replacement(old.y, xyz.y), replacement(old.z, xyz.z),
+                 old.w};
+    store_quad(words, index, next);
 }
 
 MATH void store_caller_body(const solve_view *view, u32 body)
@@ -56,9 +70,10 @@ MATH void store_caller_body(const solve_view *view, u32 body)
     }
     if (view->caller.pose_changes) {
         quaternion rotation = body_rotation(state.turned);
-        store_quad(view->caller.pose_changes, 2 * (size_t)body, quad_make(state.moved, 0.0f));
+        store_quad(view->caller.pose_changes, 2 * (size_t)body,
+                   quad_make(vec3_add(state.moved, vec3_zero()), 0.0f));
         store_quad(view->caller.pose_changes, 2 * (size_t)body + 1,
-                   quad_make(rotation.axis, rotation.w));
+                   quad_make(vec3_add(rotation.axis, vec3_zero()), rotation.w + 0.0f));
     }
 }
 
