@@ -41,6 +41,18 @@ library_sources += files(
   'host/pipeline/solve.c',
   'host/pipeline/store.c',
 )
+library_sources += files(
+  'host/api/cache.c',
+  'host/cache/cache.c',
+  'host/capture/capture.c',
+  'host/capture/checksum.c',
+  'host/capture/container.c',
+  'host/capture/file.c',
+  'host/capture/inspect.c',
+  'host/capture/recorder.c',
+  'host/capture/replay.c',
+  'host/capture/snapshot.c',
+)
 
 # The depfile names every file that program.cl includes, so editing any of them rebuilds this.
 library_sources += custom_target('program_source',

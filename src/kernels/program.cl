@@ -20,3 +20,5 @@
 #include "solve.cl"
 #include "store.cl"
 /* clang-format on */
+
+#include "cache/cache.cl"

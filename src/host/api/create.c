@@ -40,6 +40,8 @@ static b3solver *open_solver(diagnostics *errors, const b3solver_options *option
     if (b3solver_open_runtime(&solver->rt, options, queue) == B3SOLVER_OK)
         b3solver_open_outcome(&solver->pipeline.outcome, &solver->rt);
     if (runtime_ok(&solver->rt))
+        b3solver_open_recorder(&solver->recorder, &solver->rt);
+    if (runtime_ok(&solver->rt))
         return solver;
     *errors = solver->rt.errors;
     b3solver_destroy(solver);
@@ -104,6 +106,8 @@ void b3solver_destroy(b3solver *solver)
     for (int array = 0; array < ARRAY_COUNT; array++)
         b3solver_release_buffer(rt, &solver->copies[array]);
     release_primitive_memory(rt, &solver->primitives);
+    b3solver_release_cache(&solver->cache, rt);
+    b3solver_close_recorder(&solver->recorder, rt);
     b3solver_close_runtime(rt);
     const host_allocator allocator = rt->allocator;
     b3solver_release(&allocator, solver);

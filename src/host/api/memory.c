@@ -16,7 +16,9 @@ static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, job_arr
 
 uint64_t b3solver_job_bytes(const b3solver *solver, const solve_job *job)
 {
-    uint64_t total = b3solver_pipeline_bytes(&solver->rt, job);
+    solve_job warm = b3solver_as_cached(&solver->cache, job);
+    uint64_t total =
+        b3solver_pipeline_bytes(&solver->rt, &warm) + b3solver_cache_bytes(&solver->cache, job);
     for (job_array array = 0; array < ARRAY_COUNT; array++)
         total += copy_bytes(solver, job, array);
     return total;
@@ -80,7 +82,9 @@ b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capa
         return status;
     runtime *rt = &solver->rt;
     b3solver_check_budget(rt, b3solver_job_bytes(solver, &job));
-    b3solver_reserve_pipeline(&solver->pipeline, rt, &job);
+    solve_job warm = b3solver_as_cached(&solver->cache, &job);
+    b3solver_reserve_pipeline(&solver->pipeline, rt, &warm);
+    b3solver_reserve_cache(&solver->cache, rt, &job);
     for (job_array array = 0; array < ARRAY_COUNT; array++)
         b3solver_reserve_buffer(rt, &solver->copies[array], copy_bytes(solver, &job, array));
     return rt->errors.status;

@@ -46,7 +46,11 @@ b3solver_status b3solver_run_job(b3solver *solver, const solve_job *job, uint32_
 
     bool copied = rt->queue && !job->on_device;
     solve_job placed = copied ? upload(solver, job) : *job;
+    b3solver_recall_forces(&solver->cache, rt, &placed);
+    b3solver_record_inputs(solver, &placed, job->on_device);
     b3solver_run_pipeline(&solver->pipeline, rt, &placed);
+    b3solver_keep_forces(&solver->cache, rt, &placed);
+    b3solver_end_pipeline(&solver->pipeline, rt);
     if (copied) {
         download(rt, job, &placed);
         b3solver_finish(rt);
@@ -54,7 +58,10 @@ b3solver_status b3solver_run_job(b3solver *solver, const solve_job *job, uint32_
         b3solver_end_commands(rt, done);
     }
     solver->pipeline.outcome.failure = rt->errors.status;
-    return job->on_device || !runtime_ok(rt) ? rt->errors.status : b3solver_conclude(solver);
+    if (!job->on_device && runtime_ok(rt))
+        b3solver_conclude(solver);
+    b3solver_record_outputs(solver, &placed);
+    return rt->errors.status;
 }
 
 /* Enters the solver, and copies the parameters or their defaults. */

@@ -2,6 +2,8 @@
 #ifndef B3SOLVER_API_SOLVER_H
 #define B3SOLVER_API_SOLVER_H
 
+#include "cache/cache.h"
+#include "capture/recorder.h"
 #include "pipeline/pipeline.h"
 
 /* The working memory of the public primitives. */
@@ -16,6 +18,8 @@ struct b3solver {
     pipeline pipeline;
     device_buffer copies[ARRAY_COUNT]; /* of the caller's host arrays */
     primitive_memory primitives;
+    warm_cache cache;
+    capture_recorder recorder;
 };
 
 /* Starts a public call, on a handle that may be NULL. */

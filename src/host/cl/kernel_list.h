@@ -12,6 +12,12 @@ KERNEL(SORT_COUNT, sort_count)
 KERNEL(SORT_SCAN_TABLE, sort_scan_table)
 KERNEL(SORT_SCATTER, sort_scatter)
 
+/* the warm-start cache */
+KERNEL(CACHE_INDEX, cache_index_entries)
+KERNEL(CACHE_MATCH, cache_match)
+KERNEL(CACHE_SHARE, cache_share)
+KERNEL(CACHE_STORE, cache_store)
+
 /* pipeline */
 KERNEL(LOAD_BODIES, load_bodies)
 KERNEL(LINK_UNITS, link_units)

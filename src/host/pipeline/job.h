@@ -45,6 +45,7 @@ typedef struct solve_job {
     b3solver_params params;
     bool bullet3;
     bool on_device; /* the arrays are in `device` rather than `host` */
+    bool replayed;  /* from a capture, which has any warm starts that the cache gave it */
     int32_t static_index;
     uint32_t counts[COUNT_KINDS];
     void *host[ARRAY_COUNT]; /* NULL where absent */

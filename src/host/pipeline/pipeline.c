@@ -2,9 +2,8 @@
 
 #include "cl/trace.h"
 #include "pipeline/stage.h"
+#include "support/float_mode.h"
 #include "support/integers.h"
-
-#include <fenv.h>
 
 static const stage *const full_step[] = {
     &b3solver_load_stage,           /* check and copy the bodies */
@@ -116,13 +115,10 @@ static void prepare_device(solve_run *run)
     run->earlier = p->outcome.any_known ? &p->outcome.known : NULL;
 }
 
-/* Games often flush denormals or trap on exceptions, either of which would change the result. */
 static void run_on_host(solve_run *run, const stage *s)
 {
-    fenv_t callers;
     uint64_t start_ns = b3solver_begin_host_stage(run->rt, s->name);
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
     s->on_host(run);
     fesetenv(&callers);
     if (!run->job->on_device)
@@ -149,10 +145,13 @@ void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
         if (on_device && on_host)
             (*stages)->check(&run);
     }
+}
 
-    p->outcome.launches = on_device ? rt->launches : 0;
-    if (on_device)
+void b3solver_end_pipeline(pipeline *p, runtime *rt)
+{
+    p->outcome.launches = rt->launches;
+    if (rt->queue)
         b3solver_enqueue_outcome(&p->outcome, rt, &p->device[WORK_SCRATCH]);
     else if (runtime_ok(rt))
-        memcpy(&p->outcome.known, run.host.scratch, sizeof p->outcome.known);
+        memcpy(&p->outcome.known, p->host[WORK_SCRATCH].data, sizeof p->outcome.known);
 }

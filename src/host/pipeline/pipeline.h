@@ -37,4 +37,7 @@ void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job);
 /* On a device this only enqueues, unless the job asks for check mode. */
 void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job);
 
+/* Fetches the outcome. b3solver_wait waits for that, so it follows all of a solve's kernels. */
+void b3solver_end_pipeline(pipeline *p, runtime *rt);
+
 #endif

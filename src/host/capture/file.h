@@ -1,0 +1,17 @@
+/* The library's only use of the file system. */
+#ifndef B3SOLVER_CAPTURE_FILE_H
+#define B3SOLVER_CAPTURE_FILE_H
+
+#include "capture/container.h"
+
+enum { MAX_PATH_BYTES = 4096 };
+
+/* Opens a regular file, or fails the call and returns false. `path` must outlast the source. */
+bool b3solver_open_file(diagnostics *errors, const char *path, byte_source *source);
+void b3solver_close_file(byte_source *source);
+
+/* Whatever happens, `path` ends up with all of the new contents or as it was. */
+b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, const void *data,
+                                      size_t bytes);
+
+#endif
