@@ -5,21 +5,43 @@
  * OUTPUT defines `const unsigned char SYMBOL[]`, which ends with an added zero, and
  * `const size_t SYMBOL_size`, which does not count that zero. With --root, each #include "name" is
  * replaced by that file, found beside the including one or else under DIRECTORY. It is replaced
- * every time and whatever conditions surround it, so that guards and templates are left to the
- * compiler that reads the result. */
+ * every time and whatever conditions surround it, so that templates and conditions are left to the
+ * compiler that reads the result. Only the body of an include guard that is sure to be defined by
+ * then is left out, or shared headers would multiply. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 64, PATH_BYTES = 4096, BYTES_PER_LINE = 24 };
+enum {
+    MAX_DEPTH = 64,
+    MAX_GUARDS = 1024,
+    NAME_BYTES = 128,
+    PATH_BYTES = 4096,
+    BYTES_PER_LINE = 24
+};
+
+/* A guard is an #ifndef whose next directive defines that name as nothing. */
+typedef struct conditions {
+    int depth;
+    int dead_depth; /* of the guard whose body is being left out, or 0 */
+    struct {
+        size_t known_before;
+        bool is_guard;
+    } open[MAX_DEPTH];
+    char tested[NAME_BYTES];            /* by the last directive, if that was an #ifndef */
+    char known[MAX_GUARDS][NAME_BYTES]; /* guards defined on every path to this line */
+    size_t known_count;
+} conditions;
 
 typedef struct embedder {
     const char *name, *root, *depfile_path, *input_path, *output_path;
     FILE *output, *depfile;
     size_t size;   /* bytes embedded so far */
     bool expanded; /* an include was replaced, so line numbers need correcting */
+    conditions conditions;
 } embedder;
 
 typedef struct span {
@@ -121,6 +143,80 @@ static bool ends_branch(span line)
     return take(&line, "#") && (take(&line, "else") || take(&line, "elif") || take(&line, "endif"));
 }
 
+/* Copies the identifier that follows, or nothing if anything else shares the line with it. */
+static void take_last_name(span *line, char name[NAME_BYTES])
+{
+    take(line, "");
+    const char *start = line->at;
+    while (line->at < line->end && (isalnum((unsigned char)*line->at) || *line->at == '_'))
+        line->at++;
+    int length = (int)(line->at - start);
+    bool alone = take(line, "\n") || take(line, "\r") || take(line, "/*") || take(line, "//") ||
+                 line->at == line->end;
+    snprintf(name, NAME_BYTES, "%.*s", alone && length < NAME_BYTES ? length : 0, start);
+}
+
+static char *find_known(conditions *c, const char *name)
+{
+    for (size_t i = 0; i < c->known_count && *name; i++) {
+        if (strcmp(c->known[i], name) == 0)
+            return c->known[i];
+    }
+    return NULL;
+}
+
+static void open_condition(conditions *c, span rest)
+{
+    if (++c->depth < MAX_DEPTH) {
+        c->open[c->depth].known_before = c->known_count;
+        c->open[c->depth].is_guard = false;
+    }
+    if (c->dead_depth == 0 && take(&rest, "ndef"))
+        take_last_name(&rest, c->tested);
+    if (find_known(c, c->tested))
+        c->dead_depth = c->depth;
+}
+
+/* What a branch defined is unknown after it, unless the branch is a guard's: that ran, now or
+ * before. */
+static void close_branch(conditions *c, bool last)
+{
+    if (c->dead_depth == c->depth)
+        c->dead_depth = 0;
+    if (c->depth < MAX_DEPTH && !(last && c->open[c->depth].is_guard)) {
+        c->known_count = c->open[c->depth].known_before;
+        c->open[c->depth].is_guard = false;
+    }
+    c->depth -= last && c->depth > 0;
+}
+
+/* Follows one line that starts outside a comment. */
+static void follow_conditions(conditions *c, span line)
+{
+    span rest = line;
+    if (!take(&rest, "#"))
+        return;
+    char tested[NAME_BYTES], name[NAME_BYTES];
+    memcpy(tested, c->tested, NAME_BYTES);
+    c->tested[0] = '\0';
+    if (take(&rest, "if")) {
+        open_condition(c, rest);
+    } else if (ends_branch(line)) {
+        close_branch(c, take(&rest, "endif"));
+    } else if (c->dead_depth == 0 && take(&rest, "undef")) {
+        take_last_name(&rest, name);
+        char *known = find_known(c, name);
+        if (known)
+            *known = '\0';
+    } else if (c->dead_depth == 0 && *tested && take(&rest, "define")) {
+        take_last_name(&rest, name);
+        if (strcmp(name, tested) != 0 || c->known_count == MAX_GUARDS || c->depth >= MAX_DEPTH)
+            return;
+        memcpy(c->known[c->known_count++], name, NAME_BYTES);
+        c->open[c->depth].is_guard = true;
+    }
+}
+
 static bool ends_in_comment(span line, bool in_comment)
 {
     bool in_string = false;
@@ -182,6 +278,14 @@ static bool embed_lines(embedder *e, span text, const char *path, const char *na
         const char *newline = memchr(text.at, '\n', (size_t)(text.end - text.at));
         span line = {text.at, newline ? newline + 1 : text.end};
         text.at = line.end;
+
+        bool was_dead = e->conditions.dead_depth != 0;
+        if (!in_comment)
+            follow_conditions(&e->conditions, line);
+        if (e->expanded && was_dead && e->conditions.dead_depth != 0) {
+            in_comment = ends_in_comment(line, in_comment);
+            continue;
+        }
 
         char included[PATH_BYTES];
         if (!in_comment && take_include(&line, included)) {
@@ -271,7 +375,7 @@ static bool parse_arguments(embedder *e, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    embedder e = {0};
+    static embedder e;
     if (!parse_arguments(&e, argc, argv)) {
         fputs("usage: stringify --name SYMBOL [--root DIRECTORY] [--depfile FILE] INPUT OUTPUT\n",
               stderr);
