@@ -17,6 +17,9 @@ endif
 
 if features['bench'].allowed()
   subdir('harness')
+  if bullet_dep.found()
+    subdir('adapter')
+  endif
   bench_program = executable('b3solver-bench',
     'cli/main.c',
     'cli/primitives_case.c',
