@@ -12,3 +12,6 @@ test_support_dep = declare_dependency(
 subdir('cl')
 subdir('primitives')
 subdir('tools')
+if bullet_dep.found()
+  subdir('bullet')
+endif

@@ -1,0 +1,184 @@
+/* Materials, and what the contact points report. */
+#include "scenario.hpp"
+
+namespace
+{
+
+void applied_impulses(World &world, Log &log)
+{
+    btRigidBody *below = &world.add_ground();
+    std::vector<btRigidBody *> stack(5);
+    for (int i = 0; i < 5; i++)
+        stack[i] = &add_cube(world, btVector3(0, 0.5 + i, 0));
+    world.step(180);
+    for (int i = 0; i < 5; below = stack[i++])
+        log.answer("load", contact_impulse(world, *stack[i], *below).y(), (5 - i) * g * world.dt,
+                   1e-3);
+}
+
+void sliding(World &world, Log &log)
+{
+    btRigidBody &ground = world.add_ground();
+    btRigidBody &cube = add_cube(world, btVector3(0, 0.5, 0));
+    world.step(30);
+    cube.setLinearVelocity(btVector3(4, 0, 3));
+    btVector3 reported(0, 0, 0);
+    for (int i = 0; i < 30; i++) {
+        world.step();
+        reported += contact_impulse(world, cube, ground);
+    }
+    /* Bullet finds only two or three corners of a fast cube, so it rocks and its load varies. */
+    log.answer("friction over load", (5 - speed(cube)) / reported.y(), 0.5, 2e-3);
+    log.answer("reported friction", reported.x(), cube.getLinearVelocity().x() - 4, 1e-4);
+    world.step(60);
+    log.answer("stops at x", position(cube).x(), 2, 0.02);
+    log.answer("stops at z", position(cube).z(), 1.5, 0.02);
+}
+
+void slope(World &world, Log &log)
+{
+    for (btScalar degrees : {20, 30}) {
+        const btTransform tilt(btQuaternion(btVector3(0.6, 0, 0.8), btRadians(degrees)),
+                               btVector3(0, 0, 5 * degrees));
+        world.add(world.box(20, 1, 20), 0, tilt * btVector3(0, -0.5, 0), tilt.getRotation());
+        btRigidBody &cube =
+            world.add(world.box(1, 1, 1), 1, tilt * btVector3(0, 0.499, 0), tilt.getRotation());
+        world.step(30);
+        const btVector3 start = position(cube);
+        const btScalar start_speed = speed(cube);
+        world.step(degrees == 20 ? 600 : 60);
+        if (degrees == 20)
+            log.answer("creep at 20 degrees", position(cube).distance(start), 0, 1e-3);
+        else
+            log.answer("acceleration at 30", speed(cube) - start_speed, 0.66987, 0.01);
+    }
+}
+
+void restitution(World &world, Log &log)
+{
+    world.add_ground().setRestitution(1);
+    /* Bullet multiplies restitutions, and lets the product pass 1. */
+    for (btScalar e : {0.0, 0.5, 1.0, 1.5}) {
+        btRigidBody &ball = add_ball(world, btVector3(20 * e, 3, 0));
+        ball.setRestitution(e);
+        btScalar impact = 0;
+        while (speed(ball) >= impact && ball.getLinearVelocity().y() <= 0) {
+            impact = speed(ball);
+            world.step();
+        }
+        log.answer("rebound over impact", ball.getLinearVelocity().y() / impact,
+                   btMin(e, btScalar(1)), 0.03);
+    }
+}
+
+void bounce_threshold(World &world, Log &log)
+{
+    world->setGravity(btVector3(0, 0, 0));
+    for (btScalar threshold : {0.2, 2.0}) {
+        world->getSolverInfo().m_restitutionVelocityThreshold = threshold;
+        btRigidBody &moving = add_ball(world, btVector3(0, 9 * threshold, 0));
+        btRigidBody &struck = add_ball(world, btVector3(1.1, 9 * threshold, 0), 2);
+        moving.setRestitution(1);
+        struck.setRestitution(1);
+        moving.setLinearVelocity(btVector3(0.6, 0, 0));
+        world.step(30);
+        log.answer("struck ball", struck.getLinearVelocity().x(), threshold < 1 ? 0.4 : 0.2, 2e-3);
+    }
+}
+
+void slide_into_roll(World &world, Log &log)
+{
+    world.add_ground();
+    btRigidBody &ball = add_ball(world, btVector3(0, 0.5, 0));
+    ball.setLinearVelocity(btVector3(7, 0, 0));
+    world.step(60);
+    log.answer("speed", speed(ball), 5, 0.02);
+    log.answer("spin", ball.getAngularVelocity().z(), -10, 0.04);
+}
+
+/* Bullet multiplies each body's rolling and spinning friction by the other's friction. */
+void rolling_and_spinning_friction(World &world, Log &log)
+{
+    const btScalar length = btScalar(0.01) / world.add_ground().getFriction();
+    btRigidBody &rolling = add_ball(world, btVector3(0, 0.5, 0));
+    btRigidBody &spinning = add_ball(world, btVector3(0, 0.5, 5));
+    btRigidBody &plain = add_ball(world, btVector3(0, 0.5, 10));
+    rolling.setRollingFriction(length);
+    spinning.setRollingFriction(length);
+    spinning.setSpinningFriction(length);
+    world.step(30);
+    for (btRigidBody *ball : {&rolling, &plain}) {
+        ball->setLinearVelocity(btVector3(2, 0, 0));
+        ball->setAngularVelocity(btVector3(0, 0, -4));
+    }
+    spinning.setAngularVelocity(btVector3(0, 10, 0));
+    world.step(120);
+    log.answer("rolling", speed(rolling), 2 - 2 * 0.142857, 0.01);
+    log.answer("spinning", spinning.getAngularVelocity().y(), 8, 0.02);
+    /* The ball without must not inherit the record of one that had them. */
+    world->removeRigidBody(&rolling);
+    world.step(60);
+    log.answer("with neither", speed(plain), 2, 0.01);
+}
+
+/* Which body of a pair is A follows the order in which they were added. */
+void conveyor(World &world, Log &log)
+{
+    btRigidBody &before = add_cube(world, btVector3(0, 0.499, 2));
+    make_conveyor(world, world.add_ground(), 2);
+    btRigidBody &after = add_cube(world, btVector3(0, 0.499, -2));
+    world.step(12);
+    log.answer("while it slips", after.getLinearVelocity().x(), 1, 0.03);
+    world.step(48);
+    const btScalar before_x = position(before).x(), after_x = position(after).x();
+    world.step(300); /* the cubes rock on the few corners that Bullet finds, so take a mean */
+    log.answer("speed, if added before the belt", (position(before).x() - before_x) / 5, 2, 2e-3);
+    log.answer("if added after it", (position(after).x() - after_x) / 5, 2, 2e-3);
+}
+
+void processing_threshold(World &world, Log &log)
+{
+    world.add_ground();
+    btRigidBody &cube = add_cube(world, btVector3(0, 0.5, 0));
+    cube.setContactProcessingThreshold(-0.2);
+    btScalar y = 0;
+    while (position(cube).y() > 0.35) {
+        world.step();
+        y = cube.getLinearVelocity().y();
+    }
+    log.answer("falls freely through shallow contacts", y, -1.75, 0.1);
+}
+
+/* One manifold of a ball in a mesh groove holds points with normals 90 degrees apart. */
+void normals_differ_within_a_manifold(World &world, Log &log)
+{
+    static btTriangleMesh mesh;
+    if (mesh.getNumTriangles() == 0)
+        for (btScalar side : {-4, 4})
+            mesh.addTriangle(btVector3(0, 0, -9), btVector3(0, 0, 9), btVector3(side, 4, 0));
+    btRigidBody &groove =
+        world.add(world.shape<btBvhTriangleMeshShape>(&mesh, true), 0, btVector3(0, 0, 0));
+    btRigidBody &ball = add_ball(world, btVector3(0.05, 0.9, 0));
+    world.step(180);
+    log.answer("height", position(ball).y(), 0.5 * btSqrt(2), 2e-3);
+    log.answer("speed", speed(ball), 0, 1e-3);
+    const btVector3 impulse = contact_impulse(world, ball, groove);
+    log.answer("support", impulse.y(), g * world.dt, 1e-3);
+    log.answer("sideways", impulse.x(), 0, 1e-3);
+}
+
+} // namespace
+
+std::vector<Scenario> contact_scenarios()
+{
+    return {SCENARIO(applied_impulses),
+            SCENARIO(sliding),
+            SCENARIO(slope),
+            SCENARIO(restitution),
+            SCENARIO(bounce_threshold),
+            SCENARIO(slide_into_roll),
+            SCENARIO(rolling_and_spinning_friction),
+            SCENARIO(conveyor),
+            SCENARIO(processing_threshold),
+            SCENARIO(normals_differ_within_a_manifold)};
+}

@@ -1,0 +1,68 @@
+/* We stand wherever Box3D stands and sink no further, at our default and at 16 substeps. With the
+ * argument "large" it runs the scenes of over 1,000 cubes, and otherwise the rest. */
+#include "stacks/stacks.h"
+
+#include <cstring>
+
+#include "support.h"
+
+namespace
+{
+
+bool large;
+
+bool holds(const b3solver_stack_case &item, const b3solver_params &params, double sink_limit)
+{
+    const b3solver_options options = test_options();
+    b3solver_stack_run run = {};
+    run.scene = item.scene;
+    run.size = item.size;
+    run.options = &options;
+    run.params = &params;
+    b3solver_stack_result result;
+    if (b3solver_simulate_stack(&run, &result) != B3SOLVER_OK)
+        fail_msg("%s", result.error);
+    const bool passed =
+        result.stands && result.sink <= sink_limit && result.drift < item.drift_limit;
+    print_message("%s %u on %s: sinks %.4f (Box3D %.4f), drifts %.4f, jitter %.1e%s\n", item.scene,
+                  item.size, result.device, result.sink, sink_limit, result.drift, result.jitter,
+                  passed ? "" : " WRONG");
+    return passed;
+}
+
+void check_table(const b3solver_params &params, double b3solver_stack_case::*column)
+{
+    int failures = 0, runs = 0;
+    for (uint32_t i = 0; const b3solver_stack_case *item = b3solver_get_stack_case(i); i++) {
+        const bool is_large = std::strcmp(item->scene, "pyramid") == 0 && item->size > 44;
+        if (item->*column > 0 && is_large == large) {
+            failures += !holds(*item, params, item->*column);
+            runs++;
+        }
+    }
+    assert_true(runs > 0);
+    assert_int_equal(failures, 0);
+}
+
+void at_the_default(void **)
+{
+    const b3solver_params params = B3SOLVER_PARAMS_INIT;
+    assert_true(params.substeps <= 4);
+    check_table(params, &b3solver_stack_case::box3d_default);
+}
+
+void at_16_substeps(void **)
+{
+    b3solver_params params = B3SOLVER_PARAMS_INIT;
+    params.substeps = 16;
+    check_table(params, &b3solver_stack_case::box3d_stiffest);
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    large = argc > 1 && std::strcmp(argv[1], "large") == 0;
+    const CMUnitTest tests[] = {cmocka_unit_test(at_the_default), cmocka_unit_test(at_16_substeps)};
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
