@@ -131,9 +131,12 @@ void conveyor(World &world, Log &log)
     log.answer("while it slips", after.getLinearVelocity().x(), 1, 0.03);
     world.step(48);
     const btScalar before_x = position(before).x(), after_x = position(after).x();
-    world.step(300); /* the cubes rock on the few corners that Bullet finds, so take a mean */
-    log.answer("speed, if added before the belt", (position(before).x() - before_x) / 5, 2, 2e-3);
-    log.answer("if added after it", (position(after).x() - after_x) / 5, 2, 2e-3);
+    /* Bullet's detection may find only some corners of a moving cube, which then rocks and walks
+     * along the belt under either solver. */
+    world.step(120);
+    log.fault("walk in 2 s, if added before the belt", btFabs(position(before).x() - before_x - 4),
+              1e-3);
+    log.fault("if added after it", btFabs(position(after).x() - after_x - 4), 1e-3);
 }
 
 void processing_threshold(World &world, Log &log)
