@@ -92,6 +92,11 @@ MATH real point_sum(const real values[POINTS])
     return (values[0] + values[1]) + (values[2] + values[3]);
 }
 
+MATH real point_least(const real values[POINTS])
+{
+    return wlesser(wlesser(values[0], values[1]), wlesser(values[2], values[3]));
+}
+
 MATH void push_body(contact_body *body, wvec3 centre, wvec3 impulse, wvec3 torque)
 {
     body->linear = wvec3_add_mul(body->linear, body->inverse_mass, impulse);

@@ -65,11 +65,12 @@ MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, c
 }
 
 /* A substep's impulses are extrapolated into the next one. Friction has no spring to damp that, and
- * in a large pile it can ring, so the sweep before a restart corrects only this share of the slip. */
+ * in a large pile it can ring, so the sweep before a restart corrects only this share of the slip.
+ */
 #define GRIP_BEFORE_RESTART 0.6f
 
-MATH void solve_friction(u32 flags, contact *c, bool surfaces, const contact_frame *frame, contact_body *a,
-                         contact_body *b)
+MATH void solve_friction(u32 flags, contact *c, bool surfaces, const contact_frame *frame,
+                         contact_body *a, contact_body *b)
 {
     const contact_fixed *fixed = &c->fixed;
     real pressure = point_sum(c->state.normal);
@@ -81,7 +82,8 @@ MATH void solve_friction(u32 flags, contact *c, bool surfaces, const contact_fra
         speed = wvec2_make(speed.u - c->extra.belt.u, speed.v - c->extra.belt.v);
     if ((flags & SWEEP_CLOSES) && (flags & SWEEP_RELAX) && !(flags & SWEEP_BOUNCE))
         speed = wvec2_make(speed.u * GRIP_BEFORE_RESTART, speed.v * GRIP_BEFORE_RESTART);
-    wvec2 change = solve_in_circle(&c->state.friction, speed, fixed->slide_mass, fixed->friction * pressure);
+    wvec2 change =
+        solve_in_circle(&c->state.friction, speed, fixed->slide_mass, fixed->friction * pressure);
     push_apart(fixed, a, b, from_tangents(frame, change), wvec3_zero());
 }
 

@@ -31,8 +31,9 @@ MATH wvec3 solve_block(const contact_fixed *c, const real slack[POINTS], real im
     return wsym3_times(c->response, wvec3_scale(patch_sum(c, change), share));
 }
 
-/* `slack` is how much faster than it must each point opens, under the impulses as they come in. */
-MATH void solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
+/* `slack` is how much faster than it must each point opens, under the impulses as they come in.
+ * Returns the change in the patch's motion. */
+MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
 {
     wvec3 gained = solve_block(c, slack, impulse);
     EACH_POINT (i) {
@@ -43,6 +44,7 @@ MATH void solve_points(const contact_fixed *c, const real slack[POINTS], real im
         gained = wvec3_add_scaled(gained, response, next - impulse[i]);
         impulse[i] = next;
     }
+    return gained;
 }
 
 MATH void current_gaps(const contact_fixed *c, const contact_frame *frame, const contact_body *a,
@@ -65,7 +67,7 @@ MATH void current_gaps(const contact_fixed *c, const contact_frame *frame, const
 MATH real add_push(const step_constants *k, real keep, const real gap[POINTS],
                    const real impulse[POINTS], real slack[POINTS])
 {
-    real least = wlesser(wlesser(gap[0], gap[1]), wlesser(gap[2], gap[3])), zero = 0.0f;
+    real least = point_least(gap), zero = 0.0f;
     real give = wgreater(-least, zero);
     EACH_POINT (i) {
         real sprung = wlesser(gap[i], impulse[i] > 0.0f ? give : zero);
@@ -86,23 +88,36 @@ MATH void spare_open_points(const step_constants *k, const real gap[POINTS],
     }
 }
 
-/* Sends the points that have arrived back at their share of the speed they came with (Newton's
- * law), but with no more than that share of the impulse that stopped them (Poisson's). The second
- * bound keeps a body that lands on several manifolds from gaining energy in this single sweep. */
+/* A bounce has no later sweep to correct it, so it goes over the points this many times. */
+#define BOUNCE_ROUNDS 4
+
+/* Sends the lowest points of a manifold that was hit back at their share of the speed they came
+ * with (Newton's law), but with no more than that share of the impulse that stopped them
+ * (Poisson's), less the share of the speed that they already have. That bound keeps a body that
+ * lands on several manifolds from gaining energy in this single sweep. */
 MATH void add_bounce(const step_constants *k, contact *c, const real gap[POINTS], wvec3 motion,
                      real impulse[POINTS])
 {
     real zero = 0.0f, slack[POINTS], bounced[POINTS], restitution = c->bounce.restitution;
+    real lowest = wgreater(point_least(gap), zero), coming = zero, going = zero;
     EACH_POINT (i) {
         real before = wlesser(at_point(&c->fixed, i, c->bounce.motion), zero);
-        real speed = at_point(&c->fixed, i, motion), room = gap[i] * k->inverse_h;
-        mask arrived = impulse[i] > 0.0f || room <= -0.125f * before;
-        slack[i] = arrived ? FMA(restitution, before, speed) : wgreater(speed + room, zero);
+        real speed = at_point(&c->fixed, i, motion);
+        mask arrived = impulse[i] > 0.0f || (gap[i] - lowest) * k->inverse_h <= -0.125f * before;
+        real open = wgreater(wfused(gap[i], k->inverse_h, speed), zero);
+        slack[i] = arrived ? FMA(restitution, before, speed) : open;
+        coming = arrived ? coming - before : coming;
+        going = arrived ? going + speed : going;
         bounced[i] = impulse[i];
     }
-    solve_points(&c->fixed, slack, bounced);
-    real wanted = point_sum(bounced) - point_sum(impulse);
-    real allowed = restitution * c->state.pressed, whole = 1.0f;
+    for (int round = 0; round < BOUNCE_ROUNDS; round++) {
+        wvec3 gained = solve_points(&c->fixed, slack, bounced);
+        EACH_POINT (i)
+            slack[i] += at_point(&c->fixed, i, gained);
+    }
+    real wanted = point_sum(bounced) - point_sum(impulse), whole = 1.0f;
+    real left = restitution - wgreater(going, zero) * winverse_or_zero(coming);
+    real allowed = left * c->state.pressed;
     real share = wanted > allowed ? allowed / wanted : whole;
     mask bounces = allowed > 0.0f && wanted > 0.0f;
     EACH_POINT (i)
