@@ -5,11 +5,25 @@
 
 #include "stages/crowd_shares.h"
 
+MATH bool is_kinematic(const solve_view *view, u32 link)
+{
+    if (!(link & LINK_FIXED))
+        return false;
+    body_state body = load_body(view, link & LINK_BODY, false);
+    return vec3_dot(body.linear, body.linear) + vec3_dot(body.angular, body.angular) > 0.0f;
+}
+
+/* A body meets kinematic bodies before those at rest. Caught between the two, it then ends the
+ * step held by the ground, and is not thrown after a press that draws back. */
 MATH sort_entry entry_of_unit(const solve_view *view, u32 unit)
 {
     unit_links links = SCRATCH(view, unit_links, links)[unit];
     sort_entry entry = {links.a & LINK_FIXED ? NONE : links.a & LINK_BODY,
                         links.b & LINK_FIXED ? NONE : links.b & LINK_BODY, unit};
+    if (is_kinematic(view, links.a) || is_kinematic(view, links.b)) {
+        entry.a = fewer(entry.a, entry.b);
+        entry.b = NONE - 1;
+    }
     return entry;
 }
 
