@@ -10,6 +10,7 @@ test_support_dep = declare_dependency(
 )
 
 subdir('cl')
+subdir('physics')
 subdir('primitives')
 subdir('tools')
 if bullet_dep.found()

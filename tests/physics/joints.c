@@ -1,0 +1,106 @@
+/* Rows: rigid links, limits, motors, springs and dampers. */
+#include "rig.h"
+
+#define JOINT_OMEGA (2 * PI * 60)
+#define JOINT_SAG (G / (JOINT_OMEGA * JOINT_OMEGA))
+
+/* A mass of 1 with one vertical row to the world. Body and row have the same index. */
+static b3solver_row *add_hanger(rig *r)
+{
+    uint32_t ball = add_ball(r, vec(2 * r->body_count, 0, 0), 0.5, 1);
+    return &r->rows[add_link(r, ball, GROUND, UP)];
+}
+
+static void weight_hangs_from_a_cube_on_a_ledge(void **state)
+{
+    rig r = rig_create(state, 2);
+    add_stack(&r, vec(0, 0, 0), 1);
+    add_link(&r, add_ball(&r, vec(0, -2, 0), 0.5, 1), 0, UP);
+    rig_step(&r, 60);
+    assert_still(&r, 0, ROUNDING);
+    assert_still(&r, 1, ROUNDING);
+    assert_near(r.row_impulses[0], G * DT, ROUNDING);
+    assert_near(r.row_forces[0], G, G * ROUNDING);
+    assert_near(impulse_of(&r, 0), 2 * G * DT, ROUNDING);
+    assert_near(r.rows[0].position_error, -2 * JOINT_SAG, JOINT_SAG / 100);
+    rig_destroy(&r);
+}
+
+static void rigid_row_closes_its_error_and_leaves_no_speed(void **state)
+{
+    rig r = rig_create(state, 1);
+    add_hanger(&r)->position_error = 0.3f;
+    for (int step = 0; step < 20; step++) {
+        rig_step(&r, 1);
+        assert_still(&r, 0, ROUNDING);
+    }
+    assert_near(r.travels[0].y, -0.3 - JOINT_SAG, ROUNDING);
+    rig_destroy(&r);
+}
+
+static void limit_acts_only_once_reached(void **state)
+{
+    rig r = rig_create(state, 2);
+    b3solver_row *lower = add_hanger(&r), *upper = add_hanger(&r);
+    lower->lower_impulse = upper->upper_impulse = 0;
+    lower->position_error = 0.2f;
+    upper->position_error = -0.2f;
+    upper->linear_a[1] = -1;
+    rig_step(&r, 11);
+    for (uint32_t i = 0; i < 2; i++)
+        assert_near(linear_of(&r, i).y, -11 * G * DT, ROUNDING);
+    rig_step(&r, 20);
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_still(&r, i, ROUNDING);
+        assert_near(r.travels[i].y, -0.2 - JOINT_SAG, ROUNDING);
+        set_velocity(&r, i, vec(0, 2, 0), NO_SPIN);
+    }
+    rig_step(&r, 1);
+    for (uint32_t i = 0; i < 2; i++)
+        assert_near(linear_of(&r, i).y, 2 - G * DT, ROUNDING);
+    rig_destroy(&r);
+}
+
+static void motor_reaches_its_speed_within_its_bounds(void **state)
+{
+    rig r = rig_create(state, 1);
+    b3solver_row *motor = add_hanger(&r);
+    motor->flags = B3SOLVER_ROW_VELOCITY_ONLY;
+    motor->target_velocity = 2;
+    motor->upper_impulse = 0.5f;
+    rig_step(&r, 3);
+    assert_near(r.row_impulses[0], 0.5, 0);
+    assert_near(linear_of(&r, 0).y, 3 * (0.5 - G * DT), ROUNDING);
+    rig_step(&r, 10);
+    assert_near(linear_of(&r, 0).y, 2, ROUNDING);
+    assert_near(r.row_impulses[0], G * DT, ROUNDING);
+    rig_destroy(&r);
+}
+
+static void spring_and_damper_give_their_forces(void **state)
+{
+    const uint32_t substeps[] = {1, 4};
+    for (size_t run = 0; run < COUNT_OF(substeps); run++) {
+        rig r = rig_create(state, 2);
+        r.params.substeps = substeps[run];
+        b3solver_row *spring = add_hanger(&r), *damper = add_hanger(&r);
+        spring->stiffness = 100;
+        spring->damping = damper->damping = 20;
+        rig_step(&r, 120);
+        assert_near(r.travels[0].y, -G / 100, ROUNDING);
+        assert_near(linear_of(&r, 1).y, -G / 20, ROUNDING);
+        rig_destroy(&r);
+    }
+}
+
+int run_joint_tests(b3solver *solver)
+{
+    const struct CMUnitTest joints[] = {
+        CASE(weight_hangs_from_a_cube_on_a_ledge),
+        CASE(rigid_row_closes_its_error_and_leaves_no_speed),
+        CASE(limit_acts_only_once_reached),
+        CASE(motor_reaches_its_speed_within_its_bounds),
+        CASE(spring_and_damper_give_their_forces),
+    };
+    return cmocka_run_group_tests(joints, NULL, NULL);
+}

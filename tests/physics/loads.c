@@ -1,0 +1,214 @@
+/* Bodies at rest: the forces that hold them, and how far they sink. */
+#include "rig.h"
+
+#include <string.h>
+
+#define WEIGHT_IMPULSE (G * DT)
+/* The most of its own weight that a body carries before ballast stiffens it. */
+#define BALLAST_FROM 20
+
+static void stack_carries_its_weight_anywhere(void **state)
+{
+    const double shifts[] = {0, 1e4, 1e6};
+    rig r = rig_create(state, 60);
+    for (int i = 0; i < 3; i++)
+        add_stack(&r, vec_scale(vec(1, 1, 1), shifts[i]), 20);
+    rig_step(&r, 300);
+    for (uint32_t i = 0; i < 60; i++) {
+        assert_still(&r, i, 20 * ROUNDING);
+        assert_near(impulse_of(&r, i), (20 - i % 20) * WEIGHT_IMPULSE, 20 * ROUNDING);
+    }
+    /* The ground carries 20 masses of 1, and the k-th manifold k masses on an effective 1/2. */
+    for (uint32_t top = 19; top < 60; top += 20)
+        assert_near(r.travels[top].y, -(20 + 2 * 190) * SAG, SAG);
+    rig_destroy(&r);
+}
+
+static void zero_step_changes_nothing(void **state)
+{
+    rig r = rig_create(state, 5), plain = rig_create(state, 5);
+    add_stack(&r, vec(0, 0, 0), 5);
+    add_stack(&plain, vec(0, 0, 0), 5);
+    rig_step(&r, 30);
+    rig_step(&plain, 30);
+    r.params.dt = 0;
+    rig_step(&r, 1);
+    assert_near(impulse_of(&r, 0), 0, 0);
+    for (int round = 0; round < 2; round++) {
+        assert_memory_equal(r.velocities, plain.velocities, 5 * sizeof *r.velocities);
+        assert_memory_equal(r.warm_starts, plain.warm_starts, 5 * sizeof *r.warm_starts);
+        assert_vector(r.travels[4], plain.travels[4], 0);
+        r.params.dt = plain.params.dt;
+        rig_step(&r, 1);
+        rig_step(&plain, 1);
+    }
+    rig_destroy(&r);
+    rig_destroy(&plain);
+}
+
+static void warm_start_follows_a_change_of_dt(void **state)
+{
+    rig r = rig_create(state, 1);
+    add_stack(&r, vec(0, 0, 0), 1);
+    rig_step(&r, 10);
+    r.params.dt = 1 / 240.0f;
+    rig_step(&r, 1);
+    assert_still(&r, 0, ROUNDING);
+    assert_near(impulse_of(&r, 0), G / 240, ROUNDING);
+    rig_destroy(&r);
+}
+
+/* With the stiffness set, the springs stay as they are, so only a wrong warm start can stir it. */
+static void stack_stays_still_through_changes_of_dt(void **state)
+{
+    rig r = rig_create(state, 5);
+    add_stack(&r, vec(0, 0, 0), 5);
+    r.params.contact_hertz = 30;
+    rig_step(&r, 120);
+    for (int step = 0; step < 10; step++) {
+        r.params.dt = step % 2 ? 1 / 60.0f : 1 / 240.0f;
+        r.params.substeps = 4 + step % 3;
+        rig_step(&r, 1);
+        assert_still(&r, 4, 5 * ROUNDING);
+    }
+    rig_destroy(&r);
+}
+
+static void impulses_add_up_to_the_change_in_momentum(void **state)
+{
+    const uint32_t substeps[] = {1, 4, 8};
+    for (size_t run = 0; run < COUNT_OF(substeps); run++) {
+        rig r = rig_create(state, 2);
+        r.params.substeps = substeps[run];
+        add_stack(&r, vec(0, 0, 0), 1);
+        add_stack(&r, vec(3, 0, 0), 1);
+        vector linear = vec(1, -2, 0.5), angular = vec(0.5, 3, -1);
+        set_velocity(&r, 1, linear, angular);
+        rig_step(&r, 1);
+        assert_near(impulse_of(&r, 0), WEIGHT_IMPULSE, ROUNDING);
+
+        const b3solver_impulse *impulse = &r.impulses[1];
+        vector friction = vec_load(impulse->friction);
+        vector moment = vec_add(vec(0, impulse->twist, 0), vec_cross(vec(0, -0.5, 0), friction));
+        for (int i = 0; i < 4; i++)
+            moment = vec_add(moment, vec_cross(vec_load(r.contacts[1].points[i].anchor_a),
+                                               vec(0, impulse->normal[i], 0)));
+        vector push = vec_add(friction, vec(0, impulse_of(&r, 1) - WEIGHT_IMPULSE, 0));
+        assert_vector(linear_of(&r, 1), vec_add(linear, push), 3 * ROUNDING);
+        assert_vector(angular_of(&r, 1), vec_add(angular, vec_scale(moment, 6)), 3 * ROUNDING);
+        rig_destroy(&r);
+    }
+}
+
+static void loose_slab_carries_a_thousand_cubes(void **state)
+{
+    rig r = rig_create(state, 1001);
+    uint32_t slab = add_box(&r, vec(0, 0.5, 0), vec(60, 1, 40), 1000);
+    add_face(&r, slab, GROUND, 0.5, vec(30, 0, 0), vec(0, 0, 20));
+    for (int x = 0; x < 40; x++)
+        for (int z = 0; z < 25; z++)
+            add_base(&r, add_cube(&r, vec(1.5 * (x - 19.5), 1.5, 1.5 * (z - 12))), slab);
+    rig_step(&r, 30);
+    for (uint32_t i = 0; i < r.body_count; i++)
+        assert_still(&r, i, 10 * ROUNDING);
+    assert_near(impulse_of(&r, 0), 2000 * WEIGHT_IMPULSE, 2000 * ROUNDING);
+    rig_destroy(&r);
+}
+
+static void cube_rests_on_70000_manifolds(void **state)
+{
+    rig r = rig_create(state, 70000);
+    add_cube(&r, UP);
+    for (int i = 0; i < 70000; i++)
+        add_base(&r, 0, GROUND);
+    rig_step(&r, 1);
+    double sum = 0;
+    for (uint32_t i = 0; i < r.contact_count; i++)
+        sum += impulse_of(&r, i);
+    assert_still(&r, 0, ROUNDING);
+    assert_near(sum, WEIGHT_IMPULSE, ROUNDING);
+    rig_destroy(&r);
+}
+
+static void light_cube_of_any_size_holds_any_load(void **state)
+{
+    const double ratios[] = {100, 1000, 10000, 100000}, sides[] = {1, 0.001, 100};
+    rig r = rig_create(state, 24);
+    for (int i = 0; i < 12; i++) {
+        double side = sides[i / 4], mass = side * side * side;
+        uint32_t below = GROUND;
+        for (int layer = 0; layer < 2; layer++) {
+            uint32_t cube = add_box(&r, vec(0, side * (layer + 0.5), 200 * i),
+                                    vec(side, side, side), layer ? mass * ratios[i % 4] : mass);
+            uint32_t contact =
+                add_face(&r, cube, below, side / 2, vec(side / 2, 0, 0), vec(0, 0, side / 2));
+            if (i % 2)
+                swap_bodies(&r, contact);
+            below = cube;
+        }
+    }
+    rig_step(&r, 180);
+    for (uint32_t i = 0; i < 12; i++) {
+        double side = sides[i / 4], weight = side * side * side * (ratios[i % 4] + 1);
+        /* Two springs, each under BALLAST_FROM times its mass, and the upper one a little more. */
+        assert_near(r.travels[2 * i + 1].y, -(2 * BALLAST_FROM + 1) * SAG, SAG);
+        assert_vector(linear_of(&r, 2 * i + 1), vec(0, 0, 0), ROUNDING);
+        assert_near(impulse_of(&r, 2 * i) / weight, WEIGHT_IMPULSE, ROUNDING);
+    }
+    rig_destroy(&r);
+}
+
+static void ballast_is_small_and_goes_with_the_load(void **state)
+{
+    rig r = rig_create(state, 2);
+    add_stack(&r, vec(0, 0, 0), 1);
+    add_base(&r, add_box(&r, vec(0, 1.5, 0), vec(1, 1, 1), 999), 0);
+    r.contacts[0].friction = 0;
+    rig_step(&r, 60);
+    r.accelerations[1].linear[0] = 1;
+    rig_step(&r, 60);
+    double speed = linear_of(&r, 0).x;
+    assert_near(speed, 1 / (1 + 1.0 / BALLAST_FROM), 0.005);
+
+    r.contact_count = 1;
+    r.accelerations[0].linear[0] = 1;
+    rig_step(&r, 1);
+    assert_near(linear_of(&r, 0).x, speed + DT, ROUNDING);
+    assert_near(linear_of(&r, 0).y, 0, ROUNDING);
+    rig_destroy(&r);
+}
+
+static void saved_arrays_replay_bit_for_bit(void **state)
+{
+    rig r = rig_create(state, 30), copy = rig_create(state, 30);
+    add_stack(&r, vec(0, 0, 0), 30);
+    add_stack(&copy, vec(0, 0, 0), 30);
+    set_velocity(&r, 29, vec(0.3, 0, 0.1), NO_SPIN);
+    rig_step(&r, 40);
+    memcpy(copy.velocities, r.velocities, 30 * sizeof *r.velocities);
+    memcpy(copy.contacts, r.contacts, 30 * sizeof *r.contacts);
+    memcpy(copy.warm_starts, r.warm_starts, 30 * sizeof *r.warm_starts);
+    rig_step(&r, 10);
+    rig_step(&copy, 10);
+    assert_memory_equal(copy.velocities, r.velocities, 30 * sizeof *r.velocities);
+    assert_memory_equal(copy.warm_starts, r.warm_starts, 30 * sizeof *r.warm_starts);
+    rig_destroy(&r);
+    rig_destroy(&copy);
+}
+
+int run_load_tests(b3solver *solver)
+{
+    const struct CMUnitTest loads[] = {
+        CASE(stack_carries_its_weight_anywhere),
+        CASE(zero_step_changes_nothing),
+        CASE(warm_start_follows_a_change_of_dt),
+        CASE(stack_stays_still_through_changes_of_dt),
+        CASE(impulses_add_up_to_the_change_in_momentum),
+        CASE(loose_slab_carries_a_thousand_cubes),
+        CASE(cube_rests_on_70000_manifolds),
+        CASE(light_cube_of_any_size_holds_any_load),
+        CASE(ballast_is_small_and_goes_with_the_load),
+        CASE(saved_arrays_replay_bit_for_bit),
+    };
+    return cmocka_run_group_tests(loads, NULL, NULL);
+}
