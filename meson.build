@@ -45,6 +45,20 @@ if add_languages('cpp', required: features['bullet'], native: false)
   bullet_dep = dependency('bullet', required: features['bullet'], include_type: 'system')
 endif
 
+# Bullet's OpenCL libraries are in no pkg-config file, and not every distribution builds them.
+bullet3_dep = dependency('', required: false)
+if bullet_dep.found()
+  bullet3_libraries = []
+  bullet3_complete = true
+  foreach name : ['Bullet3OpenCL_clew', 'Bullet3Dynamics', 'Bullet3Collision', 'Bullet3Common']
+    bullet3_libraries += cpp.find_library(name, required: false)
+    bullet3_complete = bullet3_complete and bullet3_libraries[-1].found()
+  endforeach
+  if bullet3_complete
+    bullet3_dep = declare_dependency(dependencies: [bullet3_libraries, bullet_dep, opencl_dep])
+  endif
+endif
+
 subdir('tools')
 subdir('src')
 if not meson.is_subproject()

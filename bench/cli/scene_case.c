@@ -114,13 +114,13 @@ static void put_problem(bench_output *out, const bench_workload *work)
 
 static traffic_model model_of(const bench_workload *work)
 {
-    /* With substeps, each ends with one more sweep that takes the push-out velocity away. */
-    uint32_t substeps = work->params.substeps;
+    /* A native substep sweeps before the bodies move, and again after. */
+    double halves = work->api == API_NATIVE ? 2.0 * work->params.substeps : 1.0;
     return (traffic_model){.native = work->api == API_NATIVE,
                            .bodies = work->scene->body_count,
                            .manifolds = work->scene->contact_count,
                            .rows = work->scene->row_count,
-                           .sweeps = (double)substeps * (work->params.iterations + (substeps > 1))};
+                           .sweeps = halves * work->params.iterations};
 }
 
 static void put_figures(bench_run *run, const bench_workload *work, const scene_figures *figures)

@@ -2,8 +2,6 @@
 #ifndef B3SOLVER_BENCH_CONSOLE_H
 #define B3SOLVER_BENCH_CONSOLE_H
 
-#include "harness/pending.h"
-
 #include <b3solver/b3solver.h>
 
 #include <stdbool.h>
