@@ -3,6 +3,8 @@
 # The demo borrows the bench's command line and its Bullet world.
 if features['bench'].allowed() and bullet_dep.found() and cairo_dep.found()
   subdir('demo')
+endif
+
 smallest_example = executable('smallest', 'smallest.c', dependencies: b3solver_dep)
 game_loop_example = executable('game_loop', 'game_loop.c', dependencies: [b3solver_dep, opencl_dep])
 if bullet3_dep.found()

@@ -16,3 +16,8 @@ subdir('tools')
 if bullet_dep.found()
   subdir('bullet')
 endif
+subdir('bench')
+subdir('bullet3')
+if features['examples'].allowed()
+  subdir('examples')
+endif
