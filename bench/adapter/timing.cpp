@@ -120,7 +120,7 @@ bool run_case(const Settings &settings, const bench_case &item, b3solver::Bullet
     if (!build(world, item.name, item.size))
         return false;
     const uint32_t repeats =
-        settings.repeats ? settings.repeats : btClamped(150000 / item.size | 1, 3u, 41u);
+        settings.repeats ? settings.repeats : btClamped(60000 / item.size | 1, 3u, 41u);
 
     timed.inner = &ours;
     ours.reset();

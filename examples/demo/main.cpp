@@ -29,12 +29,14 @@ struct Settings {
     bool help = false;
 };
 
-/* A colour for each cube of the size by which the solver groups its work. */
+/* A colour for each cube of the size by which the solver groups its work. The solver has four
+ * shifted grids; this one is placed so that no face runs through the length of the wall. */
 btVector3 cell_colour(const btVector3 &position, btScalar cell_size)
 {
     uint64_t seed = 0;
     for (int axis = 0; axis < 3; axis++)
-        seed = scramble_bits(seed + 1) + uint64_t(int64_t(std::floor(position[axis] / cell_size)));
+        seed = scramble_bits(seed + 1) +
+               uint64_t(int64_t(std::floor(position[axis] / cell_size + 0.25)));
     btVector3 colour(0, 0, 0);
     for (int channel = 0; channel < 3; channel++)
         colour[channel] = btScalar(draw_between(&seed, 0.3, 0.95));
