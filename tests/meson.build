@@ -21,3 +21,8 @@ subdir('bullet3')
 if features['examples'].allowed()
   subdir('examples')
 endif
+subdir('trial')
+subdir('cache')
+subdir('capture')
+subdir('fuzz')
+subdir('robustness')

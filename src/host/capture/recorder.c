@@ -168,8 +168,9 @@ void b3solver_record_outputs(b3solver *solver, const solve_job *job)
     bool for_file = recorder->for_file && (recorder->moment != AT_BAD || status != B3SOLVER_OK);
     if (requested || for_file)
         b3solver_snapshot_solve_outputs(rt, job, status, &report, recorder->solve);
-    /* A solve that failed is worth keeping: its inputs may make it fail again. */
-    bool whole = runtime_ok(rt) || !status_has_outputs(status);
+    /* A solve that lost the device is worth keeping: its inputs may do so again. Any other failure
+     * since stepping aside is the capture's own. */
+    bool whole = runtime_ok(rt) || status == B3SOLVER_ERROR_LOST;
     step_back(solver, &saved, requested && !whole);
 
     if (whole && (requested || for_file))

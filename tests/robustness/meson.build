@@ -1,0 +1,19 @@
+foreach name : ['arguments', 'bad_records', 'threads']
+  test(name.replace('_', ' '),
+    executable('test_' + name, 'test_' + name + '.c', dependencies: [trial_dep, dependency('threads')]),
+    suite: name == 'bad_records' ? ['oclgrind'] : [],
+    timeout: 300,
+  )
+endforeach
+
+# The shim finds the real OpenCL with dlsym.
+if host_machine.system() != 'windows'
+  shim_dep = declare_dependency(
+    link_whole: static_library('shim', 'shim.c', dependencies: test_support_dep),
+    dependencies: [trial_dep, dependency('dl')],
+    link_args: cc.get_supported_link_arguments('-Wl,--no-as-needed'),
+  )
+  foreach name : ['devices', 'faults', 'memory']
+    test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: shim_dep), timeout: 600)
+  endforeach
+endif
