@@ -12,9 +12,9 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *orde
 
 #else
 
-#define LOCAL_UNITS 1024
-#define LOCAL_BODIES (2 * LOCAL_UNITS)
-#define NOT_OWNED 0xFFFFu
+/* What fits in 32 KB of local memory. */
+#define LOCAL_UNITS ONE_CELL_UNITS
+#define LOCAL_BODIES 2048
 
 /* A bitonic network in which every comparator puts the lesser entry first, so that a count that is
  * no power of two needs no padding. A macro, since it serves both local and global memory. */
@@ -38,46 +38,64 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *orde
     }
 
 /* A small number for each of the bucket's bodies: its place in a hash table. */
-MATH u32 local_number(__local u32 *table, u32 table_size, u32 link)
+MATH u32 local_number(__local u32 *table, u32 table_size, u32 body)
 {
-    if (!is_owned(link))
-        return NOT_OWNED;
-    for (u32 at = hash_below(link * 0x9E3779B1u, table_size);;
+    for (u32 at = hash_below(body * 0x9E3779B1u, table_size);;
          at = at + 1 == table_size ? 0 : at + 1) {
-        u32 found = atomic_cmpxchg(table + at, NONE, link);
-        if (found == NONE || found == link)
+        u32 found = atomic_cmpxchg(table + at, NONE, body);
+        if (found == NONE || found == body)
             return at;
     }
 }
 
-/* Reads the two local numbers from each entry's `a`, and leaves in its `b` the batch and the place
- * within it. Leaves each batch's first place in `places`. */
-MATH void fit_first(__local sort_entry *entries, u32 count, __local u32 *masks, __local u32 *places)
+/* Both ends' numbers in one word. A unit that owns one body names it twice, and one that owns none
+ * names the mask after the last, which is full. */
+MATH u32 local_numbers(__local u32 *table, u32 table_size, unit_links links)
 {
-    for (u32 i = 0; i < count; i++) {
-        u32 a = entries[i].a & 0xFFFFu;
-        u32 b = entries[i].a >> 16;
-        u32 word = 0;
-        u32 at_a, at_b;
-        for (;; word = LOCAL_BODIES) {
-            at_a = a == NOT_OWNED ? 0 : masks[word + a];
-            at_b = b == NOT_OWNED ? 0 : masks[word + b];
-            if ((at_a | at_b) != NONE)
-                break;
-        }
-        u32 bit = ~(at_a | at_b) & ((at_a | at_b) + 1);
-        if (a != NOT_OWNED)
-            masks[word + a] = at_a | bit;
-        if (b != NOT_OWNED)
-            masks[word + b] = at_b | bit;
-        u32 batch = (word ? 63 : 31) - clz(bit);
-        entries[i].b = batch << ENTRY_BATCH_SHIFT | places[batch]++;
+    if (!is_owned(links.a) && !is_owned(links.b))
+        return LOCAL_BODIES | LOCAL_BODIES << 16;
+    return local_number(table, table_size, is_owned(links.a) ? links.a : links.b) |
+           local_number(table, table_size, is_owned(links.b) ? links.b : links.a) << 16;
+}
+
+/* The one serial part, kept as short as it can be. It replaces each entry's local numbers, in `a`,
+ * with the batches that were taken at its bodies when its turn came, in `a` and `b`. */
+MATH void fit_first(__local sort_entry *entries, u32 count, __local u64 *masks)
+{
+    u32 next = count > 0 ? entries[0].a : 0;
+    _Pragma("unroll 4") for (u32 i = 0; i < count; i++)
+    {
+        u32 a = next & 0xFFFFu, b = next >> 16;
+        u64 at_a = masks[a], at_b = masks[b];
+        next = entries[fewer(i + 1, count - 1)].a;
+        u64 taken = at_a | at_b;
+        u64 bit = ~taken & (taken + 1);
+        masks[a] = at_a | bit;
+        masks[b] = at_b | bit;
+        entries[i].a = (u32)taken;
+        entries[i].b = (u32)(taken >> 32);
     }
-    for (u32 batch = 0, first = 0; first < count; batch++) {
+}
+
+/* Units of one batch share no body, so their order within it is left to the atomics. */
+MATH void place_by_batch(__local sort_entry *entries, u32 count, __local u32 *places,
+                         __global u32 *order)
+{
+    FOR_EACH_IN_GROUP (i, count) {
+        u64 taken = (u64)entries[i].b << 32 | entries[i].a;
+        entries[i].a = ~taken == 0 ? 0 : first_free_batch(taken);
+        entries[i].b = atomic_inc(places + entries[i].a);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (u32 batch = 0, first = 0; LOCAL_ID == 0 && first < count; batch++) {
         u32 size = places[batch];
         places[batch] = first;
         first += size;
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_IN_GROUP (i, count)
+        order[places[entries[i].a] + entries[i].b] = entries[i].unit | entries[i].a
+                                                                           << ENTRY_BATCH_SHIFT;
 }
 
 /* A bucket takes one of two paths, by its size. The other runs with a count of 0, so that every
@@ -87,12 +105,16 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *orde
 {
     const solve_view view = CALLER_VIEW(0, order, starts);
     __local sort_entry entries[LOCAL_UNITS];
-    __local u32 masks[2 * LOCAL_BODIES];
+    __local u64 masks[LOCAL_BODIES + 1];
     __local u32 places[MAX_BATCHES];
+    __local u32 *table = (__local u32 *)masks;
     u32 key = MAX_BATCHES + get_group_id(0);
     u32 first = starts[key];
     u32 size = starts[key + 1] - first;
-    u32 count = size <= LOCAL_UNITS ? size : 0;
+    if (size == 0)
+        return;
+    bool fits = size <= LOCAL_UNITS && fewer(2 * size, setup.body_count) <= LOCAL_BODIES;
+    u32 count = fits ? size : 0;
     u32 large_count = size - count;
     u32 table_size = fewer(3 * count, LOCAL_BODIES);
     __global sort_entry *large = bucket_entries(&view, first);
@@ -102,10 +124,10 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *orde
     FOR_EACH_IN_GROUP (i, large_count)
         large[i] = entry_of_unit(&view, order[first + i]);
     FOR_EACH_IN_GROUP (i, table_size)
-        masks[i] = NONE;
+        table[i] = NONE;
     FOR_EACH_IN_GROUP (i, MAX_BATCHES)
         places[i] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    GROUP_BARRIER();
 
     bool sorted = has_flag(&view, SETUP_SORT);
     BITONIC_SORT(&view, entries, sorted ? count : 0, CLK_LOCAL_MEM_FENCE)
@@ -115,26 +137,22 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *orde
             leave_out_duplicate(&view, entries[i].unit);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    FOR_EACH_IN_GROUP (i, count) {
-        unit_links links = SCRATCH(&view, unit_links, links)[entries[i].unit];
-        entries[i].a = local_number(masks, table_size, links.a) |
-                       local_number(masks, table_size, links.b) << 16;
-    }
+    FOR_EACH_IN_GROUP (i, count)
+        entries[i].a =
+            local_numbers(table, table_size, SCRATCH(&view, unit_links, links)[entries[i].unit]);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_IN_GROUP (i, table_size)
-        masks[i] = masks[LOCAL_BODIES + i] = 0;
+        masks[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (LOCAL_ID == 0 && large_count > 0)
-        batch_sorted_serially(&view, key, large);
-    if (LOCAL_ID == 0)
-        fit_first(entries, count, masks, places);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_IN_GROUP (i, count) {
-        u32 fit = entries[i].b;
-        order[first + places[fit >> ENTRY_BATCH_SHIFT] + (fit & ENTRY_UNIT)] =
-            entries[i].unit | (fit & ~ENTRY_UNIT);
+    if (LOCAL_ID == 0) {
+        masks[LOCAL_BODIES] = ~(u64)0;
+        fit_first(entries, count, masks);
+        if (large_count > 0)
+            batch_sorted_serially(&view, key, large);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    place_by_batch(entries, count, places, order + first);
 }
 
 #endif

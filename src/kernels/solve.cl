@@ -16,15 +16,22 @@ MATH void sweep_own_keys(const solve_view *view, sweep s, u32 first_key, u32 key
 __kernel void sweep_rigid(SWEEP_ARGUMENTS)
 {
     const solve_view view = WORK_VIEW(0, order, starts);
-    const sweep s = {{OP_SWEEP, pass.flags & SWEEP_CLOSES, 0.0f}, false, false};
+    const sweep s = {{OP_SWEEP, pass.flags & (SWEEP_OVER | SWEEP_CLOSES), 0.0f}, false, false};
     sweep_own_keys(&view, s, first_key, key_count, parts);
 }
 
-/* Any pass of a call that has no surfaces and no joints. */
+/* These two serve calls that have no surfaces and no joints. */
+__kernel void sweep_warm(SWEEP_ARGUMENTS)
+{
+    const solve_view view = WORK_VIEW(0, order, starts);
+    const sweep s = {{OP_WARM, 0, 0.0f}, false, false};
+    sweep_own_keys(&view, s, first_key, key_count, parts);
+}
+
 __kernel void sweep_plain(SWEEP_ARGUMENTS)
 {
     const solve_view view = WORK_VIEW(0, order, starts);
-    const sweep s = {pass, false, false};
+    const sweep s = {{OP_SWEEP, pass.flags, pass.elapsed}, false, false};
     sweep_own_keys(&view, s, first_key, key_count, parts);
 }
 
@@ -39,6 +46,16 @@ __kernel void sum_crowds(WORK_ARGUMENTS, const step_pass pass)
     const solve_view view = WORK_VIEW(0, 0, 0);
     __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
     solve_crowds(&view, pass, get_group_id(0), get_num_groups(0), partial);
+}
+
+/* One group ends a pass and begins the next. */
+__kernel void between_sweeps(WORK_ARGUMENTS, __global u32 *order, __global const u32 *starts,
+                             const step_pass pass, const step_pass next)
+{
+    const solve_view view = WORK_VIEW(0, order, starts);
+    __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
+    solve_crowds(&view, pass, 0, 1, partial);
+    sweep_keys(&view, full_sweep(&view, next), 0, MAX_BATCHES, 0, 1);
 }
 
 __kernel void advance_bodies(WORK_ARGUMENTS, u32 flags)

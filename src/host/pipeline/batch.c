@@ -24,10 +24,32 @@ static void on_host(solve_run *run)
         batch_bucket_serially(&run->host, key);
 }
 
+/* The order within a batch is free, so this compares each slot's batch and each unit's key and
+ * batch. The host then goes on with the device's order. */
 static void check(solve_run *run)
 {
-    b3solver_expect_records(run, "slot", run->order->mem, 0, run->host.order,
-                            run->plan.setup.unit_count, sizeof(u32));
+    uint32_t count = run->plan.setup.unit_count;
+    const u32 *theirs = b3solver_fetch(run, run->order->mem, 0, (uint64_t)count * sizeof(u32));
+    u32 *ours = run->host.order, *slot_of = run->host.keys;
+    for (uint32_t slot = 0; slot < count; slot++)
+        slot_of[ours[slot] & ENTRY_UNIT] = slot;
+    for (uint32_t key = 0, slot = 0; slot < count && runtime_ok(run->rt); slot++) {
+        while (slot >= run->host.starts[key + 1])
+            key++;
+        u32 unit = theirs[slot] & ENTRY_UNIT;
+        u32 place = unit < count ? slot_of[unit] : NONE;
+        bool in_bucket = place >= run->host.starts[key] && place < run->host.starts[key + 1];
+        if (b3solver_expect_word(run, "slot", slot, 0, theirs[slot],
+                                 in_bucket ? ours[place] : ours[slot]) &&
+            in_bucket) {
+            b3solver_expect_word(run, "the batch of slot", slot, 0,
+                                 theirs[slot] >> ENTRY_BATCH_SHIFT,
+                                 ours[slot] >> ENTRY_BATCH_SHIFT);
+            slot_of[unit] = NONE;
+        }
+    }
+    if (runtime_ok(run->rt))
+        memcpy(ours, theirs, count * sizeof(u32));
 }
 
 const stage b3solver_batch_stage = {"batch", on_device, on_host, check};

@@ -1,7 +1,6 @@
 #include "stages/cells.h"
 
 #include "pipeline/check.h"
-#include "stages/load.h"
 
 static void on_device(solve_run *run)
 {
@@ -13,11 +12,7 @@ static void on_device(solve_run *run)
 
 MATH void index_cells(const solve_view *view)
 {
-    float cell_size = chosen_cell_size(view);
-    FOR_EACH (body, view->setup->body_count) {
-        begin_body(view, body);
-        place_body(view, body, cell_size);
-    }
+    place_bodies_serially(view);
     FOR_EACH (unit, view->setup->unit_count)
         index_unit(view, unit);
 }

@@ -10,7 +10,7 @@ enum {
     SIZE_SAMPLES = 1024, /* pairs that choose the cell size: this many to twice as many */
 
     /* Up to these sizes launches cost more than a single group's time. */
-    GPU_ALONE_UNITS = 1280,
+    GPU_ALONE_UNITS = ONE_CELL_UNITS,
     CPU_ALONE_UNITS = 3072,
 
     /* A GPU's buckets are small until there are enough to fill it, and then fill a group's batches.
@@ -122,6 +122,8 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
         setup->unit_count = setup->contact_count + job->counts[PER_JOINT];
         setup->row_count = job->counts[PER_ROW];
     }
+    if (setup->cell_size == 0.0f && setup->unit_count <= ONE_CELL_UNITS)
+        setup->cell_size = ONE_CELL_SIZE;
     setup->sample_mask = floor_power_of_two(setup->unit_count / SIZE_SAMPLES) - 1;
     setup->table_size = setup->body_count + setup->body_count / 4 + 1;
     setup->record_quads = setup->flags & SETUP_SURFACES ? PART_END

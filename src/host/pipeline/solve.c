@@ -6,6 +6,7 @@
 
 enum {
     SWEEP_GROUP = 64,
+    FILLING_UNITS = 200000, /* fewer leave a GPU idle, so larger groups finish sooner */
     ALONE_GROUP = 256,
     SMALL_BATCH = 512,  /* a global batch up to this size is not worth a launch of its own */
     BLIND_BATCHES = 16, /* global batches that are launched when nothing is known of them */
@@ -16,8 +17,9 @@ static kernel_id sweep_kernel(const solve_setup *setup, step_pass pass)
 {
     if (setup->flags & (SETUP_SURFACES | SETUP_JOINTS))
         return KERNEL_SWEEP_FULL;
-    return (setup->flags & SETUP_BULLET3) && pass.kind == OP_SWEEP ? KERNEL_SWEEP_RIGID
-                                                                   : KERNEL_SWEEP_PLAIN;
+    if (pass.kind == OP_WARM)
+        return KERNEL_SWEEP_WARM;
+    return setup->flags & SETUP_BULLET3 ? KERNEL_SWEEP_RIGID : KERNEL_SWEEP_PLAIN;
 }
 
 /* Launches `runs` runs of `parts` groups; each run takes `key_count` keys. */
@@ -51,21 +53,50 @@ static void sweep_global_batches(solve_run *run, step_pass pass)
     launch_sweep(run, pass, batch, 1, MAX_BATCHES - batch, 1, WIDE_GROUP);
 }
 
-static void sweep_all(solve_run *run, step_pass pass)
+/* Whether one group is likely to be enough for the crowded bodies and the global batches. */
+static bool little_between(const solve_run *run)
+{
+    return run->earlier && run->earlier->crowd_count <= 1 &&
+           expected_batch_size(run, 0) <= SMALL_BATCH;
+}
+
+static void sweep_grids(solve_run *run, step_pass pass)
 {
     const solve_setup *setup = &run->plan.setup;
-    if (setup->unit_count == 0)
-        return;
-    sweep_global_batches(run, pass);
-    /* Even with one level of batches, the last grid has the units between two crowded bodies. */
-    uint32_t phase = setup->flags & SETUP_GLOBAL_BATCHES ? PHASE_LAST_GRID : PHASE_FIRST_GRID;
-    for (; phase <= PHASE_LAST_GRID; phase++)
-        launch_sweep(run, pass, phase_first_key(setup, phase), phase_buckets(setup, phase), 1, 1,
-                     KNOB(SWEEP_GROUP));
+    uint32_t size =
+        setup->unit_count > KNOB(FILLING_UNITS) ? KNOB(SWEEP_GROUP) : 2 * KNOB(SWEEP_GROUP);
+    for (uint32_t place = PHASE_FIRST_GRID; place <= PHASE_LAST_GRID; place++) {
+        uint32_t phase = phase_at(setup, place);
+        /* Even with one level of batches, the last grid has the units between crowded bodies. */
+        if (phase == PHASE_LAST_GRID || !(setup->flags & SETUP_GLOBAL_BATCHES))
+            launch_sweep(run, pass, phase_first_key(setup, phase), phase_buckets(setup, phase), 1,
+                         1, size);
+    }
+}
+
+static void sum_crowds(solve_run *run, step_pass pass)
+{
     uint32_t groups = CROWD_GROUPS_A_CORE * max_u32(run->rt->device.compute_units, 1);
     if (run->earlier)
         groups = fewer(groups, run->earlier->crowd_count + 1);
     LAUNCH(run->rt, KERNEL_SUM_CROWDS, groups, WIDE_GROUP, WORK_ARGS(run), ARG_VALUE(pass));
+}
+
+/* Returns whether it has also done the global batches of `next`, which may be NULL. Both that and
+ * the crowded bodies are usually empty, and launches are the cost of a small problem. */
+static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pass *next)
+{
+    if (visits_phases(pass) && !begun)
+        sweep_global_batches(run, pass);
+    if (visits_phases(pass))
+        sweep_grids(run, pass);
+    if (!next || !visits_phases(*next) || (pass.flags & SWEEP_CLOSES) || !little_between(run)) {
+        sum_crowds(run, pass);
+        return false;
+    }
+    LAUNCH(run->rt, KERNEL_BETWEEN_SWEEPS, 1, WIDE_GROUP, WORK_ARGS(run), ARG_BUFFER(run->order),
+           ARG_WORK(run, WORK_STARTS), ARG_VALUE(pass), ARG_VALUE(*next));
+    return true;
 }
 
 static void on_device(solve_run *run)
@@ -78,13 +109,15 @@ static void on_device(solve_run *run)
     }
     bool tallies = job_has(run->job, ARRAY_IMPULSES) || job_has(run->job, ARRAY_ROW_IMPULSES);
     uint32_t closed = 0;
-    for (uint32_t op = 0; op < step_op_count(&setup->step) && runtime_ok(run->rt); op++) {
-        step_pass pass = step_op(&setup->step, op);
+    uint32_t count = step_op_count(&setup->step);
+    bool begun = false;
+    for (uint32_t op = 0; op < count && runtime_ok(run->rt); op++) {
+        step_pass pass = step_op(&setup->step, op), next = step_op(&setup->step, op + 1);
         if (pass.kind == OP_BODIES)
             LAUNCH_EACH(run, KERNEL_ADVANCE_BODIES, setup->body_count, WIDE_GROUP,
                         ARG_U32(pass.flags));
-        else
-            sweep_all(run, pass);
+        else if (setup->unit_count > 0)
+            begun = sweep_all(run, pass, begun, op + 1 < count ? &next : NULL);
         if (tallies && (pass.flags & SWEEP_CLOSES)) {
             LAUNCH_EACH(run, KERNEL_TALLY_IMPULSES, max_u32(setup->unit_count, setup->row_count),
                         WIDE_GROUP, CALLER_ARGS(run), ARG_U32(closed == 0));

@@ -14,10 +14,13 @@
 #define HISTORY_QUADS 2
 #define ROW_QUADS 6
 
-/* These three decide the schedule, and so the result's bits. */
+/* These decide the schedule, and so the result's bits. */
 #define GRID_COUNT 4
 #define MAX_DEGREE 32      /* a moving body with more units is crowded: its mass is split */
 #define MAX_CELL_LOAD 3072 /* a cell whose bodies have more units between them is not used */
+
+#define ONE_CELL_UNITS 1280 /* so few units are given a single cell, of this size: */
+#define ONE_CELL_SIZE 1e9f
 
 #define MAX_BATCHES 64 /* first fit needs at most 2 * MAX_DEGREE - 1 */
 #define SIZE_BINS 1024

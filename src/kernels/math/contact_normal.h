@@ -149,8 +149,9 @@ MATH void solve_normals(const step_constants *k, u32 flags, contact *c, const co
     } else if (flags & SWEEP_RELAX) {
         spare_open_points(k, gap, impulse, slack);
     } else {
+        float factor = flags & SWEEP_OVER ? OVER_RELAXATION : 1.0f;
         EACH_POINT (i)
-            slack[i] += gap[i];
+            slack[i] = (slack[i] + gap[i]) * factor;
     }
     solve_points(fixed, slack, impulse);
     EACH_POINT (i)

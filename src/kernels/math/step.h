@@ -42,6 +42,11 @@ typedef struct step_constants {
 #define SWEEP_CLOSES 0x8u  /* leaves the substep's impulses final: tally them after it */
 #define SWEEP_BOUNCE 0x10u /* reads contact_bounce; the last sweep of a native step */
 
+#define SWEEP_OVER 0x80u    /* over-relaxes the normals */
+#define SWEEP_GROUND 0x100u /* visits only the contacts between crowded and fixed bodies */
+
+#define OVER_RELAXATION 1.45f
+
 /* Flags of a body pass. */
 #define BODIES_MOVE 0x20u    /* reads velocities; changes `moved` and `turned` */
 #define BODIES_RESTART 0x40u /* changes velocities and body_memory */
@@ -54,7 +59,7 @@ typedef struct step_pass {
 
 MATH u32 step_op_count(const step_constants *k)
 {
-    return k->warm + (k->bullet3 ? k->iterations : k->substeps * (2 * k->iterations + 2) - 1);
+    return k->warm + (k->bullet3 ? 1 + k->iterations : k->substeps * (2 * k->iterations + 2) - 1);
 }
 
 MATH step_pass substep_op(const step_constants *k, u32 substep, u32 place)
@@ -75,6 +80,19 @@ MATH step_pass substep_op(const step_constants *k, u32 substep, u32 place)
     return pass;
 }
 
+/* Bullet3's mode starts cold and has few sweeps, so each meets the ground first: nothing else has
+ * anything to do until then. Every sweep but the last overshoots, which spreads loads faster; the
+ * last leaves a lone contact exact. */
+MATH step_pass rigid_op(const step_constants *k, u32 place)
+{
+    step_pass pass = {OP_SWEEP,
+                      place == 0              ? SWEEP_GROUND
+                      : place < k->iterations ? SWEEP_OVER
+                                              : SWEEP_CLOSES,
+                      0.0f};
+    return pass;
+}
+
 MATH step_pass step_op(const step_constants *k, u32 index)
 {
     if (index < k->warm) {
@@ -82,10 +100,8 @@ MATH step_pass step_op(const step_constants *k, u32 index)
         return warm;
     }
     index -= k->warm;
-    if (k->bullet3) {
-        step_pass sweep = {OP_SWEEP, index + 1 == k->iterations ? SWEEP_CLOSES : 0, 0.0f};
-        return sweep;
-    }
+    if (k->bullet3)
+        return rigid_op(k, index);
     u32 length = 2 * k->iterations + 2;
     return substep_op(k, index / length, index % length);
 }

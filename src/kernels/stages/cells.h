@@ -11,6 +11,7 @@
 #include "stages/cell_size.h"
 #include "stages/global_batches.h"
 #include "stages/idle.h"
+#include "stages/load.h"
 
 /* A body's place in quarter cells, moved to be positive. */
 typedef struct grid_place {
@@ -33,10 +34,12 @@ MATH grid_place place_of_body(const solve_view *view, u32 body, float cell_size)
     return place;
 }
 
+/* The origin is inside a cell of the first grid, so that a huge cell holds everything. */
 MATH grid_place cell_in_grid(grid_place place, u32 grid)
 {
-    grid_place found = {(place.x + grid) / GRID_COUNT, (place.y + grid) / GRID_COUNT,
-                        (place.z + grid) / GRID_COUNT, place.world};
+    u32 shift = grid + 1;
+    grid_place found = {(place.x + shift) / GRID_COUNT, (place.y + shift) / GRID_COUNT,
+                        (place.z + shift) / GRID_COUNT, place.world};
     return found;
 }
 
@@ -66,35 +69,53 @@ MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
     SCRATCH(view, u32, kinds)[body] = KIND_CROWDED;
 }
 
-MATH void place_body(const solve_view *view, u32 body, float cell_size)
+MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
+{
+    return POOL(view, cell, cells) + (size_t)owner * GRID_COUNT + grid;
+}
+
+/* Returns a bit for each grid in which the body stands for its cell, which then needs a number. */
+MATH u32 place_body(const solve_view *view, u32 body, float cell_size)
 {
     if (body == 0)
         STATUS(view)->cell_size = cell_size;
     u32 degree = POOL(view, u32, degrees)[body];
     if (SCRATCH(view, u32, kinds)[body] != 0 || degree == 0)
-        return;
-    if (degree > MAX_DEGREE) {
+        return 0;
+    if (degree > MAX_DEGREE)
         open_crowd(view, body, degree);
-        return;
-    }
-    if (has_flag(view, SETUP_GLOBAL_BATCHES))
-        return;
+    if (degree > MAX_DEGREE || has_flag(view, SETUP_GLOBAL_BATCHES))
+        return 0;
     grid_place place = place_of_body(view, body, cell_size);
+    u32 owned = 0;
     UNROLL
     for (u32 grid = 0; grid < GRID_COUNT; grid++) {
         u32 owner = claim_cell(view, body, cell_in_grid(place, grid), grid, cell_size);
-        GLOBAL cell *found = POOL(view, cell, cells) + (size_t)owner * GRID_COUNT + grid;
         POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid] = owner;
-        shared_add(&found->load, degree);
-        if (owner == body)
-            found->number = shared_add(STATUS(view)->cell_counts + grid, 1);
+        shared_add(&cell_of_owner(view, owner, grid)->load, degree);
+        owned |= (u32)(owner == body) << grid;
+    }
+    return owned;
+}
+
+/* For a work-item that is alone in its group. */
+MATH void place_bodies_serially(const solve_view *view)
+{
+    float cell_size = chosen_cell_size(view);
+    FOR_EACH (body, view->setup->body_count) {
+        begin_body(view, body);
+        u32 owned = place_body(view, body, cell_size);
+        for (u32 grid = 0; owned >> grid != 0; grid++)
+            if (owned >> grid & 1)
+                cell_of_owner(view, body, grid)->number =
+                    shared_add(STATUS(view)->cell_counts + grid, 1);
     }
 }
 
 /* NONE if the cell is overfull. */
 MATH u32 key_of_cell(const solve_view *view, u32 owner, u32 grid)
 {
-    cell found = POOL(view, cell, cells)[(size_t)owner * GRID_COUNT + grid];
+    cell found = *cell_of_owner(view, owner, grid);
     if (found.load > MAX_CELL_LOAD)
         return NONE;
     u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);

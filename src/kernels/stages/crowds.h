@@ -120,8 +120,11 @@ MATH void solve_crowd(const solve_view *view, step_pass pass, u32 number,
 {
     GLOBAL crowd *shared = SCRATCH(view, crowd, crowds) + number;
     bool sweeps = pass.kind == OP_SWEEP;
-    u32 last_round = fewer(shared->filled[1], sweeps ? ANCHORED_ROUNDS : 1);
-    for (u32 round = shared->filled[0] == 0; round <= last_round; round++) {
+    bool ends_rigid_step = has_flag(view, SETUP_BULLET3) && (pass.flags & SWEEP_CLOSES);
+    u32 last_round = fewer(shared->filled[1], ends_rigid_step ? 0 : sweeps ? ANCHORED_ROUNDS : 1);
+    pass.flags &= ~SWEEP_OVER;
+    for (u32 round = shared->filled[0] == 0 || (pass.flags & SWEEP_GROUND); round <= last_round;
+         round++) {
         u32 side = round > 0;
         u32 count = shared->filled[side];
         GLOBAL const u32 *list = SCRATCH(view, u32, crowd_entries) + shared->first_entry +

@@ -59,6 +59,20 @@ MATH void tally_stage(const solve_view *view, bool first)
     }
 }
 
+/* The phase that a pass takes at a `place` from 0 to PHASE_LAST_GRID. The last grid has the
+ * contacts with fixed bodies, which Bullet3's mode takes first. */
+MATH u32 phase_at(const solve_setup *setup, u32 place)
+{
+    if (!(setup->flags & SETUP_BULLET3) || place == PHASE_GLOBAL)
+        return place;
+    return place == PHASE_FIRST_GRID ? PHASE_LAST_GRID : place - 1;
+}
+
+MATH bool visits_phases(step_pass pass)
+{
+    return pass.kind != OP_BODIES && !(pass.flags & SWEEP_GROUND);
+}
+
 /* For a launch of one group, or the host. */
 MATH void solve_step(const solve_view *view, LOCAL velocity_sum *partial)
 {
@@ -69,8 +83,11 @@ MATH void solve_step(const solve_view *view, LOCAL velocity_sum *partial)
         bool bodies = pass.kind == OP_BODIES;
         if (bodies)
             advance_stage(view, pass.flags);
-        sweep_keys(view, full_sweep(view, pass), 0,
-                   bodies ? 0 : phase_first_key(setup, PHASE_ANCHORED), 0, 1);
+        for (u32 place = visits_phases(pass) ? 0 : NONE; place <= PHASE_LAST_GRID; place++) {
+            u32 phase = phase_at(setup, place);
+            sweep_keys(view, full_sweep(view, pass), phase_first_key(setup, phase),
+                       phase_first_key(setup, phase + 1), 0, 1);
+        }
         solve_crowds(view, pass, bodies ? NONE : 0, 1, partial);
         if (pass.flags & SWEEP_CLOSES) {
             tally_stage(view, first);

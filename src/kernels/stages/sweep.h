@@ -126,8 +126,6 @@ MATH void sweep_keys(const solve_view *view, sweep s, u32 key, u32 end_key, u32 
         sweep_slots(view, s, fewer(first + part * share, end),
                     fewer(first + (part + 1) * share, end));
         first = end;
-        if (key < MAX_BATCHES && MAX_BATCHES < end_key && first == view->starts[MAX_BATCHES])
-            key = MAX_BATCHES;
     }
 }
 
