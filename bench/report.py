@@ -13,7 +13,7 @@ from typing import Any
 Record = dict[str, Any]
 Column = tuple[str, Callable[[Record], str]]
 
-WIDTH, PLOT_LEFT, PLOT_RIGHT, ROW_HEIGHT = 760, 235, 660, 28
+WIDTH, PLOT_LEFT, PLOT_RIGHT, ROW_HEIGHT = 760, 235, 635, 28
 OUR_COLOUR, THEIR_COLOUR, GRID_COLOUR = "#0b62c4", "#77808a", "#e1e4e8"
 
 
