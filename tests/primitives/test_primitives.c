@@ -29,12 +29,12 @@ typedef struct mirror {
     cl_mem mem;
 } mirror;
 
-static mirror random_mirror(uint32_t count, uint32_t mask, uint64_t seed)
+static mirror random_mirror(uint32_t count, uint32_t bits, uint64_t seed)
 {
     test_rng rng = {seed};
     mirror m = {count, test_array(count + 1, sizeof(uint32_t)), NULL};
     for (uint32_t i = 0; i < count; i++)
-        m.words[i] = test_random(&rng) & mask;
+        m.words[i] = test_random(&rng) & bits;
     m.words[count] = GUARD;
     m.mem = test_create_buffer(device, m.words, (count + 1) * sizeof(uint32_t));
     return m;
@@ -78,9 +78,9 @@ static uint32_t *copy_words(const mirror *m)
 static void assert_stably_sorted(const uint32_t *original, const uint32_t *keys,
                                  const uint32_t *indices, sort_order order)
 {
-    uint64_t mask = (UINT64_C(1) << order.bit_count) - 1, previous = 0;
+    uint64_t bits = (UINT64_C(1) << order.bit_count) - 1, previous = 0;
     for (uint32_t i = 0; i < order.count; i++) {
-        uint64_t rank = (((uint64_t)keys[i] >> order.first_bit) & mask) << 32 | indices[i];
+        uint64_t rank = (((uint64_t)keys[i] >> order.first_bit) & bits) << 32 | indices[i];
         if (indices[i] >= order.count || keys[i] != original[indices[i]] ||
             (i > 0 && rank <= previous))
             fail_msg("place %u of %u is wrong", i, order.count);
