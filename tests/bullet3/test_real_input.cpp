@@ -209,22 +209,42 @@ template <typename Record> cl_mem upload(b3solver *solver, const std::vector<Rec
     return test_create_buffer(solver, records.data(), records.size() * sizeof(Record));
 }
 
-void the_residual_is_no_worse_than_bullet3s(void **state)
+Pile generated(const char *name, uint32_t size)
 {
-    b3solver *solver = static_cast<b3solver *>(*state);
-    Pile pile = tumbled_pile();
+    b3solver_scene scene;
+    b3solver_scene_bullet3 r;
+    assert_int_equal(b3solver_scene_create(name, size, 1, 1, &scene), B3SOLVER_OK);
+    assert_int_equal(b3solver_scene_to_bullet3(&scene, dt, &r), B3SOLVER_OK);
+    Pile pile = {{r.bodies, r.bodies + r.body_count},
+                 {r.inertias, r.inertias + r.body_count},
+                 {r.contacts, r.contacts + r.contact_count}};
+    b3solver_scene_bullet3_destroy(&r);
+    b3solver_scene_destroy(&scene);
+    return pile;
+}
+
+double residual_of(Bullet3Solver &theirs, b3solver *solver, Pile pile)
+{
     const cl_mem buffers[] = {upload(solver, pile.bodies), upload(solver, pile.inertias),
                               upload(solver, pile.contacts)};
-    start_bullet3();
-    Bullet3Solver theirs(b3solver_get_queue(solver), pile.records().contact_count);
     theirs.solve(pile.records(), buffers[0], buffers[1], buffers[2]);
     test_read_buffer(solver, buffers[0], pile.bodies.data(),
                      pile.bodies.size() * sizeof(b3solver_bullet3_body));
     for (cl_mem buffer : buffers)
         test_release_buffer(buffer);
-    const double bullet3_residual = pile.measure().residual_rms;
-    print_message("Bullet3: residual %g\n", bullet3_residual);
-    assert_true(solve(solver, tumbled_pile(), 4).residual_rms <= 1.05 * bullet3_residual);
+    const double residual = pile.measure().residual_rms;
+    print_message("Bullet3: residual %g\n", residual);
+    return residual;
+}
+
+void the_residual_is_no_worse_than_bullet3s(void **state)
+{
+    b3solver *solver = static_cast<b3solver *>(*state);
+    start_bullet3();
+    Bullet3Solver theirs(b3solver_get_queue(solver), 16384);
+    for (const Pile &pile : {tumbled_pile(), generated("bricks", 17), generated("pile", 16)})
+        assert_true(solve(solver, pile, 4).residual_rms <=
+                    1.05 * residual_of(theirs, solver, pile));
 }
 
 } // namespace
