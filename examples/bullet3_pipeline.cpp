@@ -1,7 +1,7 @@
 /* Bullet3's own GPU collision detection feeds b3solver, and no body or contact visits the host.
  *
  * Stacks of turned cubes drop onto the ground. The program checks that they come to rest standing,
- * and that the warm-start cache holds them closer to their right height than solving from cold. */
+ * and that they sink further once the warm-start cache is turned off. */
 #include <b3solver/bullet3.h>
 
 #include <Bullet3Collision/BroadPhaseCollision/b3DynamicBvhBroadphase.h>
