@@ -62,18 +62,24 @@ MATH u32 local_numbers(__local u32 *table, u32 table_size, unit_links links)
  * with the batches that were taken at its bodies when its turn came, in `a` and `b`. */
 MATH void fit_first(__local sort_entry *entries, u32 count, __local u64 *masks)
 {
-    u32 next = count > 0 ? entries[0].a : 0;
+    u32 ends = count > 0 ? entries[0].a : 0;
+    u32 next = count > 1 ? entries[1].a : 0;
+    u64 at_a = count > 0 ? masks[ends & 0xFFFFu] : 0, at_b = at_a;
     _Pragma("unroll 4") for (u32 i = 0; i < count; i++)
     {
-        u32 a = next & 0xFFFFu, b = next >> 16;
-        u64 at_a = masks[a], at_b = masks[b];
-        next = entries[fewer(i + 1, count - 1)].a;
+        u32 a = ends & 0xFFFFu, b = ends >> 16, next_a = next & 0xFFFFu, next_b = next >> 16;
+        /* The next unit's masks are asked for now, and corrected below. */
+        u64 at_next_a = masks[next_a], at_next_b = masks[next_b];
+        ends = next;
+        next = i + 2 < count ? entries[i + 2].a : 0;
         u64 taken = at_a | at_b;
         u64 bit = ~taken & (taken + 1);
         masks[a] = at_a | bit;
         masks[b] = at_b | bit;
         entries[i].a = (u32)taken;
         entries[i].b = (u32)(taken >> 32);
+        at_a = at_next_a | (next_a == a || next_a == b ? bit : 0);
+        at_b = at_next_b | (next_b == a || next_b == b ? bit : 0);
     }
 }
 

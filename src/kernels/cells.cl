@@ -17,7 +17,7 @@ __kernel void place_bodies(WORK_ARGUMENTS, CALLER_ARGUMENTS)
             counts[grid] = 0;
         if (body < setup.body_count) {
             begin_body(&view, body);
-            owned = place_body(&view, body, cell_size);
+            owned = place_body(&view, body, cell_size, false);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL

@@ -6,7 +6,7 @@ __kernel void link_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 counts)
     FOR_EACH (unit, setup.unit_count) {
         unit_links links = link_unit(&view, unit);
         if (counts)
-            count_unit(&view, unit, links, get_global_size(0) == 1);
+            count_unit(&view, unit, links, LAUNCH_SIZE == 1);
     }
 }
 

@@ -16,8 +16,7 @@ MATH void sweep_own_keys(const solve_view *view, sweep s, u32 first_key, u32 key
 __kernel void sweep_rigid(SWEEP_ARGUMENTS)
 {
     const solve_view view = WORK_VIEW(0, order, starts);
-    const sweep s = {{OP_SWEEP, pass.flags & (SWEEP_OVER | SWEEP_CLOSES), 0.0f}, false, false};
-    sweep_own_keys(&view, s, first_key, key_count, parts);
+    sweep_own_keys(&view, rigid_sweep(pass), first_key, key_count, parts);
 }
 
 /* These two serve calls that have no surfaces and no joints. */
@@ -76,5 +75,12 @@ __kernel void solve_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *order,
 {
     const solve_view view = CALLER_VIEW(0, order, starts);
     __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
-    solve_step(&view, partial);
+    solve_step(&view, false, partial);
+}
+
+__kernel void solve_rigid_alone(WORK_ARGUMENTS, __global u32 *order, __global const u32 *starts)
+{
+    const solve_view view = WORK_VIEW(0, order, starts);
+    __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
+    solve_step(&view, true, partial);
 }

@@ -2,10 +2,15 @@
 
 #include "pipeline/check.h"
 
+enum { FEW_CORES = 4 };
+
 static void on_device(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
-    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, setup->body_count, WIDE_GROUP, CALLER_ARGS(run));
+    /* A few cores lose more to atomics on shared cache lines than they gain by sharing the work. */
+    bool alone = run->rt->cpu_tuning && run->rt->device.compute_units <= FEW_CORES;
+    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, alone ? 1 : setup->body_count, WIDE_GROUP,
+                CALLER_ARGS(run));
     LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run),
                 ARG_WORK(run, WORK_KEYS));
 }

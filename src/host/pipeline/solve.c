@@ -99,14 +99,20 @@ static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pas
     return true;
 }
 
-static void on_device(solve_run *run)
+static void solve_alone(solve_run *run)
 {
-    const solve_setup *setup = &run->plan.setup;
-    if (run->plan.alone) {
+    const step_constants *step = &run->plan.setup.step;
+    if (step->bullet3 && !step->warm)
+        LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, KNOB(ALONE_GROUP), WORK_ARGS(run),
+               ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
+    else
         LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, KNOB(ALONE_GROUP), WORK_ARGS(run), CALLER_ARGS(run),
                ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
-        return;
-    }
+}
+
+static void solve_pass_by_pass(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
     bool tallies = job_has(run->job, ARRAY_IMPULSES) || job_has(run->job, ARRAY_ROW_IMPULSES);
     uint32_t closed = 0;
     uint32_t count = step_op_count(&setup->step);
@@ -126,7 +132,12 @@ static void on_device(solve_run *run)
     }
 }
 
-HOST_VERSION(on_host, solve_step(view, NULL))
+static void on_device(solve_run *run)
+{
+    (run->plan.alone ? solve_alone : solve_pass_by_pass)(run);
+}
+
+HOST_VERSION(on_host, solve_step(view, false, NULL))
 
 static void check(solve_run *run)
 {

@@ -53,6 +53,15 @@ MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
            slot % LANES;
 }
 
+/* The records are read in order, but too many at once for a CPU to see it coming. */
+MATH void prefetch_tile(const solve_view *view, u32 slot)
+{
+    GLOBAL const u32 *words = record_word(view, fewer(slot, view->setup->unit_count - 1) & ~7u, 0);
+    UNROLL
+    for (u32 word = 0; word < 4 * PART_BOUNCE * LANES; word += 16)
+        PREFETCH(words + word);
+}
+
 MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
 {
     if (at.tiled)

@@ -25,6 +25,12 @@ MATH u32 run_start(u32 count, size_t item)
 #define WIDE_GROUPS
 #endif
 
+#ifdef __OPENCL_C_VERSION__
+#define LAUNCH_SIZE get_global_size(0)
+#else
+#define LAUNCH_SIZE 1u
+#endif
+
 #ifdef WIDE_GROUPS
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define LOCAL_ID ((u32)get_local_id(0))

@@ -22,7 +22,11 @@
 #define FMA(a, b, c) fma(a, b, c)
 #define SQRT(x) sqrt(x)
 #define ABS(x) fabs(x)
+#if LANES == 8 && defined(__clang__) /* or it may unroll in part, before a count is inlined */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("unroll")
+#endif
 
 typedef uint u32;
 typedef int i32;

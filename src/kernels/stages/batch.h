@@ -5,6 +5,17 @@
 
 #include "stages/global_batches.h"
 
+#define RADIX_SORTED_UNITS 32 /* fewer sort faster by merging */
+
+MATH void counts_to_places(u32 *counts, u32 count, u32 first)
+{
+    for (u32 i = 0; i < count; i++) {
+        u32 size = counts[i];
+        counts[i] = first;
+        first += size;
+    }
+}
+
 /* Two entries a slot, so each bucket has room to merge. */
 MATH GLOBAL sort_entry *bucket_entries(const solve_view *view, u32 first_slot)
 {
@@ -28,17 +39,56 @@ MATH void merge_runs(const solve_view *view, GLOBAL const sort_entry *from, GLOB
         to[at++] = from[right++];
 }
 
-/* Returns the half of `entries` that holds the result. */
-MATH GLOBAL sort_entry *merge_sort(const solve_view *view, GLOBAL sort_entry *entries, u32 count)
+/* Leaves the result in `entries`. */
+MATH void merge_sort(const solve_view *view, GLOBAL sort_entry *entries, GLOBAL sort_entry *spare,
+                     u32 count)
 {
-    GLOBAL sort_entry *spare = entries + count;
     for (u32 run = 1; run < count; run *= 2) {
         for (u32 left = 0; left < count; left += 2 * run)
             merge_runs(view, entries, spare, left, fewer(left + run, count),
                        fewer(left + 2 * run, count));
-        GLOBAL sort_entry *merged = spare;
+        for (u32 i = 0; i < count; i++)
+            entries[i] = spare[i];
+    }
+}
+
+MATH u32 sort_digit(sort_entry entry, bool of_a, u32 shift)
+{
+    return (of_a ? entry.a : entry.b) >> shift & 0xFFu;
+}
+
+MATH void sort_by_digit(GLOBAL const sort_entry *from, GLOBAL sort_entry *to, u32 count, bool of_a,
+                        u32 shift)
+{
+    u32 places[256] = {0};
+    for (u32 i = 0; i < count; i++)
+        places[sort_digit(from[i], of_a, shift)]++;
+    counts_to_places(places, 256, 0);
+    for (u32 i = 0; i < count; i++)
+        to[places[sort_digit(from[i], of_a, shift)]++] = from[i];
+}
+
+/* Sorts by the bodies with a radix sort, and then each run of the same bodies by its contents. The
+ * two values that stand for fixed bodies sort last in any digits that can hold body_count + 1.
+ * Returns the half of `entries` that holds the result. */
+MATH GLOBAL sort_entry *sort_bucket(const solve_view *view, GLOBAL sort_entry *entries, u32 count)
+{
+    GLOBAL sort_entry *spare = entries + count;
+    if (count < RADIX_SORTED_UNITS) {
+        merge_sort(view, entries, spare, count);
+        return entries;
+    }
+    u32 digits = (39 - LEADING_ZEROS(view->setup->body_count + 1)) / 8;
+    for (u32 pass = 0; pass < 2 * digits; pass++) {
+        GLOBAL sort_entry *sorted = spare;
+        sort_by_digit(entries, sorted, count, pass >= digits, pass % digits * 8);
         spare = entries;
-        entries = merged;
+        entries = sorted;
+    }
+    for (u32 first = 0, end = 1; first < count; first = end++) {
+        while (end < count && same_bodies(entries[first], entries[end]))
+            end++;
+        merge_sort(view, entries + first, spare, end - first);
     }
     return entries;
 }
@@ -67,11 +117,7 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
         places[batch]++;
         sorted[i].unit = entry.unit | batch << ENTRY_BATCH_SHIFT;
     }
-    for (u32 batch = 0; batch < MAX_BATCHES; batch++) {
-        u32 size = places[batch];
-        places[batch] = first;
-        first += size;
-    }
+    counts_to_places(places, MAX_BATCHES, first);
     for (u32 i = 0; i < count; i++)
         view->order[places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++] = sorted[i].unit;
 }
@@ -83,10 +129,12 @@ MATH void batch_bucket_serially(const solve_view *view, u32 key)
     if (count == 0)
         return;
     GLOBAL sort_entry *entries = bucket_entries(view, first);
-    for (u32 i = 0; i < count; i++)
+    for (u32 i = 0; i < count; i++) {
+        PREFETCH(SCRATCH(view, unit_links, links) + view->order[first + fewer(i + 16, count - 1)]);
         entries[i] = entry_of_unit(view, view->order[first + i]);
+    }
     if (has_flag(view, SETUP_SORT))
-        entries = merge_sort(view, entries, count);
+        entries = sort_bucket(view, entries, count);
     batch_sorted_serially(view, key, entries);
 }
 

@@ -44,13 +44,15 @@ MATH grid_place cell_in_grid(grid_place place, u32 grid)
 }
 
 /* The body that stands for this one's cell: whichever of them reached the hash table first. */
-MATH u32 claim_cell(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size)
+MATH u32 claim_cell(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size,
+                    bool alone)
 {
     u32 size = view->setup->table_size;
     GLOBAL u32 *table = POOL(view, u32, cell_table) + (size_t)grid * size;
     u32 at = hash_below(mixed(mixed(mixed(mixed(0, own.x), own.y), own.z), own.world), size);
     for (;; at = at + 1 == size ? 0 : at + 1) {
-        u32 owner = shared_compare_swap(table + at, NONE, body);
+        u32 owner =
+            alone && table[at] != NONE ? table[at] : shared_compare_swap(table + at, NONE, body);
         if (owner == NONE)
             return body;
         grid_place other = cell_in_grid(place_of_body(view, owner, cell_size), grid);
@@ -74,8 +76,9 @@ MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
     return POOL(view, cell, cells) + (size_t)owner * GRID_COUNT + grid;
 }
 
-/* Returns a bit for each grid in which the body stands for its cell, which then needs a number. */
-MATH u32 place_body(const solve_view *view, u32 body, float cell_size)
+/* Returns a bit for each grid in which the body stands for its cell, which then needs a number. A
+ * thread that is `alone` in its launch saves the atomics. */
+MATH u32 place_body(const solve_view *view, u32 body, float cell_size, bool alone)
 {
     if (body == 0)
         STATUS(view)->cell_size = cell_size;
@@ -90,9 +93,12 @@ MATH u32 place_body(const solve_view *view, u32 body, float cell_size)
     u32 owned = 0;
     UNROLL
     for (u32 grid = 0; grid < GRID_COUNT; grid++) {
-        u32 owner = claim_cell(view, body, cell_in_grid(place, grid), grid, cell_size);
+        u32 owner = claim_cell(view, body, cell_in_grid(place, grid), grid, cell_size, alone);
         POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid] = owner;
-        shared_add(&cell_of_owner(view, owner, grid)->load, degree);
+        if (alone)
+            cell_of_owner(view, owner, grid)->load += degree;
+        else
+            shared_add(&cell_of_owner(view, owner, grid)->load, degree);
         owned |= (u32)(owner == body) << grid;
     }
     return owned;
@@ -104,7 +110,7 @@ MATH void place_bodies_serially(const solve_view *view)
     float cell_size = chosen_cell_size(view);
     FOR_EACH (body, view->setup->body_count) {
         begin_body(view, body);
-        u32 owned = place_body(view, body, cell_size);
+        u32 owned = place_body(view, body, cell_size, LAUNCH_SIZE == 1);
         for (u32 grid = 0; owned >> grid != 0; grid++)
             if (owned >> grid & 1)
                 cell_of_owner(view, body, grid)->number =

@@ -117,6 +117,7 @@ MATH void prefetch_units(const solve_view *view, u32 first_slot)
 {
     for (u32 slot = first_slot; slot < fewer(first_slot + LANES, view->setup->unit_count); slot++) {
         u32 unit = view->order[slot] & ENTRY_UNIT;
+        PREFETCH(SCRATCH(view, unit_links, links) + unit);
         if (unit >= view->setup->contact_count)
             continue;
         GLOBAL const u32 *words = view->caller.contacts + (size_t)unit * 4 * contact_stride(view);

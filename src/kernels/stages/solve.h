@@ -73,23 +73,23 @@ MATH bool visits_phases(step_pass pass)
     return pass.kind != OP_BODIES && !(pass.flags & SWEEP_GROUND);
 }
 
-/* For a launch of one group, or the host. */
-MATH void solve_step(const solve_view *view, LOCAL velocity_sum *partial)
+/* For a launch of one group, or the host. `rigid` promises Bullet3's mode with no warm start. */
+MATH void solve_step(const solve_view *view, bool rigid, LOCAL velocity_sum *partial)
 {
     const solve_setup *setup = view->setup;
     bool first = true;
     for (u32 op = 0; op < step_op_count(&setup->step); op++) {
         step_pass pass = step_op(&setup->step, op);
-        bool bodies = pass.kind == OP_BODIES;
+        bool bodies = !rigid && pass.kind == OP_BODIES;
         if (bodies)
             advance_stage(view, pass.flags);
         for (u32 place = visits_phases(pass) ? 0 : NONE; place <= PHASE_LAST_GRID; place++) {
             u32 phase = phase_at(setup, place);
-            sweep_keys(view, full_sweep(view, pass), phase_first_key(setup, phase),
-                       phase_first_key(setup, phase + 1), 0, 1);
+            sweep_keys(view, rigid ? rigid_sweep(pass) : full_sweep(view, pass),
+                       phase_first_key(setup, phase), phase_first_key(setup, phase + 1), 0, 1);
         }
         solve_crowds(view, pass, bodies ? NONE : 0, 1, partial);
-        if (pass.flags & SWEEP_CLOSES) {
+        if (!rigid && (pass.flags & SWEEP_CLOSES)) {
             tally_stage(view, first);
             first = false;
         }

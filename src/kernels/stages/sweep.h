@@ -19,6 +19,12 @@ MATH sweep full_sweep(const solve_view *view, step_pass pass)
     return made;
 }
 
+MATH sweep rigid_sweep(step_pass pass)
+{
+    sweep made = {{OP_SWEEP, pass.flags & (SWEEP_OVER | SWEEP_CLOSES), 0.0f}, false, false};
+    return made;
+}
+
 MATH void load_for_sweep(const solve_view *view, sweep s, slot_lanes shared, slot_lanes own,
                          contact *c)
 {
@@ -89,8 +95,11 @@ MATH void sweep_chunk(const solve_view *view, sweep s, u32 first, u32 end)
     if (s.joints)
         contacts = contacts && !joints;
     contact c = {0};
-    if (LANES == 1)
-        load_for_sweep(view, s, shared, own, &c);
+#if LANES == 1
+    load_for_sweep(view, s, shared, own, &c);
+#else
+    prefetch_tile(view, first + 2 * LANES);
+#endif
 
     u32 last = view->order[end - 1] >> ENTRY_BATCH_SHIFT;
     for (u32 batch = view->order[first] >> ENTRY_BATCH_SHIFT; batch <= last; batch++) {
