@@ -1,4 +1,5 @@
-/* Large problems: recorded ones with known solutions, and a free cloud's momentum.
+/* Large problems: recorded ones with known solutions, random manifolds, and a free cloud's
+ * momentum.
  *
  * B3SOLVER_FCLIB names the folder with box_stacks.txt and spheres_tower.txt, two problems of the
  * FCLib collection as lists of bodies and contacts. Without them that test is skipped. */
@@ -133,6 +134,45 @@ static momentum momentum_of(const b3solver_scene *scene)
     return sum;
 }
 
+/* Whatever its points, a manifold may only take energy away, and never pulls. */
+static void odd_manifolds_never_add_energy(void **state)
+{
+    enum { COUNT = 4000 };
+    test_rng rng = {7};
+    rig r = rig_create(state, COUNT);
+    r.params.gravity[1] = 0;
+    static double before[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) {
+        b3solver_contact *contact =
+            &r.contacts[add_base(&r, add_cube(&r, vec(3 * i, 0, 0)), GROUND)];
+        /* Patches from square to a line, some with a point twice, of 2 to 4 points. */
+        double width = pow(0.1, test_random_below(&rng, 8));
+        for (int k = 0; k < 4; k++) {
+            vector along = vec_scale(heading(i), test_random_between(&rng, -0.5f, 0.5f));
+            vector across =
+                vec_scale(heading(i + 90), width * test_random_between(&rng, -0.5f, 0.5f));
+            vec_store(contact->points[k].anchor_a,
+                      vec_add(vec_add(along, across), vec(0.1, -0.5, 0)));
+        }
+        if (i % 5 == 0)
+            contact->points[1] = contact->points[0];
+        contact->point_count = 2 + i % 3;
+        contact->restitution = (float)(i % 2);
+        contact->friction = i % 4 < 2 ? 0.0f : 0.5f;
+        vector w = vec(test_random_between(&rng, -9, 9), 1, test_random_between(&rng, -9, 9));
+        set_velocity(&r, i, vec(0, -3, 0), w);
+        before[i] = 9 + vec_dot(w, w) / 6;
+    }
+    rig_step(&r, 1);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        vector v = linear_of(&r, i), w = angular_of(&r, i);
+        assert_near((vec_dot(v, v) + vec_dot(w, w) / 6) / before[i], 0.5, 0.5 + ROUNDING);
+        for (int k = 0; k < 4; k++)
+            assert_true(r.impulses[i].normal[k] >= 0);
+    }
+    rig_destroy(&r);
+}
+
 static void free_cloud_with_rods_keeps_its_momentum(void **state)
 {
     for (uint32_t substeps = 1; substeps <= 4; substeps += 3) {
@@ -159,6 +199,7 @@ int run_convergence_tests(b3solver *solver)
 {
     const struct CMUnitTest convergence[] = {
         CASE(recorded_problems_converge),
+        CASE(odd_manifolds_never_add_energy),
         CASE(free_cloud_with_rods_keeps_its_momentum),
     };
     return cmocka_run_group_tests(convergence, NULL, NULL);

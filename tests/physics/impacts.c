@@ -106,6 +106,25 @@ static void bounce_on_several_manifolds_gains_no_energy(void **state)
     rig_destroy(&r);
 }
 
+/* As on a mesh, where the cube's centre is over the edge between two triangles. */
+static void cube_bounces_flat_on_two_triangles(void **state)
+{
+    rig r = weightless_rig(state, 2);
+    add_cube(&r, UP);
+    for (uint32_t i = 0; i < 2; i++) {
+        b3solver_contact *triangle = &r.contacts[add_base(&r, 0, GROUND)];
+        triangle->point_count = 3;
+        triangle->points[0] = triangle->points[3 * i];
+        triangle->restitution = 0.5f;
+        set_gap(&r, i, 0.07);
+    }
+    set_velocity(&r, 0, vec(0, -10, 0), NO_SPIN);
+    rig_step(&r, 1);
+    assert_vector(linear_of(&r, 0), vec(0, 5, 0), 10 * ROUNDING);
+    assert_vector(angular_of(&r, 0), NO_SPIN, 10 * ROUNDING);
+    rig_destroy(&r);
+}
+
 static void cube_rests_under_strong_gravity(void **state)
 {
     rig r = rig_create(state, 2);
@@ -224,11 +243,17 @@ static void crushed_cube_is_not_launched(void **state)
 int run_impact_tests(b3solver *solver)
 {
     const struct CMUnitTest impacts[] = {
-        CASE(elastic_ball_never_gains_height),  CASE(elastic_ball_left_to_bounce_never_rises),
-        CASE(cube_bounces_flat_on_four_points), CASE(bounce_on_several_manifolds_gains_no_energy),
-        CASE(cube_rests_under_strong_gravity),  CASE(ball_bounces_across_any_gap),
-        CASE(slow_impact_does_not_bounce),      CASE(gap_brakes_only_what_would_close_it),
-        CASE(two_moving_bodies_share_momentum), CASE(deep_overlap_resolves_and_leaves_no_speed),
+        CASE(elastic_ball_never_gains_height),
+        CASE(elastic_ball_left_to_bounce_never_rises),
+        CASE(cube_bounces_flat_on_four_points),
+        CASE(bounce_on_several_manifolds_gains_no_energy),
+        CASE(cube_bounces_flat_on_two_triangles),
+        CASE(cube_rests_under_strong_gravity),
+        CASE(ball_bounces_across_any_gap),
+        CASE(slow_impact_does_not_bounce),
+        CASE(gap_brakes_only_what_would_close_it),
+        CASE(two_moving_bodies_share_momentum),
+        CASE(deep_overlap_resolves_and_leaves_no_speed),
         CASE(crushed_cube_is_not_launched),
     };
     return cmocka_run_group_tests(impacts, NULL, NULL);

@@ -1,41 +1,20 @@
 /* The normal impulses of one manifold.
  *
- * A visit first solves the near points together, as far as it can go before one of them would pull.
- * That is exact for a face that rests or lands flat. One Gauss-Seidel pass over the points then
- * deals with those that lift or arrive. Both work on the patch's three numbers, not on the bodies.
- */
+ * A visit first solves the near points together, which is exact for a face that holds. One
+ * Gauss-Seidel pass over the points then deals with those that lift or arrive. Both work on the
+ * patch's three numbers, not on the bodies. */
 #ifndef B3SOLVER_MATH_CONTACT_NORMAL_H
 #define B3SOLVER_MATH_CONTACT_NORMAL_H
 
-#include "math/contact_frame.h"
+#include "math/contact_block.h"
 #include "math/step.h"
-
-/* Returns the change in the patch's motion. */
-MATH wvec3 solve_block(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
-{
-    real zero = 0.0f, change[POINTS];
-    EACH_POINT (i)
-        change[i] = c->gap[i] <= c->near ? slack[i] : zero;
-    wvec3 plane = wsym3_times(c->block, patch_sum(c, change));
-    /* The share of the step to take is held as a fraction, to divide only once. */
-    real has = 1.0f, needs = 1.0f;
-    EACH_POINT (i) {
-        change[i] = c->gap[i] <= c->near ? at_point(c, i, plane) : zero;
-        mask limits = impulse[i] * needs < has * change[i];
-        has = limits ? impulse[i] : has;
-        needs = limits ? change[i] : needs;
-    }
-    real share = -has / needs;
-    EACH_POINT (i)
-        impulse[i] = FMA(share, change[i], impulse[i]);
-    return wsym3_times(c->response, wvec3_scale(patch_sum(c, change), share));
-}
 
 /* `slack` is how much faster than it must each point opens, under the impulses as they come in.
  * Returns the change in the patch's motion. */
-MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS])
+MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS],
+                        bool thorough)
 {
-    wvec3 gained = solve_block(c, slack, impulse);
+    wvec3 gained = solve_block(c, slack, impulse, thorough);
     EACH_POINT (i) {
         wvec3 response = point_response(c, i);
         /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
@@ -90,35 +69,51 @@ MATH void spare_open_points(const step_constants *k, const real gap[POINTS],
 
 /* A bounce has no later sweep to correct it, so it goes over the points this many times. */
 #define BOUNCE_ROUNDS 4
+/* Friction can turn a slide into a tilt, so a patch may rightly gain some energy. The test for a
+ * gain therefore never cuts a bounce below this share. */
+#define LEAST_BOUNCE_SHARE 0.75f
+
+/* The share of a bounce from motion `now` to `after` that leaves no more energy than `before`. */
+MATH real share_without_gain(const contact_fixed *c, wvec3 before, wvec3 now, wvec3 after)
+{
+    real kept = patch_energy(c, now), whole = 1.0f;
+    real room = patch_energy(c, before) - kept, gain = patch_energy(c, after) - kept;
+    return gain > room ? wclamped(room * winverse_or_zero(gain), LEAST_BOUNCE_SHARE, whole) : whole;
+}
 
 /* Sends the lowest points of a manifold that was hit back at their share of the speed they came
- * with (Newton's law), but with no more than that share of the impulse that stopped them
- * (Poisson's), less the share of the speed that they already have. That bound keeps a body that
+ * with. That is Newton's law in Moreau's form: it also lets a point that was leaving come back,
+ * since holding it would add energy. The impulse is at most that share of the one that stopped them
+ * (Poisson's law), less the share of the speed that they already have. That bound keeps a body that
  * lands on several manifolds from gaining energy in this single sweep. */
 MATH void add_bounce(const step_constants *k, contact *c, const real gap[POINTS], wvec3 motion,
                      real impulse[POINTS])
 {
+    const contact_fixed *fixed = &c->fixed;
     real zero = 0.0f, slack[POINTS], bounced[POINTS], restitution = c->bounce.restitution;
     real lowest = wgreater(point_least(gap), zero), coming = zero, going = zero;
     EACH_POINT (i) {
-        real before = wlesser(at_point(&c->fixed, i, c->bounce.motion), zero);
-        real speed = at_point(&c->fixed, i, motion);
-        mask arrived = impulse[i] > 0.0f || (gap[i] - lowest) * k->inverse_h <= -0.125f * before;
-        real open = wgreater(wfused(gap[i], k->inverse_h, speed), zero);
-        slack[i] = arrived ? FMA(restitution, before, speed) : open;
-        coming = arrived ? coming - before : coming;
-        going = arrived ? going + speed : going;
+        real before = at_point(fixed, i, c->bounce.motion), closing = wgreater(-before, zero);
+        real speed = at_point(fixed, i, motion), rebound = FMA(restitution, before, speed);
+        real open = wgreater(wfused(gap[i], k->inverse_h, speed), wgreater(rebound, zero));
+        mask arrived = impulse[i] > 0.0f || (gap[i] - lowest) * k->inverse_h <= 0.125f * closing;
+        slack[i] = arrived ? rebound : open;
+        coming = arrived ? coming + closing : coming;
+        going = arrived && closing > 0.0f ? going + speed : going;
         bounced[i] = impulse[i];
     }
+    wvec3 after = motion;
     for (int round = 0; round < BOUNCE_ROUNDS; round++) {
-        wvec3 gained = solve_points(&c->fixed, slack, bounced);
+        wvec3 gained = solve_points(fixed, slack, bounced, true);
+        after = wvec3_add(after, gained);
         EACH_POINT (i)
-            slack[i] += at_point(&c->fixed, i, gained);
+            slack[i] += at_point(fixed, i, gained);
     }
     real wanted = point_sum(bounced) - point_sum(impulse), whole = 1.0f;
     real left = restitution - wgreater(going, zero) * winverse_or_zero(coming);
     real allowed = left * c->state.pressed;
-    real share = wanted > allowed ? allowed / wanted : whole;
+    real share = wlesser(wanted > allowed ? allowed / wanted : whole,
+                         share_without_gain(fixed, c->bounce.motion, motion, after));
     mask bounces = allowed > 0.0f && wanted > 0.0f;
     EACH_POINT (i)
         impulse[i] = bounces ? FMA(share, bounced[i] - impulse[i], impulse[i]) : impulse[i];
@@ -153,7 +148,7 @@ MATH void solve_normals(const step_constants *k, u32 flags, contact *c, const co
         EACH_POINT (i)
             slack[i] = (slack[i] + gap[i]) * factor;
     }
-    solve_points(fixed, slack, impulse);
+    solve_points(fixed, slack, impulse, flags & (SWEEP_PUSH | SWEEP_RELAX));
     EACH_POINT (i)
         impulse[i] *= keep;
     if (flags & SWEEP_CLOSES)

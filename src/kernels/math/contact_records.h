@@ -88,7 +88,7 @@ typedef struct contact_fixed {
     /* In Bullet3's mode, the speed at which the point may close; otherwise its separation. */
     real gap[POINTS];
     wsym3 response; /* the patch's motion per unit of push and torques */
-    wsym3 block;    /* solves the near points together: see contact_normal.h */
+    wsym3 block;    /* solves the near points together: see contact_block.h */
     wsym2 slide_mass;
     real near; /* a point is near if its `gap` is at most this */
 } contact_fixed;
