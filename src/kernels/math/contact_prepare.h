@@ -2,8 +2,8 @@
 #ifndef B3SOLVER_MATH_CONTACT_PREPARE_H
 #define B3SOLVER_MATH_CONTACT_PREPARE_H
 
+#include "math/contact_block.h"
 #include "math/contact_burden.h"
-#include "math/contact_frame.h"
 #include "math/step.h"
 
 /* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
@@ -17,11 +17,13 @@
 /* A response below this share of the bodies' greatest is what rounding leaves of a locked axis. */
 #define LEAST_RESPONSE 0x1p-32f
 
-/* Measures of cover_of: a face is fully stiff from the first, and carries a column from the second.
- */
+/* By cover_of, a patch is a tile, is fully stiff, and carries a column from these sizes up. */
+#define TILE_COVER 0.03f
 #define STIFF_COVER 0.7f
 #define COLUMN_COVER 1.2f
-/* The least share of the full stiffness that a face has. */
+/* The least area of a tile, where a square has 8. */
+#define TILE_AREA 6.0f
+/* The least share of the full stiffness that a tile has. */
 #define LEAST_STIFFNESS 0.2f
 
 MATH real mobility(const contact_body *body, wvec3 centre)
@@ -197,12 +199,22 @@ MATH real cover_of(const contact_body *body, wvec3 normal, real spread)
     return locked ? whole : spread * twist * winverse_or_zero(inverse_mass);
 }
 
-/* A small face is most often one of many side by side, as between compounds. Their springs add up,
+/* Whether the four points span an area: not a sliver, as along an edge, and not a cluster, as
+ * around a corner. */
+MATH mask is_tile(const contact_fixed *c, const real near[POINTS], real spread, real cover)
+{
+    real idle[POINTS];
+    idle_impulses(c, idle);
+    real area = (ABS(idle[0]) + ABS(idle[1])) + (ABS(idle[2]) + ABS(idle[3]));
+    return point_sum(near) == 4.0f && area > TILE_AREA * spread && cover > TILE_COVER;
+}
+
+/* A small tile is most often one of many side by side, as between compounds. Their springs add up,
  * and a stack on springs stiffer than the sweeps can follow starts to hop, so they are softened. */
-MATH real keep_of(const step_constants *k, mask face, real cover)
+MATH real keep_of(const step_constants *k, mask tile, real cover)
 {
     real whole = 1.0f, keep = k->contact.keep;
-    real share = face ? wclamped(cover * (1.0f / STIFF_COVER), LEAST_STIFFNESS, whole) : whole;
+    real share = tile ? wclamped(cover * (1.0f / STIFF_COVER), LEAST_STIFFNESS, whole) : whole;
     return keep * share / FMA(keep, share, whole - keep);
 }
 
@@ -297,7 +309,7 @@ MATH void contact_prepare(const step_constants *k, contact *c, const contact_inp
         forgive_overlap(c);
     mask face = point_sum(near) >= 3.0f;
     real cover = wgreater(cover_of(a, frame.normal, spread), cover_of(b, frame.normal, spread));
-    fixed->keep = keep_of(k, face, cover);
+    fixed->keep = keep_of(k, is_tile(fixed, near, spread, cover), cover);
     note_burden(c, warm, face && cover > COLUMN_COVER, a, start_a, b, start_b);
 }
 
