@@ -101,6 +101,29 @@ void parameters_reach_the_solver(void **)
     assert_true(speed(cube) < 1e-3);
 }
 
+void a_welded_beam_settles_at_any_substep_count(void **)
+{
+    for (uint32_t substeps : {1, 4, 16}) {
+        Solver solver("host");
+        solver.getParams().substeps = substeps;
+        World world(solver);
+        btRigidBody *last = &add_cube(world, btVector3(0, 0, 0), 0);
+        for (int i = 1; i <= 8; i++) {
+            btRigidBody &next = world.add(world.box(1, 0.3, 0.3), 1, btVector3(i, 0, 0));
+            const btTransform weld(btQuaternion::getIdentity(), btVector3(i - 0.5, 0, 0));
+            world.join<btFixedConstraint>(*last, next, frame_in(*last, weld), frame_in(next, weld));
+            last = &next;
+        }
+        btScalar first_swing = 0, last_swing = 0;
+        for (int i = 0; i < 900; i++) {
+            world.step();
+            btScalar &swing = i < 180 ? first_swing : last_swing;
+            swing = i == 720 ? 0 : btMax(swing, speed(*last));
+        }
+        assert_true(last_swing < first_swing / 2);
+    }
+}
+
 /* A tower that rests with its warm start intact jolts when that is lost. */
 void warm_start_outlives_sleep_and_collection(void **)
 {
@@ -263,6 +286,7 @@ int main()
         cmocka_unit_test(results_depend_on_neither_device_threads_nor_islands),
         cmocka_unit_test(the_callers_queue_serves),
         cmocka_unit_test(parameters_reach_the_solver),
+        cmocka_unit_test(a_welded_beam_settles_at_any_substep_count),
         cmocka_unit_test(warm_start_outlives_sleep_and_collection),
         cmocka_unit_test(a_missing_device_stops_the_world),
         cmocka_unit_test(a_refused_step_loses_nothing),
