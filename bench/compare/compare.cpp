@@ -127,6 +127,10 @@ bool compare_scene(Run &run, const bench_case &item)
     return ok;
 }
 
+/* Bullet3's scan keeps one sum for each 256 words in a local array of 2,048. With a million words
+ * it faults on a GPU. */
+const uint32_t BULLET3_SCAN_LIMIT = 500000;
+
 /* Bullet3's sorts and scan, on its own arrays of the same words. */
 class Bullet3Primitives
 {
@@ -235,7 +239,7 @@ bool is_primitives(const bench_case &item)
 bool check_case(bench_case &item, uint32_t size)
 {
     if (is_primitives(item))
-        return bench_choose_size(&item, size, PRIMITIVES_DEFAULT_COUNT, PRIMITIVES_MAX_COUNT);
+        return bench_choose_size(&item, size, BULLET3_SCAN_LIMIT, BULLET3_SCAN_LIMIT);
     const b3solver_scene_kind *kind = b3solver_scene_kind_named(item.name);
     if (!kind || kind->native_only)
         return bench_fail("'%s' is not a scene that Bullet3's solver can take", item.name);
