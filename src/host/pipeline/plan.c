@@ -4,6 +4,7 @@
 #include "math/step_setup.h"
 #include "pipeline/knob.h"
 #include "primitives/primitives.h"
+#include "support/float_mode.h"
 #include "support/integers.h"
 
 enum {
@@ -117,7 +118,9 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
     solve_setup *setup = &plan.setup;
     if (setup->dt > 0.0f) { /* a step of no time has no constraints to solve */
         bool warm = job_has(job, ARRAY_WARM_STARTS) || job_has(job, ARRAY_ROW_WARM_STARTS);
+        fenv_t callers = enter_default_float_mode();
         setup->step = step_constants_of(&job->params, job->bullet3, warm);
+        fesetenv(&callers);
         setup->contact_count = job->counts[PER_CONTACT];
         setup->unit_count = setup->contact_count + job->counts[PER_JOINT];
         setup->row_count = job->counts[PER_ROW];
