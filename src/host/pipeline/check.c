@@ -23,13 +23,20 @@ static uint32_t canonical(uint32_t bits)
 bool b3solver_expect_word(solve_run *run, const char *what, uint32_t index, uint32_t word,
                           uint32_t on_device, uint32_t on_host)
 {
-    if (canonical(on_device) != canonical(on_host))
+    if (on_device != on_host)
         b3solver_fail(
             &run->rt->errors, B3SOLVER_ERROR_MISMATCH,
             "stage \"%s\" differs at %s %u, word %u: 0x%08x on the device, 0x%08x on the host",
             run->rt->stage, what, (unsigned)index, (unsigned)word, (unsigned)on_device,
             (unsigned)on_host);
     return runtime_ok(run->rt);
+}
+
+static void expect_float(solve_run *run, const char *what, uint32_t index, uint32_t word,
+                         uint32_t on_device, uint32_t on_host)
+{
+    if (canonical(on_device) != canonical(on_host))
+        b3solver_expect_word(run, what, index, word, on_device, on_host);
 }
 
 void b3solver_expect_records(solve_run *run, const char *what, cl_mem mem, uint64_t offset,
@@ -57,17 +64,26 @@ void b3solver_expect_section(solve_run *run, const char *what, work_buffer buffe
                             count, record_bytes);
 }
 
+/* Compares a section of the scratch that has `quads` of floats a body. */
+static void expect_body_floats(solve_run *run, const char *what, uint32_t first, uint32_t quads)
+{
+    uint32_t count = run->plan.setup.body_count, words = 4 * quads;
+    const u32 *on_host = run->host.scratch + 4 * (size_t)first;
+    const u32 *on_device =
+        b3solver_fetch(run, run->work->device[WORK_SCRATCH].mem, (uint64_t)first * sizeof(quad),
+                       (uint64_t)count * quads * sizeof(quad));
+    for (uint32_t at = 0; at < count * words && runtime_ok(run->rt); at++)
+        expect_float(run, what, at / words, at % words, on_device[at], load_word(on_host, at));
+}
+
 void b3solver_expect_bodies(solve_run *run, bool travelled)
 {
     const solve_setup *setup = &run->plan.setup;
-    uint32_t count = setup->body_count;
-    b3solver_expect_section(run, "the kind of body", WORK_SCRATCH, setup->scratch.kinds, count,
-                            sizeof(u32));
-    b3solver_expect_section(run, "body", WORK_SCRATCH, setup->scratch.motions, count,
-                            BODY_QUADS * sizeof(quad));
+    b3solver_expect_section(run, "the kind of body", WORK_SCRATCH, setup->scratch.kinds,
+                            setup->body_count, sizeof(u32));
+    expect_body_floats(run, "body", setup->scratch.motions, BODY_QUADS);
     if (travelled && (setup->flags & SETUP_TRAVEL))
-        b3solver_expect_section(run, "the travel of body", WORK_SCRATCH, setup->scratch.travels,
-                                count, TRAVEL_QUADS * sizeof(quad));
+        expect_body_floats(run, "the travel of body", setup->scratch.travels, TRAVEL_QUADS);
 }
 
 static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t word)
@@ -92,10 +108,10 @@ void b3solver_expect_constraints(solve_run *run)
         bool joint = unit >= setup->contact_count;
         uint32_t words = 4 * (joint ? PART_STATE : setup->record_quads);
         for (uint32_t word = 0; word < words; word++)
-            b3solver_expect_word(run, joint ? "joint" : "contact",
-                                 joint ? unit - setup->contact_count : unit, word,
-                                 on_device[device_record_word(run, slot, word)],
-                                 load_word(record_start(&run->host, slot), word));
+            expect_float(run, joint ? "joint" : "contact",
+                         joint ? unit - setup->contact_count : unit, word,
+                         on_device[device_record_word(run, slot, word)],
+                         load_word(record_start(&run->host, slot), word));
     }
     const u32 *rows = b3solver_fetch(run, run->work->device[WORK_SCRATCH].mem,
                                      (uint64_t)setup->scratch.rows * sizeof(quad),
@@ -103,6 +119,6 @@ void b3solver_expect_constraints(solve_run *run)
     /* Of a row that is not solved only the last quad, its state, is ever written. */
     for (uint32_t row = 0; row < setup->row_count && runtime_ok(run->rt); row++)
         for (uint32_t word = 4 * (ROW_QUADS - 1); word < 4 * ROW_QUADS; word++)
-            b3solver_expect_word(run, "row", row, word, rows[(size_t)row * 4 * ROW_QUADS + word],
-                                 load_word(row_words(&run->host, row), word));
+            expect_float(run, "row", row, word, rows[(size_t)row * 4 * ROW_QUADS + word],
+                         load_word(row_words(&run->host, row), word));
 }

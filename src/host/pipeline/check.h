@@ -8,8 +8,8 @@
 /* Waits for a copy of part of a buffer, which lasts until the next fetch. NULL on failure. */
 const void *b3solver_fetch(solve_run *run, cl_mem mem, uint64_t offset, uint64_t bytes);
 
-/* Fails the call, naming the current stage, unless the two words are the same as floats. `what`
- * names a kind of record. Returns whether the call is still sound. */
+/* Fails the call, naming the current stage, unless the two words are the same. `what` names
+ * a kind of record. Returns whether the call is still sound. */
 bool b3solver_expect_word(solve_run *run, const char *what, uint32_t index, uint32_t word,
                           uint32_t on_device, uint32_t on_host);
 
