@@ -71,9 +71,9 @@
 
 /* Counters, at the start of the scratch. A solve starts them at zero. */
 typedef struct solve_status {
+    u32 residual_bits; /* were an array first, Oclgrind would take all the scratch for that array */
     u32 bad_counts[3];
     u32 first_bad[3]; /* the complement of index << CAUSE_BITS | cause, so the greatest is first */
-    u32 residual_bits;
     float cell_size;
     u32 global_count;
     u32 crowd_count;

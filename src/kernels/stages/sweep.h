@@ -96,7 +96,8 @@ MATH void sweep_chunk(const solve_view *view, sweep s, u32 first, u32 end)
         contacts = contacts && !joints;
     contact c = {0};
 #if LANES == 1
-    load_for_sweep(view, s, shared, own, &c);
+    if (used) /* or it would read a record that its owner is writing */
+        load_for_sweep(view, s, shared, own, &c);
 #else
     prefetch_tile(view, first + 2 * LANES);
 #endif
