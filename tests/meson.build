@@ -22,6 +22,7 @@ if features['examples'].allowed()
   subdir('examples')
 endif
 subdir('trial')
+subdir('pipeline')
 subdir('cache')
 subdir('capture')
 subdir('fuzz')

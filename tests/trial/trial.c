@@ -15,36 +15,31 @@ static void give_array(trial *t, job_array array, const void *contents)
         memcpy(t->host[array], contents, bytes);
 }
 
-trial trial_native(const char *name, uint32_t size)
+static trial native_trial(const b3solver_scene *scene)
 {
-    b3solver_scene scene;
-    assert_int_equal(b3solver_scene_create(name, size, 1, 7, &scene), B3SOLVER_OK);
     trial t = {
-        .params = b3solver_scene_params(&scene),
+        .params = b3solver_scene_params(scene),
         .static_index = -1,
-        .counts = {scene.body_count, scene.contact_count, scene.joint_count, scene.row_count},
+        .counts = {scene->body_count, scene->contact_count, scene->joint_count, scene->row_count},
     };
     const void *contents[ARRAY_COUNT] = {
-        [ARRAY_BODIES] = scene.bodies,       [ARRAY_VELOCITIES] = scene.velocities,
-        [ARRAY_WORLD_IDS] = scene.world_ids, [ARRAY_CONTACTS] = scene.contacts,
-        [ARRAY_JOINTS] = scene.joints,       [ARRAY_ROWS] = scene.rows,
+        [ARRAY_BODIES] = scene->bodies,       [ARRAY_VELOCITIES] = scene->velocities,
+        [ARRAY_WORLD_IDS] = scene->world_ids, [ARRAY_CONTACTS] = scene->contacts,
+        [ARRAY_JOINTS] = scene->joints,       [ARRAY_ROWS] = scene->rows,
     };
     for (job_array array = 0; array < ARRAY_COUNT; array++) {
         if (b3solver_array_kinds[array].native)
             give_array(&t, array, contents[array]);
     }
-    b3solver_scene_destroy(&scene);
     return t;
 }
 
-trial trial_bullet3(const char *name, uint32_t size)
+static trial bullet3_trial(const b3solver_scene *scene)
 {
     trial t = {.params = B3SOLVER_PARAMS_INIT, .bullet3 = true};
     t.params.iterations = 4;
-    b3solver_scene scene;
     b3solver_scene_bullet3 records;
-    assert_int_equal(b3solver_scene_create(name, size, 1, 7, &scene), B3SOLVER_OK);
-    assert_int_equal(b3solver_scene_to_bullet3(&scene, t.params.dt, &records), B3SOLVER_OK);
+    assert_int_equal(b3solver_scene_to_bullet3(scene, t.params.dt, &records), B3SOLVER_OK);
     t.static_index = records.static_index;
     t.counts[PER_BODY] = records.body_count;
     t.counts[PER_CONTACT] = records.contact_count;
@@ -52,8 +47,31 @@ trial trial_bullet3(const char *name, uint32_t size)
     give_array(&t, ARRAY_BULLET3_INERTIAS, records.inertias);
     give_array(&t, ARRAY_BULLET3_CONTACTS, records.contacts);
     b3solver_scene_bullet3_destroy(&records);
-    b3solver_scene_destroy(&scene);
     return t;
+}
+
+trial trial_take_scene(b3solver_scene *scene, bool bullet3)
+{
+    trial t = bullet3 ? bullet3_trial(scene) : native_trial(scene);
+    b3solver_scene_destroy(scene);
+    return t;
+}
+
+static trial named_trial(const char *name, uint32_t size, bool bullet3)
+{
+    b3solver_scene scene;
+    assert_int_equal(b3solver_scene_create(name, size, 1, 7, &scene), B3SOLVER_OK);
+    return trial_take_scene(&scene, bullet3);
+}
+
+trial trial_native(const char *name, uint32_t size)
+{
+    return named_trial(name, size, false);
+}
+
+trial trial_bullet3(const char *name, uint32_t size)
+{
+    return named_trial(name, size, true);
 }
 
 trial trial_islands(bool bullet3, uint32_t count)

@@ -24,6 +24,10 @@ typedef solve_job trial;
 trial trial_native(const char *name, uint32_t size);
 trial trial_bullet3(const char *name, uint32_t size);
 
+/* The same from any scene, which this destroys. */
+struct b3solver_scene;
+trial trial_take_scene(struct b3solver_scene *scene, bool bullet3);
+
 /* A small problem of separate islands on one ground, which is body 0. The native one has joints. */
 trial trial_islands(bool bullet3, uint32_t count);
 

@@ -1,0 +1,230 @@
+/* The rule that makes sweeps free of races, read from the device's own schedule: every unit has one
+ * slot; within a phase a moving body is in one bucket; within a batch it appears once. */
+#include "suites.h"
+
+#include <stdlib.h>
+
+typedef struct schedule {
+    const b3solver *solver;
+    const trial *input;
+    const device_buffer *order_buffer;
+    solve_plan plan;
+    uint32_t *order, *starts;
+    uint32_t *degrees; /* a body, counted from the input */
+    unit_links *links;
+} schedule;
+
+/* Where a body was last met. Slots are visited in order, so that is enough. */
+typedef struct visit {
+    bool made;
+    uint32_t key, batch;
+} visit;
+
+static bool is_moving(const trial *t, uint32_t body)
+{
+    return body != B3SOLVER_NO_BODY && BODIES(t)[body].inverse_mass[0] > 0.0f;
+}
+
+/* Its moving bodies, and B3SOLVER_NO_BODY for the others. */
+static unit_links bodies_of_unit(const trial *t, uint32_t unit)
+{
+    unit_links ends = {B3SOLVER_NO_BODY, B3SOLVER_NO_BODY};
+    uint32_t contacts = t->counts[PER_CONTACT];
+    if (unit >= contacts)
+        ends = (unit_links){JOINTS(t)[unit - contacts].body_a, JOINTS(t)[unit - contacts].body_b};
+    else if (CONTACTS(t)[unit].point_count > 0)
+        ends = (unit_links){CONTACTS(t)[unit].body_a, CONTACTS(t)[unit].body_b};
+    return (unit_links){is_moving(t, ends.a) ? ends.a : B3SOLVER_NO_BODY,
+                        is_moving(t, ends.b) ? ends.b : B3SOLVER_NO_BODY};
+}
+
+static void count_degrees(schedule *s)
+{
+    s->degrees = test_array(s->input->counts[PER_BODY], sizeof *s->degrees);
+    for (uint32_t unit = 0; unit < s->plan.setup.unit_count; unit++) {
+        unit_links ends = bodies_of_unit(s->input, unit);
+        if (ends.a != B3SOLVER_NO_BODY)
+            s->degrees[ends.a]++;
+        if (ends.b != B3SOLVER_NO_BODY)
+            s->degrees[ends.b]++;
+    }
+}
+
+static void note_order(void *user, runtime *rt, const launch *work, bool after)
+{
+    (void)rt;
+    schedule *s = user;
+    if (after && work->kernel == KERNEL_BATCH_BUCKETS)
+        s->order_buffer = order_argument(s->solver, work);
+}
+
+static void *fetch(const b3solver *solver, const device_buffer *buffer, size_t offset, size_t bytes)
+{
+    void *data = test_array(bytes, 1);
+    assert_int_equal(clEnqueueReadBuffer(b3solver_get_queue(solver), buffer->mem, CL_TRUE, offset,
+                                         bytes, data, 0, NULL, NULL),
+                     CL_SUCCESS);
+    return data;
+}
+
+static void read_schedule(schedule *s)
+{
+    const device_buffer *work = s->solver->pipeline.device;
+    const solve_setup *setup = &s->plan.setup;
+    assert_non_null(s->order_buffer);
+    s->order = fetch(s->solver, s->order_buffer, 0, setup->unit_count * sizeof *s->order);
+    s->starts = fetch(s->solver, &work[WORK_STARTS], 0, (s->plan.key_count + 1) * sizeof(uint32_t));
+    s->links = fetch(s->solver, &work[WORK_SCRATCH], setup->scratch.links * sizeof(uint32_t[4]),
+                     setup->unit_count * sizeof *s->links);
+}
+
+static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now, visit *visits)
+{
+    if (body == B3SOLVER_NO_BODY) {
+        assert_true(link & LINK_FIXED);
+        return;
+    }
+    if (s->degrees[body] > MAX_DEGREE) {
+        assert_int_equal(link & ~LINK_IDLE, body | LINK_CROWDED);
+        return;
+    }
+    assert_int_equal(link, body);
+    visit last = visits[body];
+    uint32_t phase = phase_of_key(&s->plan.setup, now.key);
+    assert_in_range(phase, PHASE_GLOBAL, PHASE_LAST_GRID);
+    if (last.made && phase == PHASE_GLOBAL) {
+        assert_true(last.key < now.key);
+    } else if (last.made && phase == phase_of_key(&s->plan.setup, last.key)) {
+        assert_int_equal(last.key, now.key);
+        assert_true(last.batch < now.batch);
+    }
+    visits[body] = now;
+}
+
+/* Returns the size of the largest bucket of a grid. */
+static uint32_t expect_rule(const schedule *s)
+{
+    const solve_setup *setup = &s->plan.setup;
+    bool *placed = test_array(setup->unit_count, sizeof *placed);
+    visit *visits = test_array(setup->body_count, sizeof *visits);
+    uint32_t largest = 0;
+    assert_int_equal(s->starts[0], 0);
+    assert_int_equal(s->starts[s->plan.key_count], setup->unit_count);
+    for (uint32_t key = 0; key < s->plan.key_count; key++) {
+        uint32_t first = s->starts[key], end = s->starts[key + 1];
+        uint32_t phase = phase_of_key(setup, key);
+        assert_true(first <= end && end <= setup->unit_count);
+        if (phase >= PHASE_FIRST_GRID && phase <= PHASE_LAST_GRID && end - first > largest)
+            largest = end - first;
+        visit now = {true, key, 0};
+        for (uint32_t slot = first; slot < end; slot++) {
+            uint32_t unit = s->order[slot] & ENTRY_UNIT,
+                     batch = s->order[slot] >> ENTRY_BATCH_SHIFT;
+            assert_true(unit < setup->unit_count && !placed[unit] && batch >= now.batch);
+            placed[unit] = true;
+            now.batch = batch;
+            unit_links ends = bodies_of_unit(s->input, unit);
+            assert_int_equal(phase == PHASE_UNUSED, (ends.a & ends.b) == B3SOLVER_NO_BODY);
+            visit_end(s, ends.a, s->links[unit].a, now, visits);
+            visit_end(s, ends.b, s->links[unit].b, now, visits);
+        }
+    }
+    free(placed);
+    free(visits);
+    return largest;
+}
+
+/* Frees the input, and returns as expect_rule does. */
+static uint32_t solve_by_the_rule(b3solver *solver, trial input, b3solver_report *report)
+{
+    input.params.substeps = input.params.iterations = 1;
+    schedule s = {
+        .solver = solver, .input = &input, .plan = b3solver_plan_job(&solver->rt, &input)};
+    solver->rt.observer = note_order;
+    solver->rt.observer_user = &s;
+    trial solved = trial_copy(&input);
+    b3solver_status status = trial_solve(solver, &solved, false, report);
+    solver->rt.observer = NULL;
+    assert_ok(solver, status);
+    count_degrees(&s);
+    read_schedule(&s);
+    uint32_t largest = expect_rule(&s);
+    trial expected = trial_solved(&input);
+    assert_trials_equal(&solved, &expected);
+
+    free(s.order);
+    free(s.starts);
+    free(s.links);
+    free(s.degrees);
+    trial_free(&expected);
+    trial_free(&solved);
+    trial_free(&input);
+    return largest;
+}
+
+static void random_graphs_keep_the_rule(void **state)
+{
+    static const float cell_sizes[] = {0.0f, 0.0f, 1e-11f, 1.0f, 4.0f, 15.0f, 1e11f};
+    static const uint32_t flags[] = {0, 0, B3SOLVER_FLAG_NO_SORT, B3SOLVER_FLAG_GLOBAL_BATCHES};
+    test_rng rng = {1};
+    for (uint32_t i = 0; i < 64; i++) {
+        tangle shape = {.seed = i, .placing = i % PLACING_COUNT};
+        shape.contacts = 1 + test_random_below(&rng, i % 3 == 0 ? 300 : 6000);
+        shape.bodies = 8 + shape.contacts / (1 + test_random_below(&rng, 16));
+        shape.joints = test_random_below(&rng, shape.bodies / 4);
+        shape.hubs = test_random_below(&rng, 5);
+        trial input = tangle_trial(shape);
+        input.params.cell_size = cell_sizes[test_random(&rng) % COUNT_OF(cell_sizes)];
+        input.params.flags = flags[test_random(&rng) % COUNT_OF(flags)];
+        solve_by_the_rule(((solver_pair *)*state)->device, input, NULL);
+    }
+}
+
+/* A chain in one cell, as long as a cell may hold, is more than a GPU sorts in local memory. One
+ * link more overfills the cell. */
+static void a_full_cell_and_an_overfull_one_keep_it(void **state)
+{
+    for (uint32_t past = 0; past < 2; past++) {
+        uint32_t links = MAX_CELL_LOAD / 2 + past;
+        trial input = tangle_trial((tangle){
+            .bodies = links + 2, .contacts = links, .hubs = links + 1, .placing = PLACED_EQUALLY});
+        for (uint32_t i = 0; i < links; i++) {
+            b3solver_contact *contact = &CONTACTS(&input)[i];
+            contact->body_a = 1 + i * 7 % links;
+            contact->body_b = contact->body_a + 1;
+            contact->point_count = 1;
+        }
+        b3solver_report report = B3SOLVER_REPORT_INIT;
+        uint32_t largest = solve_by_the_rule(((solver_pair *)*state)->device, input, &report);
+        assert_int_equal(largest, past ? 0 : links);
+        assert_int_equal(report.global_count, past ? links : 0);
+    }
+}
+
+/* Two bodies are crowded with one manifold more than MAX_DEGREE, and not before. */
+static void a_body_is_crowded_just_past_the_limit(void **state)
+{
+    for (uint32_t past = 0; past < 2; past++) {
+        trial input = tangle_trial((tangle){.bodies = 3, .contacts = MAX_DEGREE + past, .hubs = 2});
+        for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++) {
+            b3solver_contact *contact = &CONTACTS(&input)[i];
+            contact->body_a = contact->point_count = 1;
+            contact->body_b = 2;
+        }
+        input.params.flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
+        b3solver_report report = B3SOLVER_REPORT_INIT;
+        solve_by_the_rule(((solver_pair *)*state)->device, input, &report);
+        assert_int_equal(report.crowded_bodies, 2 * past);
+        assert_int_equal(report.global_batches, past ? 0 : MAX_DEGREE);
+    }
+}
+
+int run_batch_tests(solver_pair *pair)
+{
+    const struct CMUnitTest batch[] = {
+        cmocka_unit_test_prestate(random_graphs_keep_the_rule, pair),
+        cmocka_unit_test_prestate(a_full_cell_and_an_overfull_one_keep_it, pair),
+        cmocka_unit_test_prestate(a_body_is_crowded_just_past_the_limit, pair),
+    };
+    return cmocka_run_group_tests(batch, NULL, NULL);
+}

@@ -1,0 +1,113 @@
+/* Check mode passes on a sound device, and names the place where an unsound one goes wrong. */
+#include "scenes/scenes.h"
+#include "suites.h"
+
+#include <stdio.h>
+
+/* The least of a growing series of sizes that has this many manifolds. */
+static trial scene_of_at_least(const char *name, bool bullet3, uint32_t manifolds)
+{
+    for (uint32_t size = 1;; size += 1 + size / 4) {
+        trial t = bullet3 ? trial_bullet3(name, size) : trial_native(name, size);
+        if (t.counts[PER_CONTACT] >= manifolds)
+            return t;
+        trial_free(&t);
+    }
+}
+
+static void every_scene_passes(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    uint32_t large = most_for_one_group(solver, PER_CONTACT) + 1;
+    for (uint32_t i = 0; b3solver_scene_kind_at(i / 4); i++) {
+        const b3solver_scene_kind *kind = b3solver_scene_kind_at(i / 4);
+        bool bullet3 = i / 2 % 2;
+        if (bullet3 && kind->native_only)
+            continue;
+        trial input = scene_of_at_least(kind->name, bullet3, i % 2 ? large : 100);
+        input.params.substeps = 2;
+        input.params.flags = B3SOLVER_FLAG_CHECK | B3SOLVER_FLAG_RESIDUAL;
+        expect_hosts_solution(solver, &input);
+        trial_free(&input);
+    }
+}
+
+/* Flips bits of one word of device memory, after a kernel that ends its stage. */
+typedef struct fault {
+    kernel_id kernel;
+    const device_buffer *buffer; /* NULL for the order */
+    uint32_t word, bits;
+    const char *stage, *place;
+} fault;
+
+typedef struct saboteur {
+    const b3solver *solver;
+    const fault *fault;
+} saboteur;
+
+static void sabotage(void *user, runtime *rt, const launch *work, bool after)
+{
+    const saboteur *s = user;
+    const fault *f = s->fault;
+    if (!after || work->kernel != f->kernel)
+        return;
+    cl_mem mem = (f->buffer ? f->buffer : order_argument(s->solver, work))->mem;
+    uint32_t word = 0;
+    b3solver_read_mem(rt, &word, mem, f->word * sizeof word, sizeof word);
+    b3solver_finish(rt);
+    word ^= f->bits;
+    b3solver_write_mem(rt, mem, f->word * sizeof word, &word, sizeof word);
+    b3solver_finish(rt);
+}
+
+static void expect_fault_named(b3solver *solver, const trial *input, const fault *f)
+{
+    char words[128];
+    snprintf(words, sizeof words, "stage \"%s\" differs at %s", f->stage, f->place);
+    saboteur s = {solver, f};
+    trial t = trial_copy(input);
+    solver->rt.observer = sabotage;
+    solver->rt.observer_user = &s;
+    b3solver_status status = trial_call(solver, &t);
+    solver->rt.observer = NULL;
+    trial_free(&t);
+    assert_refused(solver, status, B3SOLVER_ERROR_MISMATCH, words);
+}
+
+static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    trial input = trial_native("jointed", 2);
+    input.params.flags = B3SOLVER_FLAG_CHECK;
+    const scratch_sections at = b3solver_plan_job(&solver->rt, &input).setup.scratch;
+    const device_buffer *work = solver->pipeline.device, *scratch = &work[WORK_SCRATCH];
+    uint32_t body_7 = 4 * (at.motions + 7 * BODY_QUADS), row_3 = 4 * (at.rows + 4 * ROW_QUADS - 1);
+    const fault faults[] = {
+        {KERNEL_LOAD_BODIES, scratch, body_7 + 3, 1, "load", "body 7, word 3"},
+        {KERNEL_LOAD_BODIES, scratch, 4 * at.kinds + 7, KIND_FIXED, "load", "the kind of body 7,"},
+        {KERNEL_LINK_UNITS, scratch, 4 * at.links + 2 * 9, 1, "link", "the bodies of unit 9,"},
+        {KERNEL_INDEX_UNITS, scratch, body_7 + 1, 1, "cells", "body 7, word 1"},
+        {KERNEL_FINISH_GLOBAL_BATCHES, &work[WORK_KEYS], 9, MAX_BATCHES, "global",
+         "the grid of unit 9,"},
+        {KERNEL_FIND_BOUNDS, &work[WORK_STARTS], 5, 1, "group", "the start of key 5,"},
+        {KERNEL_BATCH_BUCKETS, NULL, 5, 1u << ENTRY_BATCH_SHIFT, "batch", "slot 5,"},
+        {KERNEL_CONVERT_UNITS, &work[WORK_POOL], 0, 1, "convert", "contact "},
+        {KERNEL_CONVERT_UNITS, scratch, row_3, 1, "convert", "row 3,"},
+        {KERNEL_SOLVE_ALONE, scratch, body_7 + 5, 1, "solve", "body 7, word 5"},
+        {KERNEL_STORE_RESULTS, &solver->copies[ARRAY_VELOCITIES], 8 * 7 + 1, 1, "store",
+         "velocities 7, word 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        expect_fault_named(solver, &input, &faults[i]);
+    expect_hosts_solution(solver, &input);
+    trial_free(&input);
+}
+
+int run_check_tests(solver_pair *pair)
+{
+    const struct CMUnitTest check[] = {
+        cmocka_unit_test_prestate(every_scene_passes, pair),
+        cmocka_unit_test_prestate(a_flipped_bit_is_traced_to_its_stage_and_record, pair),
+    };
+    return cmocka_run_group_tests(check, NULL, NULL);
+}

@@ -1,0 +1,25 @@
+tangle_dep = declare_dependency(
+  link_with: static_library('tangle', 'tangle.c', dependencies: trial_dep),
+  dependencies: trial_dep,
+)
+
+test('pipeline kernels', executable('test_kernels', 'test_kernels.c', dependencies: tangle_dep),
+  suite: 'oclgrind',
+  timeout: 600,
+)
+
+test_pipeline = executable('test_pipeline',
+  'batch.c', 'cell_size.c', 'check.c', 'exact_sum.c', 'main.c', 'same_bits.c', 'worlds.c',
+  dependencies: tangle_dep,
+)
+test('pipeline', test_pipeline, timeout: 600)
+test('pipeline, GPU tuning', test_pipeline,
+  env: ['B3SOLVER_TEST_TUNING=gpu'],
+  suite: 'slow',
+  timeout: 600,
+)
+test('pipeline, groups of 2', test_pipeline,
+  env: ['B3SOLVER_TEST_TUNING=gpu', 'B3SOLVER_TEST_MAX_GROUP_SIZE=2'],
+  suite: 'slow',
+  timeout: 600,
+)

@@ -1,0 +1,30 @@
+/* The parts of test_pipeline. They share one pair of solvers, since building kernels is slow. */
+#ifndef B3SOLVER_TESTS_SUITES_H
+#define B3SOLVER_TESTS_SUITES_H
+
+#include "api/solver.h"
+#include "cl/launcher.h"
+#include "pipeline/plan.h"
+#include "tangle.h"
+
+/* Each returns how many of its tests failed. */
+int run_same_bits_tests(solver_pair *pair);
+int run_world_tests(solver_pair *pair);
+int run_cell_size_tests(solver_pair *pair);
+int run_batch_tests(solver_pair *pair);
+int run_check_tests(solver_pair *pair);
+int run_exact_sum_tests(void);
+
+/* The side of the sort that a launch was given as the order, or NULL. */
+static inline const device_buffer *order_argument(const b3solver *solver, const launch *work)
+{
+    const device_buffer *buffers = solver->pipeline.device;
+    for (uint32_t i = 0; i < work->argument_count; i++) {
+        const void *data = work->arguments[i].data;
+        if (data == &buffers[WORK_ORDER] || data == &buffers[WORK_ORDER_SPARE])
+            return data;
+    }
+    return NULL;
+}
+
+#endif

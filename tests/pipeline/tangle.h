@@ -1,0 +1,48 @@
+/* Seeded random problems that reach every part of the schedule. They make no physical sense, so
+ * nearly any change in the order of solving changes their results. */
+#ifndef B3SOLVER_TESTS_TANGLE_H
+#define B3SOLVER_TESTS_TANGLE_H
+
+#include "trial.h"
+
+/* Bodies are linked as if they stood on a lattice of 1 m. This decides what the solver is told. */
+typedef enum placing {
+    PLACED_TRULY,
+    PLACED_AT_RANDOM,
+    PLACED_EQUALLY,
+    PLACED_ABSURDLY, /* on the borders of cells, and out to the largest floats */
+    PLACING_COUNT
+} placing;
+
+/* Body 0 is the ground, and some others are fixed or kinematic. One unit in eight joins distant
+ * bodies, and one manifold in eight has the bodies and children of the one before it. */
+typedef struct tangle {
+    uint64_t seed;
+    uint32_t bodies, contacts, joints;
+    /* Bodies 1 to `hubs` get HUB_CONTACTS of the manifolds each: with each other, with the ground
+     * and with the rest. That makes them crowded. */
+    uint32_t hubs;
+    placing placing;
+    bool bullet3; /* has no joints */
+    bool plain;   /* has no surfaces */
+} tangle;
+
+enum { HUB_CONTACTS = 48 };
+
+/* A native one has every optional array, and the warm starts of a step before. */
+trial tangle_trial(tangle shape);
+
+/* Makes an optional array absent. */
+void drop_array(trial *t, job_array array);
+
+/* The most bodies, or manifolds, for which this solver runs the whole step in one launch. */
+uint32_t most_for_one_group(const b3solver *solver, job_count kind);
+
+/* Solves a copy, fails the test unless it has the bits of `expected`, and returns the report. */
+b3solver_report expect_solution(b3solver *solver, const trial *input, const trial *expected,
+                                bool in_buffers);
+
+/* The same, against the host back end. */
+b3solver_report expect_hosts_solution(b3solver *solver, const trial *input);
+
+#endif
