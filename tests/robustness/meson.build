@@ -14,6 +14,9 @@ if host_machine.system() != 'windows'
     link_args: cc.get_supported_link_arguments('-Wl,--no-as-needed'),
   )
   foreach name : ['devices', 'faults', 'memory']
-    test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: shim_dep), timeout: 600)
+    test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: shim_dep),
+      priority: name == 'devices' ? 1 : 0, # first, since it compiles the kernels for several devices
+      timeout: 600,
+    )
   endforeach
 endif
