@@ -24,6 +24,20 @@ static void stack_carries_its_weight_anywhere(void **state)
     rig_destroy(&r);
 }
 
+static void rigid_stack_comes_to_rest(void **state)
+{
+    rig r = rig_create(state, 10);
+    r.params.substeps = 1;
+    add_stack(&r, vec(0, 0, 0), 10);
+    rig_step(&r, 400);
+    for (uint32_t i = 0; i < 10; i++) {
+        assert_still(&r, i, 10 * ROUNDING);
+        /* Each manifold may keep 1% of half a side. */
+        assert_near(r.travels[i].y, 0, 0.005 * (i + 1));
+    }
+    rig_destroy(&r);
+}
+
 static void zero_step_changes_nothing(void **state)
 {
     rig r = rig_create(state, 5), plain = rig_create(state, 5);
@@ -200,6 +214,7 @@ int run_load_tests(b3solver *solver)
 {
     const struct CMUnitTest loads[] = {
         CASE(stack_carries_its_weight_anywhere),
+        CASE(rigid_stack_comes_to_rest),
         CASE(zero_step_changes_nothing),
         CASE(warm_start_follows_a_change_of_dt),
         CASE(stack_stays_still_through_changes_of_dt),

@@ -103,10 +103,6 @@ public:
                 return status;
         }
         steady_bodies(bodies, problem.body_count, info.m_timeStep);
-        /* Without substeps joints are rigid, and a full warm start makes a long span swing ever
-         * wider. */
-        for (uint32_t row = 0; substeps == 1 && row < m_row_count; row++)
-            m_forces[row] *= static_cast<float>(info.m_warmstartingFactor);
         problem.joint_count = m_joint_count;
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();

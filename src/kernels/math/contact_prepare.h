@@ -10,6 +10,7 @@
 #define NO_POINT 0x1p80f
 /* The overlap that Bullet3's mode leaves alone, m. */
 #define BULLET3_SLOP 0.005f
+#define RIGID_SLOP_SHARE 0.01f
 /* A point is near if the patch must tilt by less than about this angle for it to touch. */
 #define NEAR_ANGLE 0.05f
 /* A pivot below this share of its diagonal entry is mostly rounding. */
@@ -231,12 +232,24 @@ MATH void prepare_bounce(const step_constants *k, contact *c, wvec3 motion, real
 }
 
 /* A bounce clears overlap by itself. Pushing as well would lift the body for free. */
-MATH void forgive_overlap(contact *c)
+MATH void forgive_overlap(contact *c, real slop)
 {
+    real zero = 0.0f;
     EACH_POINT (i) {
         real gap = c->fixed.gap[i];
-        c->fixed.gap[i] = c->bounce.restitution > 0.0f ? wgreater(gap, 0.0f) : gap;
+        real overlap = c->bounce.restitution > 0.0f ? zero : wlesser(gap + slop, zero);
+        c->fixed.gap[i] = gap > 0.0f ? gap : overlap;
     }
+}
+
+/* A rigid contact has no spring to settle into. If it chased the last of an overlap, its warm start
+ * would wind up and a stack would hop, so it leaves a share of the nearer centre's distance. */
+MATH real rigid_slop(const contact_fixed *c, const contact_body *a, const contact_body *b)
+{
+    real none = NO_POINT;
+    real reach_a = mobility(a, c->normal) > 0.0f ? wvec3_dot(c->centre_a, c->centre_a) : none;
+    real reach_b = mobility(b, c->normal) > 0.0f ? wvec3_dot(c->centre_b, c->centre_b) : none;
+    return RIGID_SLOP_SHARE * SQRT(wlesser(reach_a, reach_b));
 }
 
 /* Bullet3's mode has one target a point for the whole solve. */
@@ -305,8 +318,10 @@ MATH void contact_prepare(const step_constants *k, contact *c, const contact_inp
     prepare_bounce(k, c, patch_motion(&frame, before), in->restitution);
     if (k->bullet3)
         gaps_to_speeds(k, c);
+    else if (k->contact.keep == 1.0f)
+        forgive_overlap(c, rigid_slop(fixed, a, b));
     else
-        forgive_overlap(c);
+        forgive_overlap(c, 0.0f);
     mask face = point_sum(near) >= 3.0f;
     real cover = wgreater(cover_of(a, frame.normal, spread), cover_of(b, frame.normal, spread));
     fixed->keep = keep_of(k, is_tile(fixed, near, spread, cover), cover);

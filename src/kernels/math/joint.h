@@ -20,6 +20,9 @@ typedef struct row_input {
 
 #define ROW_VELOCITY_ONLY 0x1u /* B3SOLVER_ROW_VELOCITY_ONLY */
 
+/* With no spring to damp it, a whole warm start winds up until a chain of rows shakes apart. */
+#define RIGID_WARM_SHARE 0.85f
+
 /* Read by every pass. 20 floats. */
 typedef struct row_fixed {
     vec3 linear_a;
@@ -86,7 +89,9 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, float f
     fixed->leak = fixed->mass * compliance;
     fixed->rate = drag > 0.0f ? stiffness / drag : has_position ? k->joint.rate : 0.0f;
     fixed->is_soft = drag > 0.0f || !has_position ? 1.0f : 0.0f;
-    row.state.impulse = clamped(slack ? 0.0f : force * k->h, fixed->lower, fixed->upper);
+    bool winds_up = k->joint.keep == 1.0f && fixed->is_soft == 0.0f;
+    float warm = force * k->h * (winds_up ? RIGID_WARM_SHARE : 1.0f);
+    row.state.impulse = clamped(slack ? 0.0f : warm, fixed->lower, fixed->upper);
     return row;
 }
 
