@@ -1,7 +1,6 @@
 #include "stages/batch.h"
 
 #include "pipeline/check.h"
-#include "pipeline/knob.h"
 
 enum { BATCH_GROUP = 128 };
 
@@ -14,7 +13,7 @@ static uint32_t end_key(const solve_run *run)
 static void on_device(solve_run *run)
 {
     LAUNCH(run->rt, KERNEL_BATCH_BUCKETS, end_key(run) - MAX_BATCHES,
-           run->plan.alone ? WIDE_GROUP : KNOB(BATCH_GROUP), WORK_ARGS(run), CALLER_ARGS(run),
+           run->plan.alone ? WIDE_GROUP : BATCH_GROUP, WORK_ARGS(run), CALLER_ARGS(run),
            ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
 }
 

@@ -1,13 +1,12 @@
 #include "stages/convert.h"
 
 #include "pipeline/check.h"
-#include "pipeline/knob.h"
 
 enum { CONVERT_GROUP = 64 };
 
 static void on_device(solve_run *run)
 {
-    LAUNCH_EACH(run, KERNEL_CONVERT_UNITS, run->plan.setup.unit_count, KNOB(CONVERT_GROUP),
+    LAUNCH_EACH(run, KERNEL_CONVERT_UNITS, run->plan.setup.unit_count, CONVERT_GROUP,
                 CALLER_ARGS(run), ARG_BUFFER(run->order));
 }
 

@@ -1,13 +1,12 @@
 #include "stages/global_batches.h"
 
 #include "pipeline/check.h"
-#include "pipeline/knob.h"
 
 enum {
     FEW_UNITS = 2048, /* one group batches this many faster than launches could */
     /* Chains of waiting in a scrambled pile are seldom longer. A CPU's runs resolve several links
      * of a chain in one round. */
-    GPU_ROUNDS = 32,
+    GPU_ROUNDS = 36,
     CPU_ROUNDS = 12,
 };
 
@@ -21,8 +20,7 @@ static void on_device(solve_run *run)
     if (many) {
         LAUNCH_EACH(run, KERNEL_RANK_GLOBAL_UNITS, expected, WIDE_GROUP, CALLER_ARGS(run),
                     ARG_WORK(run, WORK_KEYS));
-        for (uint32_t round = 0; round < (run->rt->cpu_tuning ? CPU_ROUNDS : KNOB(GPU_ROUNDS));
-             round++)
+        for (uint32_t round = 0; round < (run->rt->cpu_tuning ? CPU_ROUNDS : GPU_ROUNDS); round++)
             LAUNCH_EACH(run, KERNEL_BATCH_GLOBAL_ROUND, expected, WIDE_GROUP,
                         ARG_WORK(run, WORK_KEYS));
     }

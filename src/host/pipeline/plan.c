@@ -2,7 +2,6 @@
 
 #include "common/constraints.h"
 #include "math/step_setup.h"
-#include "pipeline/knob.h"
 #include "primitives/primitives.h"
 #include "support/float_mode.h"
 #include "support/integers.h"
@@ -82,14 +81,14 @@ static void choose_buckets(const runtime *rt, solve_plan *plan)
     solve_setup *setup = &plan->setup;
     uint32_t units = setup->unit_count, cores = max_u32(rt->device.compute_units, 1);
     bool cpu = rt->cpu_tuning || !rt->queue;
-    uint32_t alone = cpu ? KNOB(CPU_ALONE_UNITS) : KNOB(GPU_ALONE_UNITS);
+    uint32_t alone = cpu ? CPU_ALONE_UNITS : GPU_ALONE_UNITS;
     uint32_t buckets = 1;
     if (units > alone && cpu)
-        buckets = max_u32(units / KNOB(CPU_FULL_BUCKET),
-                          min_u32(units / KNOB(CPU_SMALL_BUCKET), CPU_BUCKETS_A_CORE * cores));
+        buckets = max_u32(units / CPU_FULL_BUCKET,
+                          min_u32(units / CPU_SMALL_BUCKET, CPU_BUCKETS_A_CORE * cores));
     else if (units > alone)
-        buckets = max_u32(units / KNOB(GPU_FULL_BUCKET), min_u32(units / KNOB(GPU_SMALL_BUCKET),
-                                                                 KNOB(GPU_BUCKETS_A_CORE) * cores));
+        buckets = max_u32(units / GPU_FULL_BUCKET,
+                          min_u32(units / GPU_SMALL_BUCKET, GPU_BUCKETS_A_CORE * cores));
     setup->first_grid_buckets = max_u32(buckets, 1);
     setup->later_buckets = divide_up(setup->first_grid_buckets, 2);
     plan->alone = units <= alone && setup->body_count <= 4 * alone;

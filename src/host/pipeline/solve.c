@@ -1,7 +1,6 @@
 #include "stages/solve.h"
 
 #include "pipeline/check.h"
-#include "pipeline/knob.h"
 #include "support/integers.h"
 
 enum {
@@ -63,8 +62,7 @@ static bool little_between(const solve_run *run)
 static void sweep_grids(solve_run *run, step_pass pass)
 {
     const solve_setup *setup = &run->plan.setup;
-    uint32_t size =
-        setup->unit_count > KNOB(FILLING_UNITS) ? KNOB(SWEEP_GROUP) : 2 * KNOB(SWEEP_GROUP);
+    uint32_t size = setup->unit_count > FILLING_UNITS ? SWEEP_GROUP : 2 * SWEEP_GROUP;
     for (uint32_t place = PHASE_FIRST_GRID; place <= PHASE_LAST_GRID; place++) {
         uint32_t phase = phase_at(setup, place);
         /* Even with one level of batches, the last grid has the units between crowded bodies. */
@@ -103,10 +101,10 @@ static void solve_alone(solve_run *run)
 {
     const step_constants *step = &run->plan.setup.step;
     if (step->bullet3 && !step->warm)
-        LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, KNOB(ALONE_GROUP), WORK_ARGS(run),
+        LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, ALONE_GROUP, WORK_ARGS(run),
                ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
     else
-        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, KNOB(ALONE_GROUP), WORK_ARGS(run), CALLER_ARGS(run),
+        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, ALONE_GROUP, WORK_ARGS(run), CALLER_ARGS(run),
                ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
 }
 
