@@ -102,8 +102,8 @@ static void a_stack_comes_to_rest(void **state)
 static void bits_depend_on_neither_device_nor_order(void **state)
 {
     const solver_pair *pair = *state;
-    int frames = test_is_small() ? 2 : 6;
-    trial expected = trial_bullet3("pile", test_is_small() ? 3 : 8), t = trial_copy(&expected);
+    const int frames = 6;
+    trial expected = trial_bullet3("pile", 8), t = trial_copy(&expected);
     run_frames(pair->host, &expected, frames, false, NULL);
     test_rng rng = {5};
     for (int frame = 0; frame < frames; frame++)
@@ -196,8 +196,7 @@ static float total_load(const b3solver_warm_start *forces, uint32_t count)
 static void manifolds_with_one_key_never_multiply_force(void **state)
 {
     /* Each is matched against the one before. Past 64 they start cold, and take linear time. */
-    const uint32_t many = test_is_small() ? 66 : 70000,
-                   counts[] = {1, 8, 8, 64, 64, 65, many, many, 1};
+    const uint32_t counts[] = {1, 8, 8, 64, 64, 65, 70000, 70000, 1};
     observed last = {0};
     for (size_t i = 0; i < (test_is_small() ? 3 : COUNT_OF(counts)); i++) {
         trial t = cube_on_pins(counts[i]);
@@ -356,21 +355,18 @@ static void a_warm_capture_replays_without_the_cache(void **state)
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup(name, start_empty)
-    const struct CMUnitTest kernels[] = {
+    const struct CMUnitTest tests[] = {
+        TEST(a_stack_comes_to_rest),
         TEST(bits_depend_on_neither_device_nor_order),
         TEST(forces_follow_their_points),
         TEST(manifolds_with_one_key_never_multiply_force),
         TEST(bad_records_leave_the_others_forces),
-    };
-    const struct CMUnitTest uses[] = {
-        TEST(a_stack_comes_to_rest),
         TEST(save_and_restore_replay_bit_for_bit),
         TEST(damaged_saves_are_refused_and_change_nothing),
         TEST(clearing_forgets_and_off_costs_nothing),
         TEST(a_warm_capture_replays_without_the_cache),
     };
-    int failures = cmocka_run_group_tests(kernels, trial_setup_pair, trial_teardown_pair);
-    if (!test_is_small())
-        failures += cmocka_run_group_tests(uses, trial_setup_pair, trial_teardown_pair);
-    return failures;
+    if (test_is_small())
+        cmocka_set_test_filter("*force*");
+    return cmocka_run_group_tests(tests, trial_setup_pair, trial_teardown_pair);
 }

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ISLANDS = 3, GROUND = 0 };
+enum { GROUND = 0 };
+
+#define ISLANDS (test_is_small() ? 1 : 3)
 
 #define NAN_BITS 0x7FC00000u
 #define INFINITY_BITS 0x7F800000u
@@ -33,6 +35,10 @@ static void contact_bodies(const trial *t, uint32_t index, uint32_t bodies[2])
 static ward open_ward(void **state, bool bullet3)
 {
     ward w = {.solvers = *state, .clean = trial_islands(bullet3, ISLANDS)};
+    if (test_is_small()) {
+        w.clean.params.substeps = 2;
+        w.clean.params.iterations = 1;
+    }
     w.island_bodies = (w.clean.counts[PER_BODY] - 1) / ISLANDS;
     uint32_t bodies[2];
     for (uint32_t *i = &w.victims[PER_CONTACT];; ++*i) {
@@ -253,7 +259,7 @@ static void nan_and_infinity_in_every_word(void **state)
         size_t words = strlen(word_meanings[array]);
         assert_int_equal(4 * words, b3solver_array_kinds[array].record_bytes);
         ward w = open_ward(state, !b3solver_array_kinds[array].native);
-        for (size_t i = 0; i < words * COUNT_OF(values); i += test_is_small() ? 200 : 1)
+        for (size_t i = 0; i < words * COUNT_OF(values); i++)
             damage_word(&w, array, i / COUNT_OF(values), values[i % COUNT_OF(values)]);
         close_ward(&w);
     }
@@ -373,7 +379,7 @@ static void append_copies(trial *t, uint32_t original, uint32_t copies)
 
 static void duplicates_are_solved_once(void **state)
 {
-    const uint32_t copies[] = {1, test_is_small() ? 3 : 20000};
+    const uint32_t copies[] = {1, 20000};
     for (size_t i = 0; i < 2 * COUNT_OF(copies); i++) {
         ward w = open_ward(state, i % 2);
         if (copies[i / 2] > 1) { /* so many could change the cell size that is chosen */
@@ -396,7 +402,7 @@ static void duplicates_are_solved_once(void **state)
 
 static void unused_points_may_hold_anything(void **state)
 {
-    for (uint32_t i = 0; i < (test_is_small() ? 2 : 8); i++) {
+    for (uint32_t i = 0; i < 8; i++) {
         uint32_t used = 3 - i / 2;
         ward w = open_ward(state, i % 2);
         job_array array = w.clean.bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
@@ -464,10 +470,10 @@ static void scribble(test_rng *rng, trial *t, uint32_t one_in)
 
 static void garbage_is_survived_and_the_next_solve_is_clean(void **state)
 {
-    static const uint32_t rarities[] = {30, 1, 300, 100, 5};
+    static const uint32_t rarities[] = {100, 30, 300, 1, 5};
     test_rng rng = {11};
     ward wards[] = {open_ward(state, false), open_ward(state, true)};
-    for (uint32_t round = 0; round < (test_is_small() ? 4 : 300); round++) {
+    for (uint32_t round = 0; round < (test_is_small() ? 2 : 300); round++) {
         const ward *w = &wards[round % 2];
         snprintf(current_case, sizeof current_case, "round %u", (unsigned)round);
         trial t = trial_copy(&w->clean);
@@ -503,5 +509,7 @@ int main(void)
         TEST(overflow_is_reported_and_contained),
         TEST(garbage_is_survived_and_the_next_solve_is_clean),
     };
+    if (test_is_small())
+        cmocka_set_test_filter("garbage*");
     return cmocka_run_group_tests(tests, trial_setup_pair, trial_teardown_pair);
 }

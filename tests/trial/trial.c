@@ -210,7 +210,10 @@ int trial_setup_pair(void **state)
 {
     solver_pair *pair = test_array(1, sizeof *pair);
     *state = pair;
-    pair->device = test_create_solver(NULL);
+    b3solver_options options = test_options();
+    if (test_is_small() && options.max_group_size == 0)
+        options.max_group_size = 8; /* a simulator pays for idle work-items too */
+    pair->device = test_create_solver(&options);
     pair->host = test_create_host_solver();
     return 0;
 }

@@ -127,8 +127,10 @@ static void recall_on_device(const warm_cache *cache, runtime *rt, const solve_j
 
 static cache_entry describe_on_host(const solve_job *job, uint32_t which)
 {
-    return describe_manifold(job->host[ARRAY_BULLET3_CONTACTS], which,
-                             job->host[ARRAY_BULLET3_BODIES], job->counts[PER_BODY]);
+    cache_entry entry;
+    describe_manifold(job->host[ARRAY_BULLET3_CONTACTS], which, job->host[ARRAY_BULLET3_BODIES],
+                      job->counts[PER_BODY], &entry);
+    return entry;
 }
 
 static void recall_on_host(const warm_cache *cache, const solve_job *job)
@@ -142,7 +144,7 @@ static void recall_on_host(const warm_cache *cache, const solve_job *job)
         index_entry(index, entries, i);
     for (uint32_t i = 0; i < job->counts[PER_CONTACT]; i++) {
         cache_entry fresh = describe_on_host(job, i);
-        forces[i] = match_manifold(index, entries, &fresh, i);
+        match_manifold(index, entries, &fresh, i, &forces[i]);
     }
     for (uint32_t i = 0; i < job->counts[PER_CONTACT]; i++)
         share_inheritance(index, &forces[i], i);
@@ -162,8 +164,10 @@ static void keep_on_host(const warm_cache *cache, const solve_job *job)
 {
     cache_entry *entries = cache->entries.host.data;
     const cached_forces *forces = cache->warm_starts.host.data;
-    for (uint32_t i = 0; i < job->counts[PER_CONTACT]; i++)
-        entries[i] = remember_manifold(describe_on_host(job, i), forces[i]);
+    for (uint32_t i = 0; i < job->counts[PER_CONTACT]; i++) {
+        cache_entry fresh = describe_on_host(job, i);
+        remember_manifold(&fresh, &forces[i], &entries[i]);
+    }
 }
 
 static void run_on_host(const warm_cache *cache, runtime *rt, const solve_job *job,

@@ -16,9 +16,10 @@ __kernel void cache_match(__global const cache_entry *entries, __global uint *in
 {
     uint i = get_global_id(0);
     if (i < contact_count) {
-        cache_entry fresh = describe_manifold(contacts, i, bodies, body_count);
-        warm_starts[i] =
-            match_manifold(view_cache_index(index, slot_count, entry_count), entries, &fresh, i);
+        cache_entry fresh;
+        describe_manifold(contacts, i, bodies, body_count, &fresh);
+        match_manifold(view_cache_index(index, slot_count, entry_count), entries, &fresh, i,
+                       &warm_starts[i]);
     }
 }
 
@@ -35,7 +36,9 @@ __kernel void cache_store(__global cache_entry *entries, __global const uint *bo
                           __global const cached_forces *warm_starts)
 {
     uint i = get_global_id(0);
-    if (i < contact_count)
-        entries[i] =
-            remember_manifold(describe_manifold(contacts, i, bodies, body_count), warm_starts[i]);
+    if (i < contact_count) {
+        cache_entry fresh;
+        describe_manifold(contacts, i, bodies, body_count, &fresh);
+        remember_manifold(&fresh, &warm_starts[i], &entries[i]);
+    }
 }

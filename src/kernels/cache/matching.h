@@ -76,40 +76,43 @@ MATH float squared_distance(vec3 a, vec3 b)
 
 MATH u32 unsigned_body_index(u32 word)
 {
-    return word >> 31 ? 0u - word : word;
+    return fewer(word, 0u - word);
 }
 
-/* Bullet3's manifold `which`, with no forces. One that is unfit to be matched gives all zeros. */
-MATH cache_entry describe_manifold(GLOBAL const u32 *contacts, u32 which, GLOBAL const u32 *bodies,
-                                   u32 body_count)
+/* Bullet3's manifold `which`, with no forces. One that is unfit to be matched has no points. Large
+ * results go through pointers here: Oclgrind cannot run what LLVM makes of returning them. */
+MATH void describe_manifold(GLOBAL const u32 *contacts, u32 which, GLOBAL const u32 *bodies,
+                            u32 body_count, cache_entry *entry)
 {
     GLOBAL const u32 *contact = contacts + (size_t)which * BULLET3_CONTACT_QUADS * 4;
-    cache_entry unfit = {0}, entry = {0};
+    const cache_entry zeros = {0};
+    *entry = zeros;
     quad normal = load_quad(contact, CACHE_NORMAL_QUAD);
     u32 a = unsigned_body_index(load_word(contact, CACHE_BODY_A_WORD));
     u32 b = unsigned_body_index(load_word(contact, CACHE_BODY_A_WORD + 1));
     if (a >= body_count || b >= body_count || a == b || !(normal.w >= 1.0f && normal.w <= 4.0f))
-        return unfit;
-    entry.swapped = a > b;
-    entry.key[0] = entry.swapped ? b : a;
-    entry.key[1] = entry.swapped ? a : b;
-    entry.key[2] = load_word(contact, CACHE_CHILD_A_WORD + entry.swapped);
-    entry.key[3] = load_word(contact, CACHE_CHILD_A_WORD + 1 - entry.swapped);
-    entry.normal = vec3_scale(quad_xyz(normal), entry.swapped ? -1.0f : 1.0f);
-    entry.point_count = (u32)normal.w;
+        return;
+    entry->swapped = a > b;
+    entry->key[0] = entry->swapped ? b : a;
+    entry->key[1] = entry->swapped ? a : b;
+    entry->key[2] = load_word(contact, CACHE_CHILD_A_WORD + entry->swapped);
+    entry->key[3] = load_word(contact, CACHE_CHILD_A_WORD + 1 - entry->swapped);
+    entry->normal = vec3_scale(quad_xyz(normal), entry->swapped ? -1.0f : 1.0f);
+    entry->point_count = (u32)normal.w;
 
-    GLOBAL const u32 *low = bodies + (size_t)entry.key[0] * BULLET3_BODY_QUADS * 4;
-    GLOBAL const u32 *high = bodies + (size_t)entry.key[1] * BULLET3_BODY_QUADS * 4;
+    GLOBAL const u32 *low = bodies + (size_t)entry->key[0] * BULLET3_BODY_QUADS * 4;
+    GLOBAL const u32 *high = bodies + (size_t)entry->key[1] * BULLET3_BODY_QUADS * 4;
     bool high_is_lighter = bits_float(load_word(high, CACHE_INVERSE_MASS_WORD)) >
                            bits_float(load_word(low, CACHE_INVERSE_MASS_WORD));
     vec3 origin = quad_xyz(load_quad(high_is_lighter ? high : low, 0));
-    float share = 1.0f / (float)entry.point_count;
-    for (u32 i = 0; i < entry.point_count; i++) {
-        entry.points[i] = vec3_sub(quad_xyz(load_quad(contact, i)), origin);
-        entry.centre = vec3_add_scaled(entry.centre, entry.points[i], share);
+    float share = 1.0f / (float)entry->point_count;
+    for (u32 i = 0; i < entry->point_count; i++) {
+        entry->points[i] = vec3_sub(quad_xyz(load_quad(contact, i)), origin);
+        entry->centre = vec3_add_scaled(entry->centre, entry->points[i], share);
     }
     /* A point that is not finite makes the centre so. */
-    return vec3_is_finite(entry.centre) && vec3_is_finite(entry.normal) ? entry : unfit;
+    if (!vec3_is_finite(entry->centre) || !vec3_is_finite(entry->normal))
+        entry->point_count = 0;
 }
 
 /* ---- The table ------------------------------------------------------------------------------- */
@@ -229,22 +232,22 @@ MATH void inherit_patch(const cache_entry *old, const cache_entry *fresh, cached
         forces->internal[i] = same_order ? old->forces.internal[i] : 0.0f;
 }
 
-/* Returns the warm start of new manifold `which`, and notes whose heir it is. */
-MATH cached_forces match_manifold(cache_index index, GLOBAL const cache_entry *entries,
-                                  const cache_entry *fresh, u32 which)
+/* Writes the warm start of new manifold `which`, and notes whose heir it is. */
+MATH void match_manifold(cache_index index, GLOBAL const cache_entry *entries,
+                         const cache_entry *fresh, u32 which, GLOBAL cached_forces *warm_start)
 {
     cached_forces forces = {0};
     u32 choice = fresh->point_count > 0 ? nearest_entry(index, entries, fresh) : NO_ENTRY;
     index.choices[which] = NO_ENTRY;
-    if (choice == NO_ENTRY)
-        return forces;
-    cache_entry old = entries[choice];
-    if (inherit_points(&old, fresh, &forces)) {
-        inherit_patch(&old, fresh, &forces);
-        index.choices[which] = choice;
-        shared_add(&index.heirs[choice], 1u);
+    if (choice != NO_ENTRY) {
+        cache_entry old = entries[choice];
+        if (inherit_points(&old, fresh, &forces)) {
+            inherit_patch(&old, fresh, &forces);
+            index.choices[which] = choice;
+            shared_add(&index.heirs[choice], 1u);
+        }
     }
-    return forces;
+    *warm_start = forces;
 }
 
 /* When one manifold becomes several, each taking all of its force would launch the body. */
@@ -275,12 +278,15 @@ MATH bool is_sound_entry(const cache_entry *entry)
     return sound;
 }
 
-/* What to keep of a manifold after the solve. */
-MATH cache_entry remember_manifold(cache_entry entry, cached_forces forces)
+/* Keeps a manifold after the solve, or zeros if it is unfit to be matched. */
+MATH void remember_manifold(cache_entry *entry, GLOBAL const cached_forces *forces,
+                            GLOBAL cache_entry *kept)
 {
-    cache_entry unfit = {0};
-    entry.forces = forces;
-    return entry.point_count > 0 && is_sound_entry(&entry) ? entry : unfit;
+    const cache_entry zeros = {0};
+    entry->forces = *forces;
+    if (entry->point_count == 0 || !is_sound_entry(entry))
+        *entry = zeros;
+    *kept = *entry;
 }
 
 #endif
