@@ -9,19 +9,30 @@
 #include "math/contact_block.h"
 #include "math/step.h"
 
+/* Returns `gained`, the change in the patch's motion so far, with this point's added. */
+MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
+                       real impulse[POINTS], wvec3 gained)
+{
+    wvec3 response = point_response(c, i);
+    /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
+    real mass = winverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
+    real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), 0.0f);
+    gained = wvec3_add_scaled(gained, response, next - impulse[i]);
+    impulse[i] = next;
+    return gained;
+}
+
 /* `slack` is how much faster than it must each point opens, under the impulses as they come in.
  * Returns the change in the patch's motion. */
 MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS],
                         bool thorough)
 {
-    wvec3 gained = solve_block(c, slack, impulse, thorough);
-    EACH_POINT (i) {
-        wvec3 response = point_response(c, i);
-        /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
-        real mass = winverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
-        real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), 0.0f);
-        gained = wvec3_add_scaled(gained, response, next - impulse[i]);
-        impulse[i] = next;
+    wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
+    /* Points that are not in use come last, and would add only zeros. */
+    if (ANY(c->gap[1] < NO_POINT || c->gap[2] < NO_POINT || c->gap[3] < NO_POINT)) {
+        UNROLL
+        for (int i = 1; i < POINTS; i++)
+            gained = solve_point(c, i, slack, impulse, gained);
     }
     return gained;
 }

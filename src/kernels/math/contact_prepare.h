@@ -6,8 +6,6 @@
 #include "math/contact_burden.h"
 #include "math/step.h"
 
-/* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
-#define NO_POINT 0x1p80f
 /* The overlap that Bullet3's mode leaves alone, m. */
 #define BULLET3_SLOP 0.005f
 #define RIGID_SLOP_SHARE 0.01f

@@ -6,6 +6,8 @@
 #include "math/vector.h"
 
 #define POINTS 4
+/* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
+#define NO_POINT 0x1p80f
 #define EACH_POINT(i)                                                                              \
     UNROLL                                                                                         \
     for (int i = 0; i < POINTS; i++)

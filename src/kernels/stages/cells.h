@@ -49,7 +49,9 @@ MATH u32 claim_cell(const solve_view *view, u32 body, grid_place own, u32 grid, 
 {
     u32 size = view->setup->table_size;
     GLOBAL u32 *table = POOL(view, u32, cell_table) + (size_t)grid * size;
-    u32 at = hash_below(mixed(mixed(mixed(mixed(0, own.x), own.y), own.z), own.world), size);
+    u32 sum =
+        own.x * 0x8DA6B343u + own.y * 0xD8163841u + own.z * 0xCB1AB31Fu + own.world * 0x165667B1u;
+    u32 at = hash_below(mixed(0, sum), size);
     for (;; at = at + 1 == size ? 0 : at + 1) {
         u32 owner =
             alone && table[at] != NONE ? table[at] : shared_compare_swap(table + at, NONE, body);
