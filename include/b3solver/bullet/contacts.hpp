@@ -8,6 +8,7 @@
 #define B3SOLVER_BULLET_CONTACTS_HPP
 
 #include <b3solver/bullet/bodies.hpp>
+#include <b3solver/bullet/corners.hpp>
 #include <b3solver/bullet/warm_start.hpp>
 
 #include <atomic>
@@ -247,6 +248,7 @@ inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const 
     if (status != B3SOLVER_OK)
         return status;
     for_each(workers, [&](size_t i) {
+        restore_corners(*m_entries[i].manifold, m_entries[i].b < 0);
         cut_into_patches(m_entries[i]);
         pack_patch(i, 0, bodies, info.m_linearSlop);
     });
