@@ -5,14 +5,16 @@
  *     btDiscreteDynamicsWorld world(&dispatcher, &broadphase, &solver, &configuration);
  *
  * The adapter prints nothing and throws nothing of its own: look at getStatus(), or set an error
- * callback. Like a b3solver, it serves one thread at a time. The namespace b3solver_bullet and the
- * headers under b3solver/bullet/ are its private parts, and may change in any release. */
+ * callback. Like a b3solver, it serves one thread at a time. A world does not own it, and may be
+ * destroyed before or after it, but must not step once it is gone. The namespace b3solver_bullet
+ * and the headers under b3solver/bullet/ are its private parts, and may change in any release. */
 #ifndef B3SOLVER_BULLET_HPP
 #define B3SOLVER_BULLET_HPP
 
 #include <b3solver/b3solver.h>
 #include <b3solver/bullet/contacts.hpp>
 #include <b3solver/bullet/joints.hpp>
+#include <b3solver/bullet/pace.hpp>
 
 #include <BulletDynamics/ConstraintSolver/btConstraintSolver.h>
 
@@ -196,6 +198,7 @@ public:
     {
         m_contacts.forget();
         m_joints.forget();
+        m_pace.forget();
     }
 
     /* None of Bullet's types, since callers cast a solver by its type. */
@@ -251,12 +254,14 @@ private:
     b3solver_status pack(const btContactSolverInfo &info, b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.packSeconds);
+        m_pace.begin(static_cast<float>(info.m_timeStep));
         m_contacts.select(m_bodies);
         b3solver_status status = m_bodies.pack(m_solver, m_workers, info, problem);
         if (status == B3SOLVER_OK)
             status = m_contacts.pack(m_solver, m_workers, m_bodies, info, problem);
         if (status == B3SOLVER_OK)
-            status = m_joints.pack(m_solver, m_bodies, info, m_params.substeps, problem);
+            status =
+                m_joints.pack(m_solver, m_bodies, info, m_params.substeps, m_pace.usual(), problem);
         m_statistics.bodies = problem.body_count;
         m_statistics.contacts = problem.contact_count;
         m_statistics.joints = problem.joint_count;
@@ -272,7 +277,7 @@ private:
         params.gravity[0] = params.gravity[1] = params.gravity[2] = 0;
         params.bounce_threshold = static_cast<float>(
             btClamped(info.m_restitutionVelocityThreshold, btScalar(0), btScalar(1e18)));
-        return b3solver_solve_contacts(m_solver, &params, &problem);
+        return m_pace.solve(m_solver, params, problem);
     }
 
     void write_back(const btContactSolverInfo &info)
@@ -333,6 +338,7 @@ private:
     b3solver_bullet::Bodies m_bodies;
     b3solver_bullet::Contacts m_contacts;
     b3solver_bullet::Joints m_joints;
+    b3solver_bullet::Pace m_pace;
 };
 
 #endif

@@ -223,6 +223,36 @@ void changing_step(World &world, Log &log)
     log.answer("impulse", contact_impulse(world, cube, ground).y(), g * world.dt, 2e-3);
 }
 
+/* A game that steps by its frame time has frames of almost no length, and hitches. */
+void erratic_step(World &world, Log &log)
+{
+    world.add_ground();
+    btRigidBody *top = nullptr;
+    for (int i = 0; i < 6; i++)
+        top = &add_cube(world, btVector3(0, 0.5 + i, 0));
+    const btRigidBody &link = add_chain(world, btVector3(10, 10, 0), btVector3(0.5, 0, 0), 10, 1);
+    world.step(120);
+    const btVector3 rest = position(*top);
+    world.dt = btScalar(1e-4);
+    world.step();
+    world.dt = btScalar(1) / 60;
+    world.step(5);
+    log.answer("the stack after one short step", position(*top).distance(rest), 0, 1e-4);
+
+    const btScalar rates[] = {30, 60, 144, 45, 10000, 90, 240, 60, 1000, 60, 120};
+    btScalar highest = 0, fastest = 0;
+    for (int i = 0; i < 600; i++) {
+        world.dt = 1 / rates[i * i % 23 % 11];
+        world.step();
+        highest = btMax(highest, position(*top).y());
+        fastest = btMax(fastest, speed(link));
+    }
+    log.holds("the stack never lifts off", highest <= 5.5);
+    log.answer("it stands", position(*top).y(), 5.5, 0.05);
+    /* The chain's centre can fall 2.5 m, which would give all its energy to one link in ten. */
+    log.holds("the chain has no more than its energy", fastest < btSqrt(2 * g * 2.5 * 10));
+}
+
 } // namespace
 
 std::vector<Scenario> body_scenarios()
@@ -237,5 +267,6 @@ std::vector<Scenario> body_scenarios()
             SCENARIO(no_response),
             SCENARIO(pose_reaches_the_motion_state),
             SCENARIO(continuous_collision),
-            SCENARIO(changing_step)};
+            SCENARIO(changing_step),
+            SCENARIO(erratic_step)};
 }

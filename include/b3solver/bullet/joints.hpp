@@ -92,7 +92,7 @@ public:
     }
 
     b3solver_status pack(b3solver *solver, Bodies &bodies, const btContactSolverInfo &info,
-                         uint32_t substeps, b3solver_problem &problem)
+                         uint32_t substeps, btScalar usual_step, b3solver_problem &problem)
     {
         const btScalar n = static_cast<btScalar>(btMax(substeps, 1u));
         const btScalar lead_time = info.m_timeStep * (n - 1) / (2 * n);
@@ -102,7 +102,7 @@ public:
             if (status != B3SOLVER_OK)
                 return status;
         }
-        steady_bodies(bodies, problem.body_count, info.m_timeStep);
+        steady_bodies(bodies, problem.body_count, usual_step);
         problem.joint_count = m_joint_count;
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();
