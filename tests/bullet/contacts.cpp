@@ -16,23 +16,52 @@ void applied_impulses(World &world, Log &log)
                    1e-3);
 }
 
-void sliding(World &world, Log &log)
+void slide_on(btRigidBody &ground, World &world, Log &log)
 {
-    btRigidBody &ground = world.add_ground();
     btRigidBody &cube = add_cube(world, btVector3(0, 0.5, 0));
     world.step(30);
     cube.setLinearVelocity(btVector3(4, 0, 3));
     btVector3 reported(0, 0, 0);
-    for (int i = 0; i < 30; i++) {
+    btScalar error = 0, spin = 0;
+    for (int i = 1; i <= 30; i++) {
         world.step();
         reported += contact_impulse(world, cube, ground);
+        error = btMax(error, btFabs(speed(cube) - (5 - g / 2 * i * world.dt)));
+        spin = btMax(spin, cube.getAngularVelocity().length());
     }
-    /* Bullet finds only two or three corners of a fast cube, so it rocks and its load varies. */
-    log.answer("friction over load", (5 - speed(cube)) / reported.y(), 0.5, 2e-3);
+    log.answer("worst error in speed", error, 0, 1e-3);
+    log.answer("rocking", spin, 0, 1e-3);
     log.answer("reported friction", reported.x(), cube.getLinearVelocity().x() - 4, 1e-4);
     world.step(60);
     log.answer("stops at x", position(cube).x(), 2, 0.02);
     log.answer("stops at z", position(cube).z(), 1.5, 0.02);
+}
+
+void sliding(World &world, Log &log)
+{
+    slide_on(world.add_ground(), world, log);
+}
+
+void sliding_on_a_plane(World &world, Log &log)
+{
+    const btVector3 up(0, 1, 0);
+    slide_on(world.add(world.shape<btStaticPlaneShape>(up, 1), 0, -up), world, log);
+}
+
+/* The corners that the adapter puts back must not carry a box beyond its support. */
+void sliding_off_a_ledge(World &world, Log &log)
+{
+    world.add(world.box(4, 20, 4), 0, btVector3(0, -10, 0));
+    btRigidBody &cube = add_cube(world, btVector3(0, 0.5, 0));
+    world.step(30);
+    cube.setLinearVelocity(btVector3(8, 0, 0));
+    while (position(cube).x() < 2.5)
+        world.step();
+    const btVector3 leaving = cube.getLinearVelocity();
+    world.step(6);
+    log.answer("in free fall",
+               cube.getLinearVelocity().distance(leaving - btVector3(0, 6 * g * world.dt, 0)), 0,
+               1e-4);
 }
 
 void slope(World &world, Log &log)
@@ -131,12 +160,10 @@ void conveyor(World &world, Log &log)
     log.answer("while it slips", after.getLinearVelocity().x(), 1, 0.03);
     world.step(48);
     const btScalar before_x = position(before).x(), after_x = position(after).x();
-    /* Bullet's detection may find only some corners of a moving cube, which then rocks and walks
-     * along the belt under either solver. */
     world.step(120);
-    log.fault("walk in 2 s, if added before the belt", btFabs(position(before).x() - before_x - 4),
-              1e-3);
-    log.fault("if added after it", btFabs(position(after).x() - after_x - 4), 1e-3);
+    log.answer("carried in 2 s, if added before the belt", position(before).x() - before_x, 4,
+               1e-4);
+    log.answer("if added after it", position(after).x() - after_x, 4, 1e-4);
 }
 
 void processing_threshold(World &world, Log &log)
@@ -176,6 +203,8 @@ std::vector<Scenario> contact_scenarios()
 {
     return {SCENARIO(applied_impulses),
             SCENARIO(sliding),
+            SCENARIO(sliding_on_a_plane),
+            SCENARIO(sliding_off_a_ledge),
             SCENARIO(slope),
             SCENARIO(restitution),
             SCENARIO(bounce_threshold),

@@ -31,12 +31,42 @@ void drop(World &world, const std::vector<btCollisionShape *> &shapes, int count
     }
 }
 
-/* Watches the next second. Steadiness is judged against Bullet's solver. Overlap is not, as our
- * contacts are springs that a load compresses; it must be small beside Bullet's collision
- * margin. The deepest is a matter of chance under either solver, as friction jams some wedges. */
+/* What a force at one point does to the acceleration of another. */
+btVector3 response(const btCollisionObject *object, const btVector3 &force, const btVector3 &at,
+                   const btVector3 &of)
+{
+    const btRigidBody &body = *btRigidBody::upcast(object);
+    const btVector3 turn = body.getInvInertiaTensorWorld() * (at - position(body)).cross(force);
+    return force * body.getInvMass() + turn.cross(of - position(body));
+}
+
+/* Our contacts are springs of 40 Hz: a point gives by F / (m w^2), and on a small face by up to
+ * five times that (docs/physics.md). Bullet's are rigid. */
+btScalar spring_travel(World &world, const btPersistentManifold &manifold,
+                       const btManifoldPoint &point)
+{
+    if (world->getConstraintSolver()->getSolverType() == BT_SEQUENTIAL_IMPULSE_SOLVER)
+        return 0;
+    btVector3 apart(0, 0, 0);
+    for (int i = 0; i < manifold.getNumContacts(); i++) {
+        const btManifoldPoint &at = manifold.getContactPoint(i);
+        const btVector3 force = at.m_normalWorldOnB * at.getAppliedImpulse() / world.dt;
+        apart +=
+            response(manifold.getBody0(), force, at.m_positionWorldOnA, point.m_positionWorldOnA);
+        apart +=
+            response(manifold.getBody1(), force, at.m_positionWorldOnB, point.m_positionWorldOnB);
+    }
+    const btScalar omega = SIMD_2_PI * 40;
+    return 5 * btMax(btScalar(0), apart.dot(point.m_normalWorldOnB)) / (omega * omega);
+}
+
+/* Watches the next second. Speed, and the overlap that the load on a spring does not account for,
+ * are judged against Bullet's solver. The whole overlap must stay within Bullet's collision margin.
+ */
 void log_rest(World &world, Log &log, btScalar floor)
 {
     btScalar speeds = 0, count = 0, overlaps = 0, points = 0, deepest = 0, lowest = BT_LARGE_FLOAT;
+    btScalar unexplained = 0;
     for (int i = 0; i < 60; i++) {
         world.step();
         for (const auto &body : world.bodies()) {
@@ -46,13 +76,17 @@ void log_rest(World &world, Log &log, btScalar floor)
             count++;
             lowest = btMin(lowest, position(*body).y());
         }
-        for_each_point(world, [&](const btPersistentManifold &, const btManifoldPoint &point) {
+        for_each_point(world, [&](const btPersistentManifold &manifold,
+                                  const btManifoldPoint &point) {
             overlaps += btMax(btScalar(0), -point.getDistance());
             points += point.getDistance() < 0;
             deepest = btMax(deepest, -point.getDistance());
+            unexplained =
+                btMax(unexplained, -point.getDistance() - spring_travel(world, manifold, point));
         });
     }
     log.fault("mean speed", speeds / count, 1e-3);
+    log.fault("deepest overlap beyond the spring's", unexplained, 0);
     log.answer("mean overlap", overlaps / points, 0, CONVEX_DISTANCE_MARGIN / 10);
     log.answer("deepest overlap", deepest, 0, CONVEX_DISTANCE_MARGIN);
     log.holds("nothing fell through", lowest > floor);

@@ -189,9 +189,12 @@ void a_tumbled_pile_converges(void **state)
         assert_true(after.speed_rms < 2 * before.speed_rms);
         residual = after.residual_rms;
     }
-    /* Overlaps that friction has wedged cannot all open at once; coming to rest is always possible.
-     */
-    assert_true(solve(solver, pile, 1000, false).residual_rms < before.residual_rms / 100);
+    /* Opening overlaps against the friction that wedges them is slow. Either alone is quick. */
+    const double converged = before.residual_rms / 100;
+    assert_true(solve(solver, pile, 1000, false).residual_rms < converged);
+    for (b3solver_bullet3_contact &contact : pile.contacts)
+        contact.friction = 0;
+    assert_true(solve(solver, pile, 1000).residual_rms < converged);
 }
 
 void the_order_of_real_contacts_does_not_matter(void **state)
