@@ -91,6 +91,10 @@ TEST_EVERYWHERE(missing_arrays)
     assert_refused(solver, b3solver_solve_contacts(solver, NULL, NULL), INVALID, "problem");
     b3solver_problem uninitialised = {0};
     assert_refused(solver, b3solver_solve_contacts(solver, NULL, &uninitialised), INVALID, "size");
+    b3solver_problem from_the_future = B3SOLVER_PROBLEM_INIT;
+    from_the_future.reserved = 1;
+    assert_refused(solver, b3solver_solve_contacts(solver, NULL, &from_the_future), INVALID,
+                   "reserved");
 }
 
 static void expect_buffer_refused(b3solver *solver, const trial *valid, job_array array,

@@ -73,6 +73,15 @@ static bool take_params(b3solver *solver, const b3solver_params *params, b3solve
                             params ? params : &defaults) == B3SOLVER_OK;
 }
 
+/* A later release can give the field a meaning only if this one insists on 0. */
+static bool reserved_is_zero(b3solver *solver, uint32_t reserved)
+{
+    if (reserved != 0)
+        b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "problem->reserved is not 0");
+    return reserved == 0;
+}
+
 static b3solver_status refusal(const b3solver *solver)
 {
     return solver ? solver->rt.errors.status : B3SOLVER_ERROR_INVALID_ARGUMENT;
@@ -97,7 +106,8 @@ b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params 
     b3solver_params chosen;
     b3solver_problem p;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK)
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK ||
+        !reserved_is_zero(solver, p.reserved))
         return refusal(solver);
     solve_job job = {
         .params = chosen, .static_index = -1, .counts = NATIVE_COUNTS(p), .host = NATIVE_ARRAYS(p)};
@@ -114,7 +124,8 @@ b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_param
     if (done)
         *done = NULL;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK)
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK ||
+        !reserved_is_zero(solver, p.reserved))
         return refusal(solver);
     solve_job job = {.params = chosen,
                      .on_device = true,
