@@ -4,7 +4,10 @@
  * at a time; different solvers may run in different threads at once.
  *
  * A struct that starts with `size` may grow at its end in later releases. Initialise it with its
- * _INIT macro, then set fields by name. */
+ * _INIT macro, then set fields by name, and leave `reserved` at 0. An older library refuses a field
+ * that it does not know unless that is 0, and writes 0 to one that is an output.
+ *
+ * A call keeps no pointer that it is given, except callbacks and their `user` pointers. */
 #ifndef B3SOLVER_B3SOLVER_H
 #define B3SOLVER_B3SOLVER_H
 
@@ -190,17 +193,20 @@ B3SOLVER_API int b3solver_is_lost(const b3solver *solver);
 #define B3SOLVER_MAX_SUBSTEPS 1024u
 #define B3SOLVER_MAX_ITERATIONS 65536u
 
-/* Skip the determinism sort. Results still repeat, but depend on the order of the manifolds, and
+/* Solve manifolds in the order given. Results still repeat, but depend on that order, and
  * duplicates are solved rather than found. */
 #define B3SOLVER_FLAG_NO_SORT 0x1u
 /* Batch all manifolds in one level, a launch a batch, rather than cell by cell. */
 #define B3SOLVER_FLAG_GLOBAL_BATCHES 0x2u
-/* Measure b3solver_report.residual, at the cost of about one more sweep. */
+/* Measure b3solver_report.residual, which b3solver_wait returns. It costs about one more sweep, and
+ * changes no other output. */
 #define B3SOLVER_FLAG_RESIDUAL 0x4u
 /* Run the host version of every stage beside the device's, and fail with B3SOLVER_ERROR_MISMATCH
  * at the first stage and record that differ. Slow, and makes any call wait for the device. */
 #define B3SOLVER_FLAG_CHECK 0x8u
 
+/* Every float must be finite and, but for gravity, not negative; `dt` and `cell_size` must be 0 or
+ * from 1e-12 to 1e12. Anything else is refused, as are unknown flags. */
 typedef struct b3solver_params {
     uint32_t size;
     uint32_t flags; /* B3SOLVER_FLAG_* */
@@ -220,7 +226,8 @@ typedef struct b3solver_params {
     float max_push_speed;      /* m/s at which overlap resolves, at most */
     float bounce_threshold;    /* m/s; slower impacts do not bounce */
     /* Side of the cells that group the work, m: best at 4 to 6 times the distance between touching
-     * bodies. 0 chooses it from the data at each solve. */
+     * bodies. It changes the order of solving, and so the bits. 0 chooses it from the data at each
+     * solve, and puts a small problem in one huge cell: see b3solver_report.cell_size. */
     float cell_size;
     uint32_t reserved;
 } b3solver_params;
@@ -234,8 +241,9 @@ typedef struct b3solver_params {
 /* ---- Solving --------------------------------------------------------------------------------- */
 
 /* One step's input and output, in host arrays. All are the caller's, are indexed in the caller's
- * order, and must not overlap. An optional array may be NULL, as may one whose count is 0. The
- * solver remembers nothing of them: a solve is a pure function of params and problem. */
+ * order, and are aligned to 4 bytes. One that is written must overlap no other. An optional array
+ * may be NULL, as may one whose count is 0. The solver remembers nothing of them: a solve is a pure
+ * function of params and problem. */
 typedef struct b3solver_problem {
     uint32_t size;
     uint32_t body_count;
@@ -274,7 +282,8 @@ typedef struct b3solver_problem {
             NULL, NULL, NULL, NULL, NULL                                                           \
     }
 
-/* The same problem in buffers of the solver's context, each holding its records from offset 0. */
+/* The same problem in buffers of the solver's context, each holding its records from offset 0.
+ * Inputs may be read-only. Outputs must be read-write, since kernels add to them. */
 typedef struct b3solver_device_problem {
     uint32_t size;
     uint32_t body_count;
@@ -315,7 +324,9 @@ B3SOLVER_API b3solver_status b3solver_solve_contacts(b3solver *solver,
 
 /* Enqueues one step after the events in `wait_list`, and flushes the queue. It does not wait for
  * the device. If `done` is not NULL it receives an event, which the caller releases, that completes
- * when the outputs are written. Bad records are treated as above and reported by b3solver_wait. */
+ * when the outputs are written; if the call fails it receives NULL. The structs may be reused as
+ * soon as the call returns, the buffers' contents only after that event. Bad records are treated as
+ * above and reported by b3solver_wait. The host back end fails with B3SOLVER_ERROR_NO_DEVICE. */
 B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
                                                        const b3solver_params *params,
                                                        const b3solver_device_problem *problem,
@@ -327,7 +338,7 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_RECORD_CONTACT 2u
 #define B3SOLVER_RECORD_JOINT 3u
 
-/* Why a record was left out. */
+/* Why a record was left out. Later releases may add causes and kinds of record. */
 #define B3SOLVER_CAUSE_NONE 0u
 #define B3SOLVER_CAUSE_NOT_FINITE 1u    /* a NaN or infinity, in it or in its side arrays */
 #define B3SOLVER_CAUSE_NEGATIVE_MASS 2u /* inverse mass, or inertia not positive semi-definite */
@@ -335,7 +346,7 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_CAUSE_SAME_BODY 4u     /* a body against itself */
 #define B3SOLVER_CAUSE_BAD_BODY 5u      /* one of its bodies was left out */
 #define B3SOLVER_CAUSE_POINT_COUNT 6u   /* outside 0 to 4 */
-#define B3SOLVER_CAUSE_NORMAL 7u        /* zero, or far from unit length */
+#define B3SOLVER_CAUSE_NORMAL 7u        /* shorter than 0.5 or longer than 2 */
 #define B3SOLVER_CAUSE_MATERIAL 8u      /* negative friction, or restitution outside 0 to 1 */
 #define B3SOLVER_CAUSE_DUPLICATE 9u     /* the same in every used field as an earlier manifold */
 #define B3SOLVER_CAUSE_ROW_RANGE 10u    /* rows out of range, too many, or shared between joints */
@@ -353,9 +364,11 @@ typedef struct b3solver_report {
     uint32_t first_bad_index;
     uint32_t first_bad_cause; /* B3SOLVER_CAUSE_* */
     /* With B3SOLVER_FLAG_RESIDUAL, the greatest speed at which a contact point still closes faster
-     * than its gap allows, m/s. Otherwise 0. */
+     * than its gap allows, m/s; joints are not measured. Otherwise 0. */
     float residual;
-    float cell_size;         /* the one used, m */
+    /* The one used, m. Where it was left to the solver, a problem small enough for one work-group
+     * (now up to 1,280 manifolds and joints) reports 1e9. */
+    float cell_size;
     uint32_t global_count;   /* manifolds and joints that fitted no cell */
     uint32_t global_batches; /* the batches that those needed */
     uint32_t crowded_bodies; /* bodies with so many contacts that their mass was split */

@@ -41,11 +41,12 @@ typedef struct b3solver_bullet3_contact {
 } b3solver_bullet3_contact;
 
 /* Solves one rigid step, changing only the velocities in `bodies`. The caller has already added
- * forces and integrates positions afterwards, so overlap deeper than 0.005 is pushed out through
+ * forces and integrates positions afterwards, so overlap deeper than 0.005 m is pushed out through
  * the velocity: a fifth of it a step, at no more than max_push_speed.
  *
  * Of `params` it uses flags, dt, iterations, max_push_speed, bounce_threshold and cell_size. NULL
- * means dt 1/60 and 4 iterations. `static_index` names one more fixed body; negative for none.
+ * means dt 1/60 and 4 iterations. The other fields have no effect, but must be valid.
+ * `static_index` names one more fixed body; negative for none.
  *
  * The work is enqueued after all that is on the solver's queue and before all that follows, and the
  * call does not wait for it. Bad arguments are refused at once; bad records are left out and

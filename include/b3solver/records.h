@@ -83,7 +83,9 @@ typedef struct b3solver_surface {
 
 /* What a manifold carries from one step to the next. Zero it for a new manifold; otherwise pass
  * back what the last step wrote, moving `normal` entries along with their points. It holds forces
- * on A rather than impulses, so it stays right when dt or the substep count changes. 64 bytes. */
+ * on A rather than impulses, so it needs no scaling when dt or the substep count changes. After a
+ * step far shorter than the next, pass back the older one instead, as for rows: such a step's
+ * forces can be huge. 64 bytes. */
 typedef struct b3solver_warm_start {
     float normal[B3SOLVER_MAX_POINTS]; /* N */
     float friction[3];                 /* N */
@@ -120,9 +122,9 @@ typedef struct b3solver_joint {
  * free side is a gap, which may close before the row acts. */
 typedef struct b3solver_row {
     float linear_a[3];
-    float target_velocity;
+    float target_velocity; /* m/s for a unit linear_a; rad/s for a unit angular_a alone */
     float angular_a[3];
-    float position_error;
+    float position_error; /* m or rad, likewise */
     float linear_b[3];
     float lower_impulse; /* over the whole step; may be -INFINITY */
     float angular_b[3];
