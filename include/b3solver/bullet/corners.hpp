@@ -85,9 +85,9 @@ inline void restore_on_plane(btPersistentManifold &manifold, const btBoxShape &b
     CornerSink sink(manifold);
     for (int i = 0; i < 4; i++) {
         btVector3 local = box.getHalfExtentsWithMargin();
-        local[axis] *= up[axis] > 0 ? -1 : 1;
-        local[(axis + 1) % 3] *= i % 2 ? -1 : 1;
-        local[(axis + 2) % 3] *= i / 2 ? -1 : 1;
+        local[axis] *= up[axis] > 0 ? btScalar(-1) : btScalar(1);
+        local[(axis + 1) % 3] *= i % 2 ? btScalar(-1) : btScalar(1);
+        local[(axis + 2) % 3] *= i / 2 ? btScalar(-1) : btScalar(1);
         const btVector3 corner = pose * local;
         const btScalar distance = normal.dot(corner - in_plane);
         sink.addContactPoint(normal, corner - normal * distance, distance);
