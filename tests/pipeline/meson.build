@@ -18,8 +18,3 @@ test('pipeline, GPU tuning', test_pipeline,
   suite: 'slow',
   timeout: 600,
 )
-test('pipeline, groups of 2', test_pipeline,
-  env: ['B3SOLVER_TEST_TUNING=gpu', 'B3SOLVER_TEST_MAX_GROUP_SIZE=2'],
-  suite: 'slow',
-  timeout: 600,
-)

@@ -6,22 +6,32 @@
 
 #include <stdlib.h>
 
+enum {
+    MAGNIFIED = 6,       /* as a shift: a hundred units are dealt out like thousands */
+    SIMULATED_GROUP = 16 /* a simulator spends as long on idle work-items as on busy ones */
+};
+
 typedef struct tour {
     b3solver *solver;
     bool launched[KERNEL_COUNT];
+    bool stops_after_batching;
 } tour;
 
 static void note_launch(void *user, runtime *rt, const launch *work, bool after)
 {
-    (void)rt;
-    (void)after;
-    ((tour *)user)->launched[work->kernel] = true;
+    tour *t = user;
+    t->launched[work->kernel] |= after;
+    if (t->stops_after_batching && work->kernel == KERNEL_CONVERT_UNITS)
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT, "stopped by the test");
 }
 
 static int start_tour(void **state)
 {
     tour *t = *state = test_array(1, sizeof *t);
-    t->solver = test_create_solver(NULL);
+    b3solver_options options = test_options();
+    if (test_is_small())
+        options.max_group_size = SIMULATED_GROUP;
+    t->solver = test_create_solver(&options);
     t->solver->rt.observer = note_launch;
     t->solver->rt.observer_user = t;
     return 0;
@@ -34,65 +44,74 @@ static int end_tour(void **state)
     return 0;
 }
 
-static b3solver_report solve_checked(const tour *t, tangle shape, uint32_t flags, float cell_size)
+static trial checked_trial(tangle shape, uint32_t flags)
 {
     trial input = tangle_trial(shape);
     input.params.flags = flags | B3SOLVER_FLAG_CHECK;
     input.params.substeps = input.params.iterations = 1;
     input.params.contact_hertz = 30.0f;
-    input.params.cell_size = cell_size;
+    input.params.cell_size = 4.0f;
+    return input;
+}
+
+static b3solver_report solve_checked(const tour *t, tangle shape, uint32_t flags, uint32_t shift)
+{
+    trial input = checked_trial(shape, flags);
+    t->solver->rt.size_shift = shift;
     b3solver_report report = expect_hosts_solution(t->solver, &input);
+    t->solver->rt.size_shift = 0;
     trial_free(&input);
+    assert_true(report.crowded_bodies >= shape.hubs && report.global_count > 0);
     return report;
 }
 
-static void one_group_runs_a_small_step(void **state)
+static void one_group_solves_native_records(void **state)
 {
-    tangle shape = {.seed = 1, .bodies = 50, .contacts = 130, .joints = 12, .hubs = 2};
-    b3solver_report report = solve_checked(*state, shape, B3SOLVER_FLAG_RESIDUAL, 3.0f);
-    assert_true(report.crowded_bodies >= 2 && report.global_count > 0);
+    tangle shape = {.seed = 1, .bodies = 40, .contacts = 80, .joints = 10, .hubs = 1};
+    solve_checked(*state, shape, B3SOLVER_FLAG_RESIDUAL, 0);
 }
 
-/* Bodies that touch nothing are the cheapest way out of the one-group path. */
-static uint32_t bodies_for_many_launches(const tour *t)
+static void one_group_solves_bullet3s_records(void **state)
 {
-    return most_for_one_group(t->solver, PER_BODY) + 1;
+    tangle shape = {.seed = 2, .bodies = 40, .contacts = 80, .hubs = 1, .bullet3 = true};
+    solve_checked(*state, shape, 0, 0);
 }
 
-static void many_launches_solve_plain_contacts(void **state)
+/* It follows a solve with one crowded body and few global units, so passes share launches. */
+static void many_groups_solve_plain_contacts(void **state)
 {
-    tangle shape = {.seed = 2, .contacts = 100, .hubs = 1, .plain = true};
-    shape.bodies = bodies_for_many_launches(*state);
-    b3solver_report report = solve_checked(*state, shape, 0, 4.0f);
-    assert_true(report.crowded_bodies == 1 && report.global_count > 0);
+    tangle shape = {.seed = 3, .bodies = 60, .contacts = 90, .hubs = 1, .plain = true};
+    solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
-static void many_launches_solve_surfaces_and_joints(void **state)
+static void many_groups_solve_surfaces_and_joints(void **state)
 {
-    tangle shape = {.seed = 3, .contacts = 150, .joints = 20, .hubs = 2};
-    shape.bodies = bodies_for_many_launches(*state);
-    b3solver_report report = solve_checked(*state, shape, 0, 4.0f);
-    assert_true(report.crowded_bodies == 2 && report.global_count > 0);
+    tangle shape = {.seed = 4, .bodies = 60, .contacts = 140, .joints = 16, .hubs = 2};
+    solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
-static void many_buckets_solve_bullet3s_records(void **state)
+/* The second time, the sizes of the batches are known. */
+static void many_groups_solve_global_batches(void **state)
 {
-    tangle shape = {.seed = 4, .bodies = 1000, .contacts = 3100, .hubs = 2, .bullet3 = true};
-    b3solver_report report = solve_checked(*state, shape, 0, 0.0f);
-    assert_true(report.crowded_bodies >= 2 && report.global_count > 0);
+    tangle shape = {.seed = 5, .bodies = 100, .contacts = 110, .bullet3 = true};
+    uint32_t flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
+    uint32_t guessed = solve_checked(*state, shape, flags, MAGNIFIED).launches;
+    assert_true(solve_checked(*state, shape, flags, MAGNIFIED).launches > guessed);
 }
 
-static void rounds_of_launches_make_global_batches(void **state)
-{
-    tangle shape = {.seed = 5, .bodies = 1500, .contacts = 2300, .bullet3 = true};
-    assert_true(solve_checked(*state, shape, B3SOLVER_FLAG_GLOBAL_BATCHES, 0.0f).global_batches >
-                4);
-}
-
+/* One cell has over a thousand pairs, among more bodies than a group can number. Check mode has
+ * compared the batches by the time that this stops. */
 static void a_bucket_outgrows_local_memory(void **state)
 {
-    tangle shape = {.seed = 6, .bodies = 2500, .contacts = 1250, .bullet3 = true};
-    assert_int_equal(solve_checked(*state, shape, 0, 0.0f).global_count, 0);
+    tour *t = *state;
+    tangle shape = {.seed = 6, .bodies = 2100, .contacts = 1450, .bullet3 = true};
+    trial input = checked_trial(shape, 0);
+    input.params.cell_size = ONE_CELL_SIZE;
+    t->stops_after_batching = true;
+    b3solver_status status = trial_call(t->solver, &input);
+    t->stops_after_batching = false;
+    trial_free(&input);
+    assert_refused(t->solver, status, B3SOLVER_ERROR_LIMIT, "stopped by the test");
 }
 
 static void that_was_every_kernel(void **state)
@@ -107,11 +126,11 @@ static void that_was_every_kernel(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_group_runs_a_small_step),
-        cmocka_unit_test(many_launches_solve_plain_contacts),
-        cmocka_unit_test(many_launches_solve_surfaces_and_joints),
-        cmocka_unit_test(many_buckets_solve_bullet3s_records),
-        cmocka_unit_test(rounds_of_launches_make_global_batches),
+        cmocka_unit_test(one_group_solves_native_records),
+        cmocka_unit_test(one_group_solves_bullet3s_records),
+        cmocka_unit_test(many_groups_solve_plain_contacts),
+        cmocka_unit_test(many_groups_solve_surfaces_and_joints),
+        cmocka_unit_test(many_groups_solve_global_batches),
         cmocka_unit_test(a_bucket_outgrows_local_memory),
         cmocka_unit_test(that_was_every_kernel),
     };

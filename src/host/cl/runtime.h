@@ -81,7 +81,15 @@ typedef struct runtime {
     pending_trace pending[MAX_PENDING_TRACES];
     launch_observer *observer;
     void *observer_user;
+    uint32_t size_shift; /* 0, except in tests: see apparent_size */
 } runtime;
+
+/* The size by which work is dealt out. A test can magnify it, so that a problem small enough for a
+ * simulator takes the paths of a large one. */
+static inline uint32_t apparent_size(const runtime *rt, uint32_t count)
+{
+    return count << rt->size_shift;
+}
 
 /* Opens the device that `options` names, or adopts `queue` if that is not NULL, and builds the
  * program. `rt` starts as zeros, apart from its allocator and log. Close it even after a failure.

@@ -16,7 +16,7 @@ static void on_device(solve_run *run)
     const solve_setup *setup = &run->plan.setup;
     bool guessed = run->earlier && !(setup->flags & SETUP_GLOBAL_BATCHES);
     uint32_t expected = fewer(guessed ? run->earlier->global_count : NONE, setup->unit_count);
-    bool many = expected > FEW_UNITS;
+    bool many = apparent_size(run->rt, expected) > FEW_UNITS;
     if (many) {
         LAUNCH_EACH(run, KERNEL_RANK_GLOBAL_UNITS, expected, WIDE_GROUP, CALLER_ARGS(run),
                     ARG_WORK(run, WORK_KEYS));

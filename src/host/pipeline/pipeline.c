@@ -29,6 +29,7 @@ uint32_t b3solver_groups_for(const runtime *rt, uint32_t count, uint32_t size)
 {
     if (!rt->cpu_tuning)
         return divide_up(count, min_u32(size, rt->group_limit));
+    count = apparent_size(rt, count);
     if (count <= CPU_LEAST_SHARED)
         return count > 0;
     return min_u32(count / CPU_ITEMS_A_GROUP,

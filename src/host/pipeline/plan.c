@@ -79,7 +79,8 @@ static uint64_t lay_out_pool(solve_setup *setup)
 static void choose_buckets(const runtime *rt, solve_plan *plan)
 {
     solve_setup *setup = &plan->setup;
-    uint32_t units = setup->unit_count, cores = max_u32(rt->device.compute_units, 1);
+    uint32_t units = apparent_size(rt, setup->unit_count);
+    uint32_t cores = max_u32(rt->device.compute_units, 1);
     bool cpu = rt->cpu_tuning || !rt->queue;
     uint32_t alone = cpu ? CPU_ALONE_UNITS : GPU_ALONE_UNITS;
     uint32_t buckets = 1;

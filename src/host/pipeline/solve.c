@@ -41,11 +41,16 @@ static uint32_t expected_batch_size(const solve_run *run, uint32_t batch)
                  setup->unit_count);
 }
 
+static bool is_large_batch(const solve_run *run, uint32_t batch)
+{
+    return apparent_size(run->rt, expected_batch_size(run, batch)) > SMALL_BATCH;
+}
+
 /* Large batches get a launch each, and one group takes all that follow them. */
 static void sweep_global_batches(solve_run *run, step_pass pass)
 {
     uint32_t batch = 0;
-    for (; batch + 1 < MAX_BATCHES && expected_batch_size(run, batch) > SMALL_BATCH; batch++)
+    for (; batch + 1 < MAX_BATCHES && is_large_batch(run, batch); batch++)
         launch_sweep(run, pass, batch, 1, 1,
                      b3solver_groups_for(run->rt, expected_batch_size(run, batch), SWEEP_GROUP),
                      SWEEP_GROUP);
@@ -55,8 +60,7 @@ static void sweep_global_batches(solve_run *run, step_pass pass)
 /* Whether one group is likely to be enough for the crowded bodies and the global batches. */
 static bool little_between(const solve_run *run)
 {
-    return run->earlier && run->earlier->crowd_count <= 1 &&
-           expected_batch_size(run, 0) <= SMALL_BATCH;
+    return run->earlier && run->earlier->crowd_count <= 1 && !is_large_batch(run, 0);
 }
 
 static void sweep_grids(solve_run *run, step_pass pass)
