@@ -8,9 +8,11 @@
 #define POINTS 4
 /* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
 #define NO_POINT 0x1p80f
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
 #define EACH_POINT(i)                                                                              \
     UNROLL                                                                                         \
     for (int i = 0; i < POINTS; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- What the driver fills in and reads out -------------------------------------------------- */
 
