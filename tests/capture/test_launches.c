@@ -22,7 +22,8 @@ static void list_launch(void *user, const b3solver_launch_info *launch)
 static bool depends_on_timing(const b3solver_launch_info *info)
 {
     return strcmp(info->stage, "cells") == 0 || strcmp(info->stage, "global") == 0 ||
-           strcmp(info->stage, "convert") == 0 || strcmp(info->kernel, "cache_index_entries") == 0;
+           strcmp(info->stage, "batch") == 0 || strcmp(info->stage, "convert") == 0 ||
+           strcmp(info->kernel, "cache_index_entries") == 0;
 }
 
 static void replay_every_launch(b3solver *solver, b3solver *elsewhere, trial input)

@@ -42,7 +42,8 @@ bool b3solver_check_cl(runtime *rt, cl_int result, const char *what)
 static void enqueue_barrier(runtime *rt, uint32_t wait_count, const cl_event *wait_list)
 {
     cl_int result = clEnqueueBarrierWithWaitList(rt->queue, wait_count, wait_list, NULL);
-    if (wait_count > 0 && (result == CL_INVALID_EVENT_WAIT_LIST || result == CL_INVALID_CONTEXT))
+    if (wait_count > 0 && (result == CL_INVALID_EVENT_WAIT_LIST || result == CL_INVALID_EVENT ||
+                           result == CL_INVALID_CONTEXT))
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "wait_list holds something other than events of the solver's context: %s",
                       b3solver_cl_error_name(result));
