@@ -92,7 +92,9 @@ static void choose_buckets(const runtime *rt, solve_plan *plan)
                           min_u32(units / GPU_SMALL_BUCKET, GPU_BUCKETS_A_CORE * cores));
     setup->first_grid_buckets = max_u32(buckets, 1);
     setup->later_buckets = divide_up(setup->first_grid_buckets, 2);
-    plan->alone = units <= alone && setup->body_count <= 4 * alone;
+    /* A CPU's compiler takes minutes over a wide group's kernel with that many barriers. */
+    plan->fuses = cpu || rt->device.type != B3SOLVER_DEVICE_CPU;
+    plan->alone = plan->fuses && units <= alone && setup->body_count <= 4 * alone;
     plan->key_count = phase_first_key(setup, PHASE_UNUSED) + 1;
 }
 

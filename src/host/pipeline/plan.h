@@ -9,6 +9,7 @@ typedef struct solve_plan {
     uint64_t
         bytes[WORK_BUFFER_COUNT]; /* each grows with every count, so a reserve serves all less */
     uint32_t key_count;
+    bool fuses; /* kernels that do several passes may be used */
     bool alone; /* one group runs the whole step */
 } solve_plan;
 

@@ -60,7 +60,8 @@ static void sweep_global_batches(solve_run *run, step_pass pass)
 /* Whether one group is likely to be enough for the crowded bodies and the global batches. */
 static bool little_between(const solve_run *run)
 {
-    return run->earlier && run->earlier->crowd_count <= 1 && !is_large_batch(run, 0);
+    return run->plan.fuses && run->earlier && run->earlier->crowd_count <= 1 &&
+           !is_large_batch(run, 0);
 }
 
 static void sweep_grids(solve_run *run, step_pass pass)
