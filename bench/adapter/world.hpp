@@ -111,6 +111,17 @@ private:
     btDiscreteDynamicsWorld m_world;
 };
 
+/* Calls visit(manifold, point) for every contact point in the world. */
+template <typename Visit> void for_each_point(World &world, const Visit &visit)
+{
+    btDispatcher &dispatcher = *world->getDispatcher();
+    for (int i = 0; i < dispatcher.getNumManifolds(); i++) {
+        const btPersistentManifold &manifold = *dispatcher.getManifoldByIndexInternal(i);
+        for (int k = 0; k < manifold.getNumContacts(); k++)
+            visit(manifold, manifold.getContactPoint(k));
+    }
+}
+
 /* The frame, in the body's own axes, that now lies at `frame` in the world. */
 inline btTransform frame_in(const btRigidBody &body, const btTransform &frame)
 {

@@ -56,14 +56,10 @@ btVector3 load_colour(btScalar weights)
 std::vector<btScalar> contact_forces(World &world)
 {
     std::vector<btScalar> forces(world->getNumCollisionObjects());
-    btDispatcher &dispatcher = *world->getDispatcher();
-    for (int i = 0; i < dispatcher.getNumManifolds(); i++) {
-        const btPersistentManifold &manifold = *dispatcher.getManifoldByIndexInternal(i);
-        for (int k = 0; k < manifold.getNumContacts(); k++)
-            for (const btCollisionObject *object : {manifold.getBody0(), manifold.getBody1()})
-                forces[object->getWorldArrayIndex()] +=
-                    manifold.getContactPoint(k).getAppliedImpulse() / world.dt;
-    }
+    for_each_point(world, [&](const btPersistentManifold &manifold, const btManifoldPoint &point) {
+        for (const btCollisionObject *object : {manifold.getBody0(), manifold.getBody1()})
+            forces[object->getWorldArrayIndex()] += point.getAppliedImpulse() / world.dt;
+    });
     return forces;
 }
 

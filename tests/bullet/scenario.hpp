@@ -100,17 +100,6 @@ inline btRigidBody &add_kinematic(World &world, btCollisionShape &shape, const b
     return body;
 }
 
-/* Calls visit(manifold, point) for every contact point in the world. */
-template <typename Visit> void for_each_point(World &world, const Visit &visit)
-{
-    btDispatcher &dispatcher = *world->getDispatcher();
-    for (int i = 0; i < dispatcher.getNumManifolds(); i++) {
-        const btPersistentManifold &manifold = *dispatcher.getManifoldByIndexInternal(i);
-        for (int k = 0; k < manifold.getNumContacts(); k++)
-            visit(manifold, manifold.getContactPoint(k));
-    }
-}
-
 /* The normal and friction impulses that the latest step's contacts say `on` received from `from`.
  */
 inline btVector3 contact_impulse(World &world, const btRigidBody &on, const btRigidBody &from)
