@@ -183,7 +183,7 @@ void a_tumbled_pile_converges(void **state)
     Pile pile = tumbled_pile();
     const b3solver_scene_result before = pile.measure();
     double residual = before.residual_rms;
-    for (uint32_t iterations : {4u, 40u, 400u}) {
+    for (uint32_t iterations : {4u, 40u, 400u, 1000u}) {
         const b3solver_scene_result after = solve(solver, pile, iterations);
         assert_true(after.residual_rms < residual);
         assert_true(after.speed_rms < 2 * before.speed_rms);
