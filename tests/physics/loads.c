@@ -88,6 +88,24 @@ static void stack_stays_still_through_changes_of_dt(void **state)
     rig_destroy(&r);
 }
 
+/* The stacks are caught at rest, and while they still settle. */
+static void short_steps_do_not_throw_a_stack(void **state)
+{
+    const float shorts[] = {1e-6f, 1e-4f, 1e-3f, 1 / 240.0f};
+    for (size_t run = 0; run < 2 * COUNT_OF(shorts); run++) {
+        rig r = rig_create(state, 6);
+        add_stack(&r, vec(0, 0, 0), 6);
+        rig_step(&r, run % 2 ? 3 : 60);
+        for (int step = 0; step < 12; step++) {
+            r.params.dt = step % 4 < 2 ? shorts[run / 2] : (float)DT;
+            rig_step(&r, 1);
+            for (uint32_t i = 0; i < 6; i++)
+                assert_still(&r, i, G * DT);
+        }
+        rig_destroy(&r);
+    }
+}
+
 static void impulses_add_up_to_the_change_in_momentum(void **state)
 {
     const uint32_t substeps[] = {1, 4, 8};
@@ -218,6 +236,7 @@ int run_load_tests(b3solver *solver)
         CASE(zero_step_changes_nothing),
         CASE(warm_start_follows_a_change_of_dt),
         CASE(stack_stays_still_through_changes_of_dt),
+        CASE(short_steps_do_not_throw_a_stack),
         CASE(impulses_add_up_to_the_change_in_momentum),
         CASE(loose_slab_carries_a_thousand_cubes),
         CASE(cube_rests_on_70000_manifolds),

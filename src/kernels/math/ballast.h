@@ -20,6 +20,9 @@
 #define KEPT_HEIGHT 2 /* m from the lower body's centre to that of the top of the column */
 #define KEPT_LEVER 3  /* m from the patch to the upper body's centre */
 
+/* The longest recent substep, s; negative if the latest was shorter. See contact_burden.h. */
+#define KEPT_PACE 4
+
 /* A body has at least this share of the mass that it carries. */
 #define BALLAST_MASS_SHARE (1.0f / 20.0f)
 /* The tilt inertia that keeps a column from buckling, in units of load * height^2 * h^2 / lever. */

@@ -58,7 +58,7 @@ MATH contact_warm contact_warm_out(const step_constants *k, const contact *c, bo
     warm.rolling = wvec3_zero();
     if (surfaces)
         warm.rolling = wvec3_scale(from_tangents(&frame, c->extra.rolling), rate);
-    keep_burden(c, point_sum(warm.normal), warm.internal);
+    keep_burden(k, c, point_sum(warm.normal), warm.internal);
     return warm;
 }
 

@@ -10,6 +10,25 @@
 #define FORCE_FADE 0.95f
 #define FORCE_FADE_APART 0.5f
 
+/* A step much shorter than the recent ones would meet their overlaps with far stiffer springs, and
+ * it stops leftover speeds in very little time. Either gives huge forces, which would throw the
+ * bodies apart as the warm start of the next long step. So a manifold remembers its longest recent
+ * substep, its pace, which fades by this factor a step. The default stiffness follows the pace, and
+ * a shorter step raises the force that is carried over only in proportion to its length. */
+#define PACE_FADE 0.9f
+
+MATH real pace_of(const step_constants *k, const contact_warm *warm)
+{
+    return wgreater(ABS(warm->internal[KEPT_PACE]) * PACE_FADE, k->h);
+}
+
+/* The share of the warm start's forces that can be trusted. */
+MATH real trusted_share(const contact_warm *warm)
+{
+    real force = point_sum(warm->normal), most = ABS(warm->internal[KEPT_FORCE]), whole = 1.0f;
+    return warm->internal[KEPT_PACE] < 0.0f && force > most ? most / force : whole;
+}
+
 /* The weight that a body can rest on whatever pushes it along `normal`. */
 MATH real burden_against(wvec3 normal, const contact_body *body, const contact_body_start *start)
 {
@@ -18,9 +37,9 @@ MATH real burden_against(wvec3 normal, const contact_body *body, const contact_b
 }
 
 /* `column` is whether the manifold is a face that could carry a column by itself. */
-MATH void note_burden(contact *c, const contact_warm *warm, mask column, const contact_body *a,
-                      const contact_body_start *start_a, const contact_body *b,
-                      const contact_body_start *start_b)
+MATH void note_burden(contact *c, const contact_warm *warm, mask column, real pace,
+                      const contact_body *a, const contact_body_start *start_a,
+                      const contact_body *b, const contact_body_start *start_b)
 {
     wvec3 normal = c->fixed.normal;
     real burden =
@@ -29,21 +48,27 @@ MATH void note_burden(contact *c, const contact_warm *warm, mask column, const c
     real zero = 0.0f;
     c->note.burden = burden;
     c->note.force = ABS(warm->internal[KEPT_FORCE]);
-    c->note.height = column ? rise + (burden > 0.0f ? start_a->height : start_b->height) : zero;
+    real height = column ? rise + (burden > 0.0f ? start_a->height : start_b->height) : zero;
+    c->note.pace_and_height = BITS_REAL((REAL_BITS(pace) & 0x7FFF0000u) |
+                                        (REAL_BITS(wlesser(height, 0x1p100f)) + 0x8000u) >> 16);
 }
 
 /* `force` is the manifold's normal force at the end of the step. */
-MATH void keep_burden(const contact *c, real force, real internal[5])
+MATH void keep_burden(const step_constants *k, const contact *c, real force, real internal[5])
 {
     const contact_fixed *fixed = &c->fixed;
     real zero = 0.0f;
     wvec3 upper = wvec3_select(c->note.burden > 0.0f, fixed->centre_a, fixed->centre_b);
     real peak = force > 0.0f ? c->note.force * FORCE_FADE : c->note.force * FORCE_FADE_APART;
+    real height = BITS_REAL(REAL_BITS(c->note.pace_and_height) << 16);
+    real pace = wgreater(BITS_REAL(REAL_BITS(c->note.pace_and_height) & 0x7FFF0000u), k->h);
+    mask is_short = pace > k->h;
+    real lasting = is_short ? FMA(force - c->note.force, k->h / pace, c->note.force) : force;
     internal[KEPT_BURDEN] = c->note.burden;
-    internal[KEPT_FORCE] = wgreater(force, peak >= FLT_MIN ? peak : zero);
-    internal[KEPT_HEIGHT] = c->note.height;
-    internal[KEPT_LEVER] = c->note.height > 0.0f ? ABS(wvec3_dot(upper, fixed->normal)) : zero;
-    internal[4] = zero;
+    internal[KEPT_FORCE] = wgreater(lasting, peak >= FLT_MIN ? peak : zero);
+    internal[KEPT_HEIGHT] = height;
+    internal[KEPT_LEVER] = height > 0.0f ? ABS(wvec3_dot(upper, fixed->normal)) : zero;
+    internal[KEPT_PACE] = is_short ? -pace : pace;
 }
 
 #endif

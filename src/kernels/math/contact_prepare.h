@@ -210,10 +210,12 @@ MATH mask is_tile(const contact_fixed *c, const real near[POINTS], real spread, 
 
 /* A small tile is most often one of many side by side, as between compounds. Their springs add up,
  * and a stack on springs stiffer than the sweeps can follow starts to hop, so they are softened. */
-MATH real keep_of(const step_constants *k, mask tile, real cover)
+MATH real keep_of(const step_constants *k, mask tile, real cover, real pace)
 {
     real whole = 1.0f, keep = k->contact.keep;
     real share = tile ? wclamped(cover * (1.0f / STIFF_COVER), LEAST_STIFFNESS, whole) : whole;
+    if (k->paced)
+        share *= (k->h / pace) * (k->h / pace);
     return keep * share / FMA(keep, share, whole - keep);
 }
 
@@ -279,7 +281,7 @@ MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_
 MATH void prepare_impulses(const step_constants *k, contact *c, const contact_frame *frame,
                            const contact_warm *warm, bool surfaces)
 {
-    real zero = 0.0f, h = k->h;
+    real zero = 0.0f, h = k->h * trusted_share(warm);
     EACH_POINT (i) {
         mask pushes = c->fixed.gap[i] < NO_POINT && warm->normal[i] > 0.0f;
         c->state.normal[i] = pushes ? warm->normal[i] * h : zero;
@@ -320,10 +322,11 @@ MATH void contact_prepare(const step_constants *k, contact *c, const contact_inp
         forgive_overlap(c, rigid_slop(fixed, a, b));
     else
         forgive_overlap(c, 0.0f);
+    real pace = pace_of(k, warm);
     mask face = point_sum(near) >= 3.0f;
     real cover = wgreater(cover_of(a, frame.normal, spread), cover_of(b, frame.normal, spread));
-    fixed->keep = keep_of(k, is_tile(fixed, near, spread, cover), cover);
-    note_burden(c, warm, face && cover > COLUMN_COVER, a, start_a, b, start_b);
+    fixed->keep = keep_of(k, is_tile(fixed, near, spread, cover), cover, pace);
+    note_burden(c, warm, face && cover > COLUMN_COVER, pace, a, start_a, b, start_b);
 }
 
 #endif

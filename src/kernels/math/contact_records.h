@@ -122,7 +122,8 @@ typedef struct contact_bounce {
 /* Read only by contact_warm_out and contact_tally. 4 reals. */
 typedef struct contact_note {
     real approach_speed;
-    real burden, force, height; /* see KEPT_* in ballast.h */
+    real burden, force;   /* see KEPT_* in ballast.h */
+    real pace_and_height; /* 16 bits each */
 } contact_note;
 
 /* A driver loads and stores only the parts that a pass uses. */

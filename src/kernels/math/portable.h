@@ -90,10 +90,14 @@ MATH float bits_float(u32 bits)
 typedef float8 real;
 typedef int8 mask;
 #define ANY(lanes) any(lanes)
+#define REAL_BITS(value) as_uint8(value)
+#define BITS_REAL(bits) as_float8(bits)
 #else
 typedef float real;
 typedef int mask;
 #define ANY(lanes) (lanes)
+#define REAL_BITS(value) float_bits(value)
+#define BITS_REAL(bits) bits_float(bits)
 #endif
 
 MATH bool is_finite(float value)

@@ -18,6 +18,7 @@ typedef struct step_constants {
     u32 bullet3; /* 1: one rigid solve of velocities, with no body passes */
     u32 warm;    /* 1: there are warm starts to apply */
     u32 ballast; /* 1: loads are gathered for body_begin; see ballast.h */
+    u32 paced;   /* 1: the contacts' stiffness follows the substep rate */
     u32 substeps;
     u32 iterations; /* sweeps before the bodies move, and again after */
     float h;        /* the substep, s */

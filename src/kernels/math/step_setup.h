@@ -51,6 +51,7 @@ MATH step_constants step_constants_of(const b3solver_params *params, bool bullet
             softness_of(chosen_or(params->contact_hertz, CONTACT_HERTZ_SHARE * k.inverse_h),
                         chosen_or(params->contact_damping_ratio, CONTACT_DAMPING_RATIO), k.h);
         k.ballast = warm;
+        k.paced = !(params->contact_hertz > 0.0f);
     }
     if (!bullet3 && (k.substeps > 1 || params->joint_hertz > 0.0f))
         k.joint = softness_of(chosen_or(params->joint_hertz, JOINT_HERTZ_SHARE * k.inverse_h),
