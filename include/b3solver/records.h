@@ -83,9 +83,8 @@ typedef struct b3solver_surface {
 
 /* What a manifold carries from one step to the next. Zero it for a new manifold; otherwise pass
  * back what the last step wrote, moving `normal` entries along with their points. It holds forces
- * on A rather than impulses, so it needs no scaling when dt or the substep count changes. After a
- * step far shorter than the next, pass back the older one instead, as for rows: such a step's
- * forces can be huge. 64 bytes. */
+ * on A rather than impulses, so it needs no scaling when dt or the substep count changes. 64 bytes.
+ */
 typedef struct b3solver_warm_start {
     float normal[B3SOLVER_MAX_POINTS]; /* N */
     float friction[3];                 /* N */
