@@ -71,9 +71,10 @@ static void expect_small_device_to_work(size_t device_limit, size_t kernel_limit
     b3solver_options options = test_options();
     options.tuning = B3SOLVER_TUNING_GPU;
     b3solver *solver = test_create_solver(&options);
-    expect_right_answer(solver, trial_native("bricks", 14), true);
-    expect_right_answer(solver, trial_islands(false, 4), true);
-    expect_right_answer(solver, trial_bullet3("tray", 20), true);
+    /* Both are too large for the kernel that solves a small step alone, which PoCL takes minutes
+     * to compile for wide groups. The pipeline's own tests run that one. */
+    expect_right_answer(solver, trial_islands(false, 250), true);
+    expect_right_answer(solver, trial_bullet3("tray", 70), true);
     b3solver_destroy(solver);
 }
 
@@ -208,14 +209,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_failed_build_gives_its_log),
         TEST(without_a_platform_the_host_solves),
-        TEST(groups_of_1),
-        TEST(groups_of_64),
-        TEST(groups_of_256),
 
         TEST(an_out_of_order_queue_keeps_the_callers_order),
         TEST(enqueued_calls_never_wait),
         TEST(a_problem_past_the_devices_memory_is_refused),
         TEST(a_problem_past_the_largest_buffer_is_refused),
+        TEST(groups_of_1),
+        TEST(groups_of_64),
+        TEST(groups_of_256),
     };
     return cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
 }
