@@ -34,7 +34,7 @@ const bench_stack_kind *bench_stack_kind_named(const char *name)
 
 static void list_scenes(void)
 {
-    const char *const line = "%-10s %8u  %s\n";
+    static const char line[] = "%-10s %8u  %s\n";
     printf("%-10s %8s  %s\n", "scene", "N", "contents");
     const b3solver_scene_kind *kind = NULL;
     for (uint32_t i = 0; (kind = b3solver_scene_kind_at(i)) != NULL; i++) {
