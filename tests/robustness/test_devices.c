@@ -71,10 +71,9 @@ static void expect_small_device_to_work(size_t device_limit, size_t kernel_limit
     b3solver_options options = test_options();
     options.tuning = B3SOLVER_TUNING_GPU;
     b3solver *solver = test_create_solver(&options);
-    /* Both are too large for the kernel that solves a small step alone, which PoCL takes minutes
-     * to compile for wide groups. The pipeline's own tests run that one. */
-    expect_right_answer(solver, trial_islands(false, 250), true);
-    expect_right_answer(solver, trial_bullet3("tray", 70), true);
+    expect_right_answer(solver, trial_native("bricks", 14), true);
+    expect_right_answer(solver, trial_islands(false, 4), true);
+    expect_right_answer(solver, trial_bullet3("tray", 20), true);
     b3solver_destroy(solver);
 }
 
