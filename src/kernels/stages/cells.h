@@ -127,8 +127,9 @@ MATH u32 key_of_cell(const solve_view *view, u32 owner, u32 grid)
     if (found.load > MAX_CELL_LOAD)
         return NONE;
     u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
-    u32 cells_a_bucket = (STATUS(view)->cell_counts[grid] + buckets - 1) / buckets;
-    return phase_first_key(view->setup, PHASE_FIRST_GRID + grid) + found.number / cells_a_bucket;
+    float share = (float)found.number / (float)STATUS(view)->cell_counts[grid];
+    return phase_first_key(view->setup, PHASE_FIRST_GRID + grid) +
+           fewer((u32)(share * (float)buckets), buckets - 1);
 }
 
 MATH u32 key_of_pair(const solve_view *view, unit_links links)
