@@ -138,10 +138,10 @@ bool run_case(const Settings &settings, const bench_case &item, b3solver::Bullet
     return ours.getStatus() == B3SOLVER_OK || bench_fail("%s", ours.getError().message.c_str());
 }
 
-void print_json(bench_output &out, const bench_session &session, unsigned threads,
+void print_json(bench_output &out, const bench_station &station, unsigned threads,
                 const bench_case &item, const Result &result)
 {
-    bench_begin_record(&out, "bullet2", &session, &item);
+    bench_begin_record(&out, "bullet2", &station, &item);
     bench_put_count(&out, "bodies", item.size);
     bench_put_count(&out, "manifolds", result.manifolds);
     bench_put_count(&out, "threads", threads);
@@ -170,14 +170,14 @@ bool run(const Settings &settings)
     if (ours.getStatus() != B3SOLVER_OK)
         return bench_fail("%s", ours.getError().message.c_str());
     ours.setThreadCount(settings.threads);
-    bench_session session = {}; /* only names the device: the adapter opens it as a game would */
-    session.device.size = sizeof session.device;
-    b3solver_get_device(ours.getHandle(), &session.device);
+    bench_station station = {}; /* only names the device: the adapter opens it as a game would */
+    station.device.size = sizeof station.device;
+    b3solver_get_device(ours.getHandle(), &station.device);
     if (!settings.json)
         std::printf("%s; packing on up to %u threads; median ms a step\n"
                     "scene    bodies manifolds    Bullet  b3solver  speedup     pack    solve"
                     "    write  1 thread  speedup\n",
-                    session.device.name, ours.getThreadCount());
+                    station.device.name, ours.getThreadCount());
     bench_output out = {};
     out.json = true;
     for (uint32_t i = 0; i < settings.cases.count; i++) {
@@ -186,7 +186,7 @@ bool run(const Settings &settings)
         if (!bench_choose_size(&item, 0, 30000, 1000000) || !run_case(settings, item, ours, result))
             return false;
         if (settings.json)
-            print_json(out, session, ours.getThreadCount(), item, result);
+            print_json(out, station, ours.getThreadCount(), item, result);
         else
             print_row(item, result);
     }

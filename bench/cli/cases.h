@@ -5,12 +5,12 @@
 #include "settings.h"
 
 #include "harness/output.h"
-#include "harness/session.h"
+#include "harness/station.h"
 #include "harness/timing.h"
 
 typedef struct bench_run {
     bench_settings settings;
-    bench_session session;
+    bench_station station;
     bench_output out;
     FILE *trace_file; /* or NULL */
     uint32_t traced_cases;

@@ -42,9 +42,9 @@ int main(int argc, char **argv)
         return bench_exit_status(true);
     }
     run.out.json = run.settings.json;
-    bool ok = bench_open_session(&run.session, &run.settings.options) && bench_open_trace(&run) &&
+    bool ok = bench_open_station(&run.station, &run.settings.options) && bench_open_trace(&run) &&
               run_cases(&run);
     ok = bench_close_trace(&run) && ok;
-    bench_close_session(&run.session);
+    bench_close_station(&run.station);
     return bench_exit_status(ok);
 }

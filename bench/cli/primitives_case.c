@@ -23,7 +23,7 @@ static void put_primitives(bench_run *run, bench_primitives *work, const bench_t
 
 bool bench_run_primitives(bench_run *run, const bench_case *item)
 {
-    b3solver *solver = bench_create_solver(&run->session);
+    b3solver *solver = bench_create_solver(&run->station);
     bench_primitives work = {0};
     bench_timing timings[PRIMITIVE_COUNT];
     bool ok = solver != NULL && bench_measure_bandwidth(run) &&
@@ -33,7 +33,7 @@ bool bench_run_primitives(bench_run *run, const bench_case *item)
         ok = bench_time(&task, 1, run->settings.repeats, &timings[kind]);
     }
     if (ok) {
-        bench_begin_record(&run->out, "primitives", &run->session, item);
+        bench_begin_record(&run->out, "primitives", &run->station, item);
         put_primitives(run, &work, timings);
         bench_end_record(&run->out);
     }

@@ -89,7 +89,7 @@ bool bench_take_profile(bench_run *run, const bench_task *task, bench_profile *p
     bench_progress("%s: tracing", task->label);
     bool ok = bench_time_once(task, &unused); /* lets the tracer's memory grow */
     for (uint32_t i = 0; ok && i < count; i++) {
-        ok = trace_once(run->session.tracer, task, &runs[i]);
+        ok = trace_once(run->station.tracer, task, &runs[i]);
     }
     qsort(runs, count, sizeof *runs, compare_profiles);
     for (uint32_t i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ typedef struct bench_profile {
     bool incomplete;
 } bench_profile;
 
-/* Traces a few runs of a task that uses the session's tracer, keeps the median one, and adds that
+/* Traces a few runs of a task that uses the station's tracer, keeps the median one, and adds that
  * to the trace file, if there is one. */
 bool bench_take_profile(bench_run *run, const bench_task *task, bench_profile *profile);
 

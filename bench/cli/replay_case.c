@@ -53,7 +53,7 @@ static bool load(const bench_run *run, replay *job)
     job->placement = memory == NOT_CHOSEN      ? B3SOLVER_REPLAY_AS_CAPTURED
                      : memory == MEMORY_DEVICE ? B3SOLVER_REPLAY_DEVICE_BUFFERS
                                                : B3SOLVER_REPLAY_HOST_ARRAYS;
-    job->solver = bench_create_solver(&run->session);
+    job->solver = bench_create_solver(&run->station);
     bench_progress("reading the capture");
     return job->solver != NULL &&
            bench_solver_ok(
@@ -90,10 +90,10 @@ bool bench_run_replay(bench_run *run)
     bool ok = load(run, &job) && replay_into(&job, &outcome) &&
               bench_time(&task, 1, run->settings.repeats, &timing);
     b3solver *timed = job.solver;
-    job.solver = run->session.tracer;
+    job.solver = run->station.tracer;
     ok = ok && bench_take_profile(run, &task, &profile);
     if (ok) {
-        bench_begin_record(&run->out, "replay", &run->session, NULL);
+        bench_begin_record(&run->out, "replay", &run->station, NULL);
         put_capture(run, &job, outcome);
         bench_put_timing(&run->out, &timing);
         bench_put_profile(run, &profile, NULL);

@@ -22,7 +22,7 @@ static bool plan_workload(const bench_run *run, const bench_case *item, const b3
 {
     const bench_settings *settings = &run->settings;
     bool native = settings->api == API_NATIVE || b3solver_scene_kind_named(item->name)->native_only;
-    bench_memory usual = run->session.queue != NULL ? MEMORY_DEVICE : MEMORY_MALLOC;
+    bench_memory usual = run->station.queue != NULL ? MEMORY_DEVICE : MEMORY_MALLOC;
     work->api = native ? API_NATIVE : API_BULLET3;
     work->memory = settings->memory == NOT_CHOSEN ? usual : (bench_memory)settings->memory;
     work->params = bench_params(settings);
@@ -33,7 +33,7 @@ static bool plan_workload(const bench_run *run, const bench_case *item, const b3
     for (int axis = 0; axis < 3; axis++) {
         work->params.gravity[axis] = scene->gravity[axis];
     }
-    return work->memory != MEMORY_DEVICE || run->session.queue != NULL ||
+    return work->memory != MEMORY_DEVICE || run->station.queue != NULL ||
            bench_fail("the host back end has no device memory: use --memory malloc");
 }
 
@@ -81,7 +81,7 @@ static bool trace_solves(bench_run *run, bench_workload *work, const char *label
                          bench_profile *profile)
 {
     b3solver *timed = work->solver;
-    work->solver = run->session.tracer;
+    work->solver = run->station.tracer;
     bench_task task = bench_workload_task(work, label);
     bool ok = bench_take_profile(run, &task, profile);
     work->solver = timed;
@@ -162,13 +162,13 @@ bool bench_run_scene(bench_run *run, const bench_case *item)
     if (ok) {
         /* A solver's memory never shrinks, so only a new one shows what this case needs. */
         double begun = bench_now_ms();
-        work.solver = bench_create_solver(&run->session);
+        work.solver = bench_create_solver(&run->station);
         figures.create_ms = bench_now_ms() - begun;
         ok = work.solver != NULL && bench_load_workload(&work, &scene) &&
              measure(run, item, &work, &figures);
     }
     if (ok) {
-        bench_begin_record(&run->out, "solve", &run->session, item);
+        bench_begin_record(&run->out, "solve", &run->station, item);
         put_problem(&run->out, &work);
         put_figures(run, &work, &figures);
         bench_end_record(&run->out);

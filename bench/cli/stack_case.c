@@ -29,7 +29,7 @@ bool bench_run_stack(bench_run *run, const bench_case *item)
         return bench_fail("%s (%s)", result.error, b3solver_status_name(status));
     }
     bench_output *out = &run->out;
-    bench_begin_record(out, "stack", &run->session, item);
+    bench_begin_record(out, "stack", &run->station, item);
     bench_put_count(out, "bodies", result.cubes);
     bench_put_count(out, "substeps", params.substeps);
     bench_put_flag(out, "stands", result.stands != 0);

@@ -97,8 +97,8 @@ bool bench_measure_bandwidth(bench_run *run)
     if (run->copy_bytes_per_ms > 0.0) {
         return true;
     }
-    const b3solver_device_info *device = &run->session.device;
-    copy_test test = {.queue = run->session.queue};
+    const b3solver_device_info *device = &run->station.device;
+    copy_test test = {.queue = run->station.queue};
     test.bytes = device->type == B3SOLVER_DEVICE_DISCRETE_GPU ? GPU_COPY_BYTES : CPU_COPY_BYTES;
     while (test.queue != NULL && test.bytes > device->max_allocation_bytes / 4) {
         test.bytes /= 2;

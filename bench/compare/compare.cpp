@@ -31,7 +31,7 @@ struct Settings {
 
 struct Run {
     Settings settings;
-    bench_session session = {};
+    bench_station station = {};
     bench_output out = {};
     b3solver *solver = nullptr;
     std::unique_ptr<Bullet3Solver> theirs;
@@ -80,7 +80,7 @@ bool compare_solves(Run &run, const bench_case &item, bench_workload &work)
         bench_progress("%s: building Bullet3's kernels", label.c_str());
         const uint32_t usual = static_cast<uint32_t>(b3Config().m_maxContactCapacity);
         run.theirs.reset(
-            new Bullet3Solver(run.session.queue, std::max(usual, work.records.contact_count)));
+            new Bullet3Solver(run.station.queue, std::max(usual, work.records.contact_count)));
     }
     const bench_task ours = bench_workload_task(&work, label.c_str());
     Rival rival = {[&] { return ours.prepare(ours.user); },
@@ -101,7 +101,7 @@ bool compare_solves(Run &run, const bench_case &item, bench_workload &work)
     if (!bench_time(tasks, SIDES, run.settings.repeats, timings) ||
         !bench_solver_ok(run.solver, b3solver_wait(run.solver, nullptr)))
         return false;
-    bench_begin_record(&run.out, "compare", &run.session, &item);
+    bench_begin_record(&run.out, "compare", &run.station, &item);
     bench_put_count(&run.out, "manifolds", work.records.contact_count);
     put_solves(&run.out, timings, results);
     bench_end_record(&run.out);
@@ -135,13 +135,13 @@ const uint32_t BULLET3_SCAN_LIMIT = 500000;
 class Bullet3Primitives
 {
 public:
-    Bullet3Primitives(const bench_session &session, const bench_primitives &work)
-        : m_context(bench_context_of(session.queue)), m_count(static_cast<int>(work.count)),
-          m_sort(m_context, session.device.id, session.queue, m_count),
-          m_scan(m_context, session.device.id, session.queue, m_count),
-          m_random_keys(m_context, session.queue), m_keys(m_context, session.queue),
-          m_sums(m_context, session.queue), m_random_pairs(m_context, session.queue),
-          m_pairs(m_context, session.queue)
+    Bullet3Primitives(const bench_station &station, const bench_primitives &work)
+        : m_context(bench_context_of(station.queue)), m_count(static_cast<int>(work.count)),
+          m_sort(m_context, station.device.id, station.queue, m_count),
+          m_scan(m_context, station.device.id, station.queue, m_count),
+          m_random_keys(m_context, station.queue), m_keys(m_context, station.queue),
+          m_sums(m_context, station.queue), m_random_pairs(m_context, station.queue),
+          m_pairs(m_context, station.queue)
     {
         std::vector<b3SortData> pairs(work.count);
         for (uint32_t i = 0; i < work.count; i++)
@@ -196,7 +196,7 @@ bool time_primitives(Run &run, const bench_case &item, bench_primitives &work)
 {
     static const char *const columns[] = {"bullet3_ms", "b3solver_ms", "speedup", "agree", nullptr};
     const primitive_kind kinds[] = {PRIMITIVE_SORT_KEYS, PRIMITIVE_SORT_PAIRS, PRIMITIVE_SCAN};
-    Bullet3Primitives theirs(run.session, work);
+    Bullet3Primitives theirs(run.station, work);
     std::vector<std::vector<double>> rows;
     for (primitive_kind kind : kinds) {
         Rival rival = theirs.rival(kind);
@@ -205,7 +205,7 @@ bool time_primitives(Run &run, const bench_case &item, bench_primitives &work)
         bench_timing timings[SIDES];
         std::vector<uint32_t> words(work.count);
         if (!bench_time(tasks, SIDES, run.settings.repeats, timings) ||
-            !bench_read_buffer(run.session.queue,
+            !bench_read_buffer(run.station.queue,
                                work.buffers[kind == PRIMITIVE_SCAN ? WORDS_VALUES : WORDS_KEYS],
                                words.data(), words.size() * sizeof(uint32_t)))
             return false;
@@ -213,7 +213,7 @@ bool time_primitives(Run &run, const bench_case &item, bench_primitives &work)
         rows.push_back(
             {bullet3_ms, our_ms, bullet3_ms / our_ms, words == theirs.result(kind) ? 1.0 : 0.0});
     }
-    bench_begin_record(&run.out, "compare_primitives", &run.session, &item);
+    bench_begin_record(&run.out, "compare_primitives", &run.station, &item);
     bench_begin_table(&run.out, "primitives", columns);
     for (size_t i = 0; i < rows.size(); i++)
         bench_put_row(&run.out, bench_primitive_task(&work, kinds[i]).label, rows[i].data());
@@ -274,9 +274,9 @@ bool read_settings(int argc, char **argv, Settings &s)
 
 bool run_cases(Run &run)
 {
-    if (!run.session.queue)
+    if (!run.station.queue)
         return bench_fail("Bullet3's solver needs an OpenCL device, not the host back end");
-    run.solver = bench_create_solver(&run.session);
+    run.solver = bench_create_solver(&run.station);
     start_bullet3();
     bool ok = run.solver != nullptr;
     for (uint32_t i = 0; ok && i < run.settings.cases.count; i++) {
@@ -298,7 +298,7 @@ int main(int argc, char **argv)
     if (run.settings.help)
         return bench_exit_status(true);
     run.out.json = run.settings.json;
-    const bool ok = bench_open_session(&run.session, &run.settings.options) && run_cases(run);
-    bench_close_session(&run.session);
+    const bool ok = bench_open_station(&run.station, &run.settings.options) && run_cases(run);
+    bench_close_station(&run.station);
     return bench_exit_status(ok);
 }

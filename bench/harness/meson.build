@@ -5,7 +5,7 @@ harness_dep = declare_dependency(
     'opencl.c',
     'output.c',
     'primitives.c',
-    'session.c',
+    'station.c',
     'timing.c',
     'workload.c',
     c_args: '-D_POSIX_C_SOURCE=200809L',

@@ -57,7 +57,7 @@ static void put_key(bench_output *out, const char *key)
     }
 }
 
-void bench_begin_record(bench_output *out, const char *kind, const bench_session *session,
+void bench_begin_record(bench_output *out, const char *kind, const bench_station *station,
                         const bench_case *item)
 {
     bench_clear_progress();
@@ -70,8 +70,8 @@ void bench_begin_record(bench_output *out, const char *kind, const bench_session
     }
     out->records++;
     bench_put_text(out, "version", b3solver_version());
-    bench_put_text(out, "device", session->device.name);
-    bench_put_text(out, "driver", session->device.driver);
+    bench_put_text(out, "device", station->device.name);
+    bench_put_text(out, "driver", station->device.driver);
     if (item != NULL) {
         bench_put_text(out, "scene", item->name);
         bench_put_count(out, "size", item->size);

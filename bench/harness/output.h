@@ -3,7 +3,7 @@
 #define B3SOLVER_BENCH_OUTPUT_H
 
 #include "harness/flags.h"
-#include "harness/session.h"
+#include "harness/station.h"
 #include "harness/timing.h"
 
 #include <stdio.h>
@@ -20,7 +20,7 @@ typedef struct bench_output {
 
 /* Starts a record with the device and, unless `item` is NULL, the scene. `kind` says which other
  * keys it has. */
-void bench_begin_record(bench_output *out, const char *kind, const bench_session *session,
+void bench_begin_record(bench_output *out, const char *kind, const bench_station *station,
                         const bench_case *item);
 void bench_end_record(bench_output *out);
 

@@ -1,6 +1,6 @@
 /* The chosen device, opened once for all the cases of a run. */
-#ifndef B3SOLVER_BENCH_SESSION_H
-#define B3SOLVER_BENCH_SESSION_H
+#ifndef B3SOLVER_BENCH_STATION_H
+#define B3SOLVER_BENCH_STATION_H
 
 #include <b3solver/b3solver.h>
 
@@ -10,20 +10,20 @@
 extern "C" {
 #endif
 
-typedef struct bench_session {
+typedef struct bench_station {
     b3solver_options options;
     b3solver_device_info device;
     /* Owns the context. Its queue has profiling, which costs time, so it serves traces alone. */
     b3solver *tracer;
     cl_command_queue queue; /* a plain one in that context; NULL on the host back end */
-} bench_session;
+} bench_station;
 
-/* Close the session whether or not it opened. */
-bool bench_open_session(bench_session *session, const b3solver_options *options);
-void bench_close_session(bench_session *session);
+/* Close the station whether or not it opened. */
+bool bench_open_station(bench_station *station, const b3solver_options *options);
+void bench_close_station(bench_station *station);
 
-/* A new solver on the session's queue, or NULL once the failure is printed. */
-b3solver *bench_create_solver(const bench_session *session);
+/* A new solver on the station's queue, or NULL once the failure is printed. */
+b3solver *bench_create_solver(const bench_station *station);
 
 #ifdef __cplusplus
 }
