@@ -79,7 +79,8 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
     b3solver *solver = ((solver_pair *)*state)->device;
     trial input = trial_native("jointed", 2);
     input.params.flags = B3SOLVER_FLAG_CHECK;
-    const scratch_sections at = b3solver_plan_job(&solver->rt, &input).setup.scratch;
+    const solve_plan plan = b3solver_plan_job(&solver->rt, &input);
+    const scratch_sections at = plan.setup.scratch;
     const device_buffer *work = solver->pipeline.device, *scratch = &work[WORK_SCRATCH];
     uint32_t body_7 = 4 * (at.motions + 7 * BODY_QUADS), row_3 = 4 * (at.rows + 4 * ROW_QUADS - 1);
     const fault faults[] = {
@@ -98,7 +99,8 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
          "velocities 7, word 1"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        expect_fault_named(solver, &input, &faults[i]);
+        if (plan.alone || faults[i].kernel != KERNEL_SOLVE_ALONE)
+            expect_fault_named(solver, &input, &faults[i]);
     expect_hosts_solution(solver, &input);
     trial_free(&input);
 }

@@ -196,7 +196,7 @@ uint32_t most_for_one_group(const b3solver *solver, job_count kind)
     solve_job job = {.params = B3SOLVER_PARAMS_INIT};
     while (b3solver_plan_job(&solver->rt, &job).alone)
         job.counts[kind]++;
-    return job.counts[kind] - 1;
+    return job.counts[kind] > 0 ? job.counts[kind] - 1 : ONE_CELL_UNITS;
 }
 
 b3solver_report expect_solution(b3solver *solver, const trial *input, const trial *expected,

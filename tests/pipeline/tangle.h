@@ -35,7 +35,8 @@ trial tangle_trial(tangle shape);
 /* Makes an optional array absent. */
 void drop_array(trial *t, job_array array);
 
-/* The most bodies, or manifolds, for which this solver runs the whole step in one launch. */
+/* The most bodies, or manifolds, for which this solver runs the whole step in one launch. A
+ * solver that never does gives the size at which its buckets start to divide. */
 uint32_t most_for_one_group(const b3solver *solver, job_count kind);
 
 /* Solves a copy, fails the test unless it has the bits of `expected`, and returns the report. */

@@ -28,11 +28,17 @@ MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real i
                         bool thorough)
 {
     wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
-    /* Points that are not in use come last, and would add only zeros. */
-    if (ANY(c->gap[1] < NO_POINT || c->gap[2] < NO_POINT || c->gap[3] < NO_POINT)) {
+    /* Points that are not in use come last. A lane ignores them whatever its neighbours need. */
+    mask several = c->gap[1] < NO_POINT || c->gap[2] < NO_POINT || c->gap[3] < NO_POINT;
+    if (ANY(several)) {
+        wvec3 of_all = gained;
         UNROLL
-        for (int i = 1; i < POINTS; i++)
-            gained = solve_point(c, i, slack, impulse, gained);
+        for (int i = 1; i < POINTS; i++) {
+            real before = impulse[i];
+            of_all = solve_point(c, i, slack, impulse, of_all);
+            impulse[i] = several ? impulse[i] : before;
+        }
+        gained = wvec3_select(several, of_all, gained);
     }
     return gained;
 }
