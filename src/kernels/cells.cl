@@ -4,7 +4,7 @@
  * cell would take longer than all the rest. */
 __kernel void place_bodies(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(0, 0, 0);
+    const solve_view view = CALLER_VIEW;
 #ifndef WIDE_GROUPS
     place_bodies_serially(&view);
 #else
@@ -36,9 +36,9 @@ __kernel void place_bodies(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 #endif
 }
 
-__kernel void index_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *keys)
+__kernel void index_units(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(keys, 0, 0);
+    const solve_view view = CALLER_VIEW;
     FOR_EACH (unit, setup.unit_count)
         index_unit(&view, unit);
 }

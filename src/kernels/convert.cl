@@ -1,7 +1,7 @@
 #include "stages/convert.h"
 
-__kernel void convert_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global u32 *order)
+__kernel void convert_units(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(0, order, 0);
+    const solve_view view = CALLER_VIEW;
     convert_stage(&view);
 }

@@ -2,7 +2,7 @@
 
 __kernel void link_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 counts)
 {
-    const solve_view view = CALLER_VIEW(0, 0, 0);
+    const solve_view view = CALLER_VIEW;
     FOR_EACH (unit, setup.unit_count) {
         unit_links links = link_unit(&view, unit);
         if (counts)
@@ -13,7 +13,7 @@ __kernel void link_units(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 counts)
 /* For a single work-item. */
 __kernel void count_units(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(0, 0, 0);
+    const solve_view view = CALLER_VIEW;
     FOR_EACH (unit, setup.unit_count)
-        count_unit(&view, unit, SCRATCH(&view, unit_links, links)[unit], true);
+        count_unit(&view, unit, POOL(&view, unit_links, links)[unit], true);
 }

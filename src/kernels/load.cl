@@ -2,6 +2,6 @@
 
 __kernel void load_bodies(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(0, 0, 0);
+    const solve_view view = CALLER_VIEW;
     load_stage(&view);
 }

@@ -2,12 +2,12 @@
 
 __kernel void measure_residual(WORK_ARGUMENTS)
 {
-    const solve_view view = WORK_VIEW(0, 0, 0);
+    const solve_view view = WORK_VIEW;
     residual_stage(&view);
 }
 
-__kernel void store_results(WORK_ARGUMENTS, CALLER_ARGUMENTS, __global const u32 *starts)
+__kernel void store_results(WORK_ARGUMENTS, CALLER_ARGUMENTS)
 {
-    const solve_view view = CALLER_VIEW(0, 0, starts);
+    const solve_view view = CALLER_VIEW;
     store_stage(&view);
 }

@@ -1,8 +1,11 @@
 /* The arguments of the pipeline's kernels. */
 #include "common/view.h"
 
-/* Every kernel starts with these, and makes its view from them. */
-#define WORK_ARGUMENTS const solve_setup setup, __global u32 *scratch, __global u32 *pool
+/* Every kernel starts with the first of these, and makes its view from them. */
+#define WORK_ARGUMENTS                                                                             \
+    const solve_setup setup, __global u32 *scratch, __global u32 *pool, __global u32 *keys,        \
+        __global u32 *spare_keys, __global u32 *order, __global u32 *spare_order,                  \
+        __global const u32 *starts
 #define CALLER_ARGUMENTS                                                                           \
     __global u32 *bodies, __global const u32 *inertias, __global u32 *velocities,                  \
         __global const u32 *accelerations, __global const u32 *world_ids,                          \
@@ -11,9 +14,9 @@
         __global const u32 *rows, __global u32 *row_warm_starts, __global u32 *row_impulses
 
 /* clang-format off */
-#define WORK_VIEW(keys, order, starts) {&setup, scratch, pool, keys, order, starts, {0}}
-#define CALLER_VIEW(keys, order, starts)                                                           \
-    {&setup, scratch, pool, keys, order, starts,                                                   \
+#define WORK_VIEW {&setup, scratch, pool, keys, spare_keys, order, spare_order, starts, {0}}
+#define CALLER_VIEW                                                                                \
+    {&setup, scratch, pool, keys, spare_keys, order, spare_order, starts,                          \
      {bodies, inertias, velocities, accelerations, world_ids, pose_changes, contacts, surfaces,    \
       warm_starts, impulses, joints, rows, row_warm_starts, row_impulses}}
 /* clang-format on */

@@ -10,8 +10,8 @@ typedef struct schedule {
     const device_buffer *order_buffer;
     solve_plan plan;
     uint32_t *order, *starts;
-    uint32_t *degrees; /* a body, counted from the input */
-    unit_links *links;
+    uint32_t *degrees;           /* a body, counted from the input */
+    uint32_t *links_a, *links_b; /* a slot */
 } schedule;
 
 /* Where a body was last met. Slots are visited in order, so that is enough. */
@@ -74,8 +74,8 @@ static void read_schedule(schedule *s)
     assert_non_null(s->order_buffer);
     s->order = fetch(s->solver, s->order_buffer, 0, setup->unit_count * sizeof *s->order);
     s->starts = fetch(s->solver, &work[WORK_STARTS], 0, (s->plan.key_count + 1) * sizeof(uint32_t));
-    s->links = fetch(s->solver, &work[WORK_SCRATCH], setup->scratch.links * sizeof(uint32_t[4]),
-                     setup->unit_count * sizeof *s->links);
+    s->links_a = fetch(s->solver, &work[WORK_KEYS], 0, setup->unit_count * sizeof(uint32_t));
+    s->links_b = fetch(s->solver, &work[WORK_KEYS_SPARE], 0, setup->unit_count * sizeof(uint32_t));
 }
 
 static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now, visit *visits)
@@ -125,8 +125,8 @@ static uint32_t expect_rule(const schedule *s)
             now.batch = batch;
             unit_links ends = bodies_of_unit(s->input, unit);
             assert_int_equal(phase == PHASE_UNUSED, (ends.a & ends.b) == B3SOLVER_NO_BODY);
-            visit_end(s, ends.a, s->links[unit].a, now, visits);
-            visit_end(s, ends.b, s->links[unit].b, now, visits);
+            visit_end(s, ends.a, s->links_a[slot], now, visits);
+            visit_end(s, ends.b, s->links_b[slot], now, visits);
         }
     }
     free(placed);
@@ -154,7 +154,8 @@ static uint32_t solve_by_the_rule(b3solver *solver, trial input, b3solver_report
 
     free(s.order);
     free(s.starts);
-    free(s.links);
+    free(s.links_a);
+    free(s.links_b);
     free(s.degrees);
     trial_free(&expected);
     trial_free(&solved);

@@ -27,14 +27,15 @@ bool b3solver_check_budget(runtime *rt, uint64_t total)
     return runtime_ok(rt);
 }
 
-/* Spare room in one buffer must never be what makes the next one fail, so there is none under the
+/* A buffer that has had to grow is likely to grow again, and gets more spare room than a new one.
+ * Spare room in one buffer must never be what makes the next one fail, so there is none under the
  * caller's limit, or once memory is half full. */
-static uint64_t with_spare(const runtime *rt, uint64_t bytes)
+static uint64_t with_spare(const runtime *rt, uint64_t bytes, uint64_t capacity)
 {
     uint64_t half = b3solver_memory_budget(rt) / 2;
     if (rt->memory_limit != 0 || bytes > half || b3solver_memory_held(rt) > half - bytes)
         return bytes;
-    return bytes + bytes / 8;
+    return bytes + bytes / (capacity > 0 ? 8 : 64);
 }
 
 static bool resize_buffer(runtime *rt, device_buffer *buffer, uint64_t needed, uint64_t wanted)
@@ -74,7 +75,7 @@ bool b3solver_check_allocation(runtime *rt, cl_int result, const char *what, uin
 
 bool b3solver_grow_buffer(runtime *rt, device_buffer *buffer, uint64_t bytes)
 {
-    return resize_buffer(rt, buffer, bytes, with_spare(rt, bytes));
+    return resize_buffer(rt, buffer, bytes, with_spare(rt, bytes, buffer->capacity));
 }
 
 bool b3solver_reserve_buffer(runtime *rt, device_buffer *buffer, uint64_t bytes)
@@ -117,7 +118,7 @@ static bool resize_host_buffer(runtime *rt, host_buffer *buffer, uint64_t needed
 
 bool b3solver_grow_host_buffer(runtime *rt, host_buffer *buffer, uint64_t bytes)
 {
-    return resize_host_buffer(rt, buffer, bytes, with_spare(rt, bytes));
+    return resize_host_buffer(rt, buffer, bytes, with_spare(rt, bytes, buffer->capacity));
 }
 
 bool b3solver_reserve_host_buffer(runtime *rt, host_buffer *buffer, uint64_t bytes)

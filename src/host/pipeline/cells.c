@@ -11,8 +11,7 @@ static void on_device(solve_run *run)
     bool alone = run->rt->cpu_tuning && run->rt->device.compute_units <= FEW_CORES;
     LAUNCH_EACH(run, KERNEL_PLACE_BODIES, alone ? 1 : setup->body_count, WIDE_GROUP,
                 CALLER_ARGS(run));
-    LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run),
-                ARG_WORK(run, WORK_KEYS));
+    LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run));
 }
 
 MATH void index_cells(const solve_view *view)
@@ -29,7 +28,7 @@ static void check(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
     b3solver_expect_bodies(run, true);
-    b3solver_expect_section(run, "the bodies of unit", WORK_SCRATCH, setup->scratch.links,
+    b3solver_expect_section(run, "the bodies of unit", WORK_POOL, setup->pool.links,
                             setup->unit_count, sizeof(unit_links));
 }
 

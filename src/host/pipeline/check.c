@@ -96,21 +96,28 @@ static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t w
            word % 4;
 }
 
+void b3solver_expect_links(solve_run *run)
+{
+    uint32_t count = run->plan.setup.unit_count;
+    b3solver_expect_section(run, "body A of slot", WORK_KEYS, 0, count, sizeof(u32));
+    b3solver_expect_section(run, "body B of slot", WORK_KEYS_SPARE, 0, count, sizeof(u32));
+}
+
 void b3solver_expect_constraints(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
+    b3solver_expect_links(run);
+    b3solver_expect_section(run, "the detail of slot", WORK_ORDER_SPARE - run->side, 0,
+                            setup->unit_count, sizeof(u32));
     b3solver_expect_section(run, "the fault of unit", WORK_SCRATCH, setup->scratch.causes,
                             setup->unit_count, 1);
     const u32 *on_device =
         b3solver_fetch(run, run->work->device[WORK_POOL].mem, 0, run->plan.bytes[WORK_POOL]);
     for (uint32_t slot = 0; slot < setup->unit_count && runtime_ok(run->rt); slot++) {
         uint32_t unit = run->host.order[slot] & ENTRY_UNIT;
-        bool joint = unit >= setup->contact_count;
-        uint32_t words = 4 * (joint ? PART_STATE : setup->record_quads);
+        uint32_t words = unit < setup->contact_count ? 4 * setup->record_quads : 0;
         for (uint32_t word = 0; word < words; word++)
-            expect_float(run, joint ? "joint" : "contact",
-                         joint ? unit - setup->contact_count : unit, word,
-                         on_device[device_record_word(run, slot, word)],
+            expect_float(run, "contact", unit, word, on_device[device_record_word(run, slot, word)],
                          load_word(record_start(&run->host, slot), word));
     }
     const u32 *rows = b3solver_fetch(run, run->work->device[WORK_SCRATCH].mem,

@@ -22,6 +22,7 @@ void b3solver_expect_section(solve_run *run, const char *what, work_buffer buffe
                              uint32_t count, uint32_t record_bytes);
 
 void b3solver_expect_bodies(solve_run *run, bool travelled);
+void b3solver_expect_links(solve_run *run);
 void b3solver_expect_constraints(solve_run *run);
 
 #endif

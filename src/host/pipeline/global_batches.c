@@ -18,14 +18,13 @@ static void on_device(solve_run *run)
     uint32_t expected = fewer(guessed ? run->earlier->global_count : NONE, setup->unit_count);
     bool many = apparent_size(run->rt, expected) > FEW_UNITS;
     if (many) {
-        LAUNCH_EACH(run, KERNEL_RANK_GLOBAL_UNITS, expected, WIDE_GROUP, CALLER_ARGS(run),
-                    ARG_WORK(run, WORK_KEYS));
+        LAUNCH_EACH(run, KERNEL_RANK_GLOBAL_UNITS, expected, WIDE_GROUP, CALLER_ARGS(run));
         for (uint32_t round = 0; round < (run->rt->cpu_tuning ? CPU_ROUNDS : GPU_ROUNDS); round++)
-            LAUNCH_EACH(run, KERNEL_BATCH_GLOBAL_ROUND, expected, WIDE_GROUP,
-                        ARG_WORK(run, WORK_KEYS));
+            LAUNCH(run->rt, KERNEL_BATCH_GLOBAL_ROUND,
+                   b3solver_groups_for(run->rt, expected, WIDE_GROUP), WIDE_GROUP, WORK_ARGS(run));
     }
     LAUNCH(run->rt, KERNEL_FINISH_GLOBAL_BATCHES, setup->unit_count > 0, WIDE_GROUP, WORK_ARGS(run),
-           CALLER_ARGS(run), ARG_WORK(run, WORK_KEYS), ARG_U32(many));
+           CALLER_ARGS(run), ARG_U32(many));
 }
 
 static void on_host(solve_run *run)

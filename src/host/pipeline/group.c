@@ -15,11 +15,10 @@ static void on_device(solve_run *run)
     device_buffer *work = run->work->device;
     const device_buffer *const keys[2] = {&work[WORK_KEYS], &work[WORK_KEYS_SPARE]};
     const device_buffer *const order[2] = {&work[WORK_ORDER], &work[WORK_ORDER_SPARE]};
-    uint32_t side =
+    run->side =
         b3solver_device_sort(run->rt, by_key(&run->plan), keys, order, &work[WORK_SORT_TABLE]);
-    b3solver_device_bounds(run->rt, keys[side], run->plan.setup.unit_count, run->plan.key_count + 1,
-                           &work[WORK_STARTS], NULL, NULL);
-    run->order = order[side];
+    b3solver_device_bounds(run->rt, keys[run->side], run->plan.setup.unit_count,
+                           run->plan.key_count + 1, &work[WORK_STARTS], NULL, NULL);
 }
 
 static void on_host(solve_run *run)
@@ -30,13 +29,15 @@ static void on_host(solve_run *run)
     uint32_t side = b3solver_host_sort(by_key(&run->plan), keys, order);
     b3solver_host_bounds(keys[side], run->plan.setup.unit_count, run->plan.key_count + 1,
                          work[WORK_STARTS].data, NULL, NULL);
+    run->side = side;
     run->host.order = order[side];
+    run->host.spare_order = order[1 - side];
 }
 
 static void check(solve_run *run)
 {
-    b3solver_expect_records(run, "slot", run->order->mem, 0, run->host.order,
-                            run->plan.setup.unit_count, sizeof(u32));
+    b3solver_expect_section(run, "slot", order_buffer(run), 0, run->plan.setup.unit_count,
+                            sizeof(u32));
     b3solver_expect_section(run, "the start of key", WORK_STARTS, 0, run->plan.key_count + 1,
                             sizeof(u32));
 }

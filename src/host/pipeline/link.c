@@ -22,7 +22,7 @@ static void on_host(solve_run *run)
 static void check(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
-    b3solver_expect_section(run, "the bodies of unit", WORK_SCRATCH, setup->scratch.links,
+    b3solver_expect_section(run, "the bodies of unit", WORK_POOL, setup->pool.links,
                             setup->unit_count, sizeof(unit_links));
     b3solver_expect_section(run, "size bin", WORK_POOL, setup->pool.size_bins, SIZE_BINS,
                             sizeof(u32));

@@ -94,6 +94,7 @@ static void prepare_host(solve_run *run)
         .scratch = work[WORK_SCRATCH].data,
         .pool = work[WORK_POOL].data,
         .keys = work[WORK_KEYS].data,
+        .spare_keys = work[WORK_KEYS_SPARE].data,
         .starts = work[WORK_STARTS].data,
         .caller = {host_array(run, bodies_array(run->job)), host_array(run, ARRAY_BULLET3_INERTIAS),
                    host_array(run, ARRAY_VELOCITIES), host_array(run, ARRAY_ACCELERATIONS),

@@ -41,11 +41,10 @@ static uint64_t lay_out_scratch(solve_setup *setup)
     take(&used, sizeof(solve_status));
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(quad));
     at->travels = take(&used, travellers * TRAVEL_QUADS * sizeof(quad));
-    at->histories = take(&used, travellers * HISTORY_QUADS * sizeof(quad));
+    at->histories = take(&used, travellers * HISTORY_WORDS * sizeof(u32));
     at->kinds = take(&used, bodies * sizeof(u32));
-    at->crowd_numbers = take(&used, bodies * sizeof(u32));
-    at->links = take(&used, units * sizeof(unit_links));
     at->causes = take(&used, units);
+    at->runs = take(&used, units);
     at->crowds = take(&used, min_u64(2 * units / (MAX_DEGREE + 1), bodies) * sizeof(crowd));
     at->crowd_entries = take(&used, 2 * units * sizeof(u32));
     at->rows = take(&used, (uint64_t)setup->row_count * ROW_QUADS * sizeof(quad));
@@ -66,6 +65,7 @@ static uint64_t lay_out_pool(solve_setup *setup)
     at->global_masks = take(&used, bodies * sizeof(u64));
     at->cell_table = take(&used, (uint64_t)setup->table_size * GRID_COUNT * sizeof(u32));
     at->list_heads = take(&used, bodies * sizeof(u32));
+    at->links = take(&used, units * sizeof(unit_links));
     at->cell_owners = take(&used, bodies * GRID_COUNT * sizeof(u32));
     at->list_next = take(&used, 2 * units * sizeof(u32));
     at->global_units = take(&used, units * sizeof(u32));
@@ -91,6 +91,7 @@ static void choose_buckets(const runtime *rt, solve_plan *plan)
         buckets = max_u32(units / GPU_FULL_BUCKET,
                           min_u32(units / GPU_SMALL_BUCKET, GPU_BUCKETS_A_CORE * cores));
     setup->first_grid_buckets = max_u32(buckets, 1);
+    plan->usual_bucket = 2 * setup->unit_count / setup->first_grid_buckets;
     setup->later_buckets = divide_up(setup->first_grid_buckets, 2);
     /* A CPU's compiler takes minutes over a wide group's kernel with that many barriers. */
     plan->fuses = cpu || rt->device.type != B3SOLVER_DEVICE_CPU;
@@ -139,7 +140,7 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
     plan.bytes[WORK_SCRATCH] = lay_out_scratch(setup);
     plan.bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_ORDER_SPARE; side++)
-        plan.bytes[side] = (setup->unit_count + UINT64_C(1)) * sizeof(u32);
+        plan.bytes[side] = ((uint64_t)setup->unit_count + CPU_TILE_SLOTS) * sizeof(u32);
     plan.bytes[WORK_STARTS] = (plan.key_count + UINT64_C(1)) * sizeof(u32);
     plan.bytes[WORK_SORT_TABLE] = b3solver_primitive_scratch_bytes(rt, setup->unit_count);
     return plan;

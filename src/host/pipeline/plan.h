@@ -9,8 +9,9 @@ typedef struct solve_plan {
     uint64_t
         bytes[WORK_BUFFER_COUNT]; /* each grows with every count, so a reserve serves all less */
     uint32_t key_count;
-    bool fuses; /* kernels that do several passes may be used */
-    bool alone; /* one group runs the whole step */
+    uint32_t usual_bucket; /* a size that few buckets exceed */
+    bool fuses;            /* kernels that do several passes may be used */
+    bool alone;            /* one group runs the whole step */
 } solve_plan;
 
 solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);

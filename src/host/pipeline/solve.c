@@ -26,8 +26,7 @@ static void launch_sweep(solve_run *run, step_pass pass, uint32_t first_key, uin
                          uint32_t key_count, uint32_t parts, uint32_t size)
 {
     LAUNCH(run->rt, sweep_kernel(&run->plan.setup, pass), runs * parts, size, WORK_ARGS(run),
-           ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS), ARG_VALUE(pass), ARG_U32(first_key),
-           ARG_U32(key_count), ARG_U32(parts));
+           ARG_VALUE(pass), ARG_U32(first_key), ARG_U32(key_count), ARG_U32(parts));
 }
 
 /* Going by an earlier solve. A wrong guess costs time and changes no result. */
@@ -97,8 +96,8 @@ static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pas
         sum_crowds(run, pass);
         return false;
     }
-    LAUNCH(run->rt, KERNEL_BETWEEN_SWEEPS, 1, WIDE_GROUP, WORK_ARGS(run), ARG_BUFFER(run->order),
-           ARG_WORK(run, WORK_STARTS), ARG_VALUE(pass), ARG_VALUE(*next));
+    LAUNCH(run->rt, KERNEL_BETWEEN_SWEEPS, 1, WIDE_GROUP, WORK_ARGS(run), ARG_VALUE(pass),
+           ARG_VALUE(*next));
     return true;
 }
 
@@ -106,11 +105,9 @@ static void solve_alone(solve_run *run)
 {
     const step_constants *step = &run->plan.setup.step;
     if (step->bullet3 && !step->warm)
-        LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, ALONE_GROUP, WORK_ARGS(run),
-               ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
+        LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, ALONE_GROUP, WORK_ARGS(run));
     else
-        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, ALONE_GROUP, WORK_ARGS(run), CALLER_ARGS(run),
-               ARG_BUFFER(run->order), ARG_WORK(run, WORK_STARTS));
+        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, ALONE_GROUP, WORK_ARGS(run), CALLER_ARGS(run));
 }
 
 static void solve_pass_by_pass(solve_run *run)
@@ -128,8 +125,8 @@ static void solve_pass_by_pass(solve_run *run)
         else if (setup->unit_count > 0)
             begun = sweep_all(run, pass, begun, op + 1 < count ? &next : NULL);
         if (tallies && (pass.flags & SWEEP_CLOSES)) {
-            LAUNCH_EACH(run, KERNEL_TALLY_IMPULSES, max_u32(setup->unit_count, setup->row_count),
-                        WIDE_GROUP, CALLER_ARGS(run), ARG_U32(closed == 0));
+            LAUNCH_EACH(run, KERNEL_TALLY_IMPULSES, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run),
+                        ARG_U32(closed == 0));
             closed++;
         }
     }
@@ -140,7 +137,7 @@ static void on_device(solve_run *run)
     (run->plan.alone ? solve_alone : solve_pass_by_pass)(run);
 }
 
-HOST_VERSION(on_host, solve_step(view, false, NULL))
+HOST_VERSION(on_host, solve_step(view, whole_step(), false, NULL))
 
 static void check(solve_run *run)
 {

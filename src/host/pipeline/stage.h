@@ -13,7 +13,7 @@ typedef struct solve_run {
     const solve_job *job;
     solve_plan plan;
     const solve_status *earlier; /* the counters of an earlier solve, or NULL */
-    const device_buffer *order;  /* the side of the sort that holds the order */
+    uint32_t side;               /* of the sort that holds the order, once grouped */
     solve_view host;
 } solve_run;
 
@@ -47,11 +47,19 @@ static inline job_array contacts_array(const solve_job *job)
     return job->bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
 }
 
+static inline work_buffer order_buffer(const solve_run *run)
+{
+    return run->side ? WORK_ORDER_SPARE : WORK_ORDER;
+}
+
 /* The kernels' WORK_ARGUMENTS and CALLER_ARGUMENTS. */
 #define ARG_WORK(run, which) ARG_BUFFER(&(run)->work->device[which])
 #define ARG_CALLER(run, array) ARG_MEM(caller_mem(run, array))
 #define WORK_ARGS(run)                                                                             \
-    ARG_VALUE((run)->plan.setup), ARG_WORK(run, WORK_SCRATCH), ARG_WORK(run, WORK_POOL)
+    ARG_VALUE((run)->plan.setup), ARG_WORK(run, WORK_SCRATCH), ARG_WORK(run, WORK_POOL),           \
+        ARG_WORK(run, WORK_KEYS), ARG_WORK(run, WORK_KEYS_SPARE),                                  \
+        ARG_WORK(run, order_buffer(run)), ARG_WORK(run, WORK_ORDER_SPARE - (run)->side),           \
+        ARG_WORK(run, WORK_STARTS)
 #define CALLER_ARGS(run)                                                                           \
     ARG_CALLER(run, bodies_array((run)->job)), ARG_CALLER(run, ARRAY_BULLET3_INERTIAS),            \
         ARG_CALLER(run, ARRAY_VELOCITIES), ARG_CALLER(run, ARRAY_ACCELERATIONS),                   \

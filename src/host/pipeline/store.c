@@ -21,8 +21,7 @@ static void on_device(solve_run *run)
                b3solver_groups_for(run->rt, fewer(setup->unit_count, RESIDUAL_ITEMS), WIDE_GROUP),
                WIDE_GROUP, WORK_ARGS(run));
     uint32_t items = max_u32(max_u32(setup->body_count, setup->row_count), setup->unit_count);
-    LAUNCH_EACH(run, KERNEL_STORE_RESULTS, items, WIDE_GROUP, CALLER_ARGS(run),
-                ARG_WORK(run, WORK_STARTS));
+    LAUNCH_EACH(run, KERNEL_STORE_RESULTS, items, WIDE_GROUP, CALLER_ARGS(run));
     for (int i = 0; i < 2; i++)
         b3solver_fill_mem(run->rt, run->job->device[impulse_arrays[i]], 0, 0,
                           bytes_to_zero(run->job, impulse_arrays[i]));

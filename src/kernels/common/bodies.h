@@ -1,7 +1,10 @@
 /* The solver's copy of the bodies, read and written one at a time or a body a lane.
  *
  * A motion is four quads: linear velocity, angular velocity, the inertia's diagonal and the rest of
- * it. The fourth words of the first three hold the inverse mass. */
+ * it. The fourth words of the first three hold the inverse mass.
+ *
+ * Until a body first moves, the place of its travel holds its body_start. A fixed body at rest
+ * never moves, and has zeros for both. */
 #ifndef B3SOLVER_COMMON_BODIES_H
 #define B3SOLVER_COMMON_BODIES_H
 
@@ -54,19 +57,36 @@ MATH void store_travel(const solve_view *view, u32 body, const body_state *state
     store_quad(travel, 1, quad_make(state->turned, 0.0f));
 }
 
+MATH void store_start(const solve_view *view, u32 body, const body_start *start)
+{
+    GLOBAL u32 *travel = SCRATCH(view, u32, travels) + (size_t)body * 4 * TRAVEL_QUADS;
+    store_quad(travel, 0, quad_make(start->linear, start->burden));
+    store_quad(travel, 1, quad_make(start->angular, start->height));
+}
+
 MATH body_memory load_history(const solve_view *view, u32 body)
 {
-    GLOBAL const u32 *history = SCRATCH(view, u32, histories) + (size_t)body * 4 * HISTORY_QUADS;
-    quad linear = load_quad(history, 0), angular = load_quad(history, 1);
-    body_memory memory = {quad_xyz(linear), linear.w, quad_xyz(angular), angular.w};
+    GLOBAL const float *words = SCRATCH(view, float, histories) + (size_t)body * HISTORY_WORDS;
+    body_memory memory = {vec3_make(words[0], words[1], words[2]),
+                          vec3_make(words[3], words[4], words[5])};
     return memory;
 }
 
-MATH void store_history(const solve_view *view, u32 body, const body_memory *memory)
+MATH void store_history(const solve_view *view, u32 body, body_memory memory)
 {
-    GLOBAL u32 *history = SCRATCH(view, u32, histories) + (size_t)body * 4 * HISTORY_QUADS;
-    store_quad(history, 0, quad_make(memory->linear, memory->burden));
-    store_quad(history, 1, quad_make(memory->angular, memory->height));
+    GLOBAL float *words = SCRATCH(view, float, histories) + (size_t)body * HISTORY_WORDS;
+    words[0] = memory.linear.x;
+    words[1] = memory.linear.y;
+    words[2] = memory.linear.z;
+    words[3] = memory.angular.x;
+    words[4] = memory.angular.y;
+    words[5] = memory.angular.z;
+}
+
+MATH bool is_at_rest(const body_state *state)
+{
+    vec3 v = state->linear, w = state->angular;
+    return ABS(v.x) + ABS(v.y) + ABS(v.z) + ABS(w.x) + ABS(w.y) + ABS(w.z) == 0.0f;
 }
 
 MATH contact_body gather_body(const solve_view *view, wu32 links, bool travelled)
@@ -104,11 +124,11 @@ MATH contact_body_start gather_start(const solve_view *view, wu32 links, const c
 {
     contact_body_start start = {now->linear, 0.0f, now->angular, 0.0f};
     if (has_flag(view, SETUP_TRAVEL)) {
-        wu32 first = (links & LINK_BODY) * HISTORY_QUADS;
-        wquad linear = gather_quad(SCRATCH(view, u32, histories), first, 0);
+        wu32 first = (links & LINK_BODY) * TRAVEL_QUADS;
+        wquad linear = gather_quad(SCRATCH(view, u32, travels), first, 0);
         start.linear = wquad_xyz(linear);
         start.burden = linear.w;
-        wquad angular = gather_quad(SCRATCH(view, u32, histories), first, 1);
+        wquad angular = gather_quad(SCRATCH(view, u32, travels), first, 1);
         start.angular = wquad_xyz(angular);
         start.height = angular.w;
     }

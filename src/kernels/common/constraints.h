@@ -5,7 +5,7 @@
 #ifndef B3SOLVER_COMMON_CONSTRAINTS_H
 #define B3SOLVER_COMMON_CONSTRAINTS_H
 
-#include "common/view.h"
+#include "common/heads.h"
 #include "math/contact_records.h"
 #include "math/joint.h"
 
@@ -14,36 +14,12 @@
 
 /* Where each part starts, in quads. A record ends after the last part that the call needs. */
 #define QUADS_OF(type) ((u32)(sizeof(type) / sizeof(wquad)))
-#define PART_HEAD 0u
-#define PART_STATE 1u
+#define PART_STATE 0u
 #define PART_FIXED (PART_STATE + QUADS_OF(contact_state))
 #define PART_BOUNCE (PART_FIXED + QUADS_OF(contact_fixed))
 #define PART_NOTE (PART_BOUNCE + QUADS_OF(contact_bounce))
 #define PART_EXTRA (PART_NOTE + QUADS_OF(contact_note))
 #define PART_END (PART_EXTRA + QUADS_OF(contact_extra))
-
-/* A unit that is left out has the world at both ends. */
-typedef struct record_head {
-    wu32 a, b;
-    wu32 entry;
-    wu32 rows; /* of a joint: the first, and above ENTRY_BATCH_SHIFT their number less one */
-} record_head;
-
-typedef struct slot_lanes {
-    wu32 slots;
-    bool tiled; /* they are one tile, and no other work-item writes to it */
-} slot_lanes;
-
-MATH slot_lanes tile_slots(u32 first_slot)
-{
-    slot_lanes at = {first_slot + LANE_NUMBERS, true};
-    return at;
-}
-
-MATH u32 tile_count(const solve_view *view)
-{
-    return (view->setup->unit_count + LANES - 1) / LANES;
-}
 
 #if LANES == 8
 
@@ -136,25 +112,6 @@ MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part
 #define STORE_PART(view, at, lanes, part, field)                                                   \
     store_part(view, at, lanes, part, QUADS_OF(field), (const real *)&(field))
 
-MATH record_head load_head(const solve_view *view, slot_lanes at)
-{
-    real words[4];
-    load_part(view, at, PART_HEAD, 1, words);
-    record_head head = {real_bits(words[0]), real_bits(words[1]), real_bits(words[2]),
-                        real_bits(words[3])};
-    return head;
-}
-
-MATH mask is_contact(const solve_view *view, wu32 entry)
-{
-    return (entry & ENTRY_UNIT) < view->setup->contact_count;
-}
-
-MATH mask is_solved(const record_head *head)
-{
-    return (head->a & head->b & LINK_FIXED) == 0;
-}
-
 /* The parts that every pass reads. Those that no sweep writes come from `shared`, which may be a
  * whole tile even where `own` is not. */
 MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own, bool surfaces,
@@ -208,12 +165,6 @@ MATH void store_row(const solve_view *view, u32 row, const joint_row *prepared)
     for (u32 i = 0; i < ROW_QUADS - 1; i++)
         store_quad(row_words(view, row), i, words.quads[i]);
     store_row_state(view, row, prepared->state);
-}
-
-MATH row_range unpack_rows(u32 rows)
-{
-    row_range range = {rows & ENTRY_UNIT, (rows >> ENTRY_BATCH_SHIFT) + 1};
-    return range;
 }
 
 #endif

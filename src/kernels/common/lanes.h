@@ -177,6 +177,11 @@ MATH u32 first_set_word(wu32 words, mask lanes)
     return 0;
 }
 
+MATH wu32 with_lane(wu32 words, u32 lane, u32 word)
+{
+    return LANE_NUMBERS == lane ? (wu32)word : words;
+}
+
 MATH float lane_float(real values, u32 lane)
 {
     return bits_float(lane_word(real_bits(values), lane));

@@ -11,7 +11,7 @@
 
 #define BODY_QUADS 4
 #define TRAVEL_QUADS 2
-#define HISTORY_QUADS 2
+#define HISTORY_WORDS 6
 #define ROW_QUADS 6
 
 /* These decide the schedule, and so the result's bits. */
@@ -23,6 +23,7 @@
 #define ONE_CELL_SIZE 1e9f
 
 #define MAX_BATCHES 64 /* first fit needs at most 2 * MAX_DEGREE - 1 */
+#define MAX_RUN 256    /* slots: a longer batch is cut, so that a byte holds each run's length */
 #define SIZE_BINS 1024
 
 /* Units are sorted by a key, and the keys fall into phases in this order: a key for each global
@@ -41,7 +42,8 @@
 #define LINK_IDLE 0x20000000u /* of a crowded body, and not expected to push in this step */
 #define LINK_NOT_OWNED (LINK_FIXED | LINK_CROWDED)
 
-/* A body's kind: these flags, and in the low bits why it was left out. */
+/* A body's kind: these flags, and in the low bits why it was left out. A crowded body has its
+ * crowd's number between them. */
 #define KIND_FIXED LINK_FIXED
 #define KIND_CROWDED LINK_CROWDED
 #define KIND_CAUSE 0xFu
@@ -81,7 +83,8 @@ typedef struct solve_status {
     u32 size_bin_high, size_bin_low_complement;
     u32 cell_counts[GRID_COUNT];
     u32 global_ends[MAX_BATCHES]; /* the slot after each global batch */
-    u32 padding[3];
+    u32 largest_bucket;
+    u32 padding[2];
 } solve_status;
 
 typedef struct unit_links {
@@ -103,6 +106,10 @@ typedef struct cell {
     u32 number;
 } cell;
 
+typedef struct slot_range {
+    u32 first, end;
+} slot_range;
+
 typedef struct sort_entry {
     u32 a, b;
     u32 unit;
@@ -110,13 +117,12 @@ typedef struct sort_entry {
 
 /* Where each section starts, in quads. The scratch lasts through the solve. */
 typedef struct scratch_sections {
-    u32 motions;       /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
-    u32 travels;       /* TRAVEL_QUADS a body, likewise */
-    u32 histories;     /* HISTORY_QUADS a body */
-    u32 kinds;         /* a word a body */
-    u32 crowd_numbers; /* a word a body */
-    u32 links;         /* unit_links a unit */
-    u32 causes;        /* a byte a unit */
+    u32 motions;   /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
+    u32 travels;   /* TRAVEL_QUADS a body, likewise */
+    u32 histories; /* HISTORY_WORDS a body */
+    u32 kinds;     /* a word a body */
+    u32 causes;    /* a byte a unit */
+    u32 runs;      /* from each bucket's first slot on, a byte a run: its length less one */
     u32 crowds;
     u32 crowd_entries; /* slot * 2 + end */
     u32 rows;          /* ROW_QUADS a row */
@@ -136,6 +142,7 @@ typedef struct pool_sections {
     u32 cell_table; /* table_size words a grid */
     u32 list_heads; /* a word a body */
     /* These are written before they are read. */
+    u32 links;        /* unit_links a unit */
     u32 cell_owners;  /* a word a body and grid */
     u32 list_next;    /* two words a unit */
     u32 global_units; /* a word a unit */

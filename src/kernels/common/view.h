@@ -1,5 +1,4 @@
-/* All the memory that a stage's shared code works on. A kernel sets the pointers that it was given
- * and leaves the others null. */
+/* All the memory that a stage's shared code works on. */
 #ifndef B3SOLVER_COMMON_VIEW_H
 #define B3SOLVER_COMMON_VIEW_H
 
@@ -30,8 +29,9 @@ typedef struct solve_view {
     const solve_setup *setup;
     GLOBAL u32 *scratch;
     GLOBAL u32 *pool;
-    GLOBAL u32 *keys;         /* a unit's key, until grouped */
-    GLOBAL u32 *order;        /* a slot's entry, once grouped */
+    /* The four sides of the radix sort. `keys` has each unit's key until the units are grouped.
+     * After that the four hold the slots' heads: see heads.h. */
+    GLOBAL u32 *keys, *spare_keys, *order, *spare_order;
     GLOBAL const u32 *starts; /* a key's first slot, once grouped */
     caller_arrays caller;
 } solve_view;
@@ -70,6 +70,12 @@ MATH bool is_owned(u32 link)
 MATH u32 world_link(const solve_view *view)
 {
     return view->setup->body_count | LINK_FIXED;
+}
+
+MATH slot_range slots_of_keys(const solve_view *view, u32 key, u32 end_key)
+{
+    slot_range range = {view->starts[key], view->starts[end_key]};
+    return range;
 }
 
 MATH u32 body_stride(const solve_view *view)

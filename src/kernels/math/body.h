@@ -14,13 +14,18 @@ typedef struct body_state {
     vec3 moved, turned; /* since the step began; `turned` is a rotation vector */
 } body_state;
 
-/* What body passes keep besides, and preparing a manifold reads. 8 floats; zero for the world. */
-typedef struct body_memory {
-    vec3 linear; /* the velocity before the current substep */
+/* What preparing a manifold reads besides. Zero for the world. */
+typedef struct body_start {
+    vec3 linear; /* the velocity before the step */
     /* The weight of the body and its load, per unit of the speed that it gains in a substep. */
     float burden;
     vec3 angular;
     float height; /* of the column that the body carries */
+} body_start;
+
+/* What body passes keep: the velocity before the current substep. */
+typedef struct body_memory {
+    vec3 linear, angular;
 } body_memory;
 
 typedef struct quaternion {
@@ -35,8 +40,8 @@ MATH float where_free(float inverse_mass, float value)
 
 /* `body` comes with the caller's velocities and masses. It leaves with the masses to solve with,
  * and with the first substep's acceleration in its velocity. Not for Bullet3's mode. */
-MATH body_memory body_begin(const step_constants *k, body_state *body, vec3 linear_acceleration,
-                            vec3 angular_acceleration, body_load load)
+MATH body_start body_begin(const step_constants *k, body_state *body, vec3 linear_acceleration,
+                           vec3 angular_acceleration, body_load load)
 {
     vec3 m = body->inverse_mass;
     sym3 inertia = body->inverse_inertia;
@@ -47,18 +52,18 @@ MATH body_memory body_begin(const step_constants *k, body_state *body, vec3 line
                         vec3_make(where_free(inertia.xx, angular_acceleration.x),
                                   where_free(inertia.yy, angular_acceleration.y),
                                   where_free(inertia.zz, angular_acceleration.z))};
-    body_memory memory = {body->linear, 0.0f, body->angular, word_length(load.above)};
+    body_start start = {body->linear, 0.0f, body->angular, word_length(load.above)};
     if (k->ballast) {
         float burden = add_ballast(k, &drive, load) + word_force(load.above);
         float gain = SQRT(vec3_dot(drive.linear, drive.linear)) * k->h;
-        memory.burden = lesser(burden * inverse_or_zero(gain), 0x1p100f);
+        start.burden = lesser(burden * inverse_or_zero(gain), 0x1p100f);
     }
     body->inverse_mass = drive.inverse_mass;
     body->inverse_inertia = drive.inverse_inertia;
     body->linear = vec3_add_scaled(body->linear, drive.linear, k->h);
     body->angular = vec3_add_scaled(body->angular, drive.angular, k->h);
     body->moved = body->turned = vec3_zero();
-    return memory;
+    return start;
 }
 
 MATH void body_move(const step_constants *k, body_state *body)
@@ -76,14 +81,6 @@ MATH void body_restart(body_state *body, body_memory *memory)
     body->angular = vec3_add(angular, vec3_sub(angular, memory->angular));
     memory->linear = linear;
     memory->angular = angular;
-}
-
-MATH void body_advance(const step_constants *k, u32 flags, body_state *body, body_memory *memory)
-{
-    if (flags & BODIES_MOVE)
-        body_move(k, body);
-    if (flags & BODIES_RESTART)
-        body_restart(body, memory);
 }
 
 /* The pose change's rotation, from `turned`; its translation is `moved`. The angle is halved until

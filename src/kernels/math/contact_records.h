@@ -24,7 +24,7 @@ typedef struct contact_body {
     wvec3 moved, turned; /* read only by sweeps with SWEEP_MOVED, and by contact_residual */
 } contact_body;
 
-/* body_memory as body_begin left it, in lanes. In Bullet3's mode: the velocity and no burden. */
+/* body_start, in lanes. In Bullet3's mode: the velocity and no burden. */
 typedef struct contact_body_start {
     wvec3 linear;
     real burden;

@@ -34,7 +34,7 @@ typedef struct step_constants {
 /* Kinds of pass. */
 #define OP_WARM 0u   /* contact_apply and row_apply on every constraint */
 #define OP_SWEEP 1u  /* contact_solve and row_solve on every constraint */
-#define OP_BODIES 2u /* body_advance on every body, kinematic ones included */
+#define OP_BODIES 2u /* body_move or body_restart on every body, kinematic ones included */
 
 /* Flags of a sweep. With neither of the first two, it is a sweep of Bullet3's mode. */
 #define SWEEP_PUSH 0x1u    /* before the bodies move: overlap is pushed out */
@@ -51,6 +51,7 @@ typedef struct step_constants {
 /* Flags of a body pass. */
 #define BODIES_MOVE 0x20u    /* reads velocities; changes `moved` and `turned` */
 #define BODIES_RESTART 0x40u /* changes velocities and body_memory */
+#define BODIES_FIRST 0x200u  /* the first move, which also starts body_memory */
 
 typedef struct step_pass {
     u32 kind;
@@ -72,7 +73,8 @@ MATH step_pass substep_op(const step_constants *k, u32 substep, u32 place)
         pass.flags |= SWEEP_PUSH;
     } else if (place == sweeps || place > 2 * sweeps) {
         pass.kind = OP_BODIES;
-        pass.flags = place == sweeps ? BODIES_MOVE : BODIES_RESTART;
+        pass.flags =
+            place > sweeps ? BODIES_RESTART : BODIES_MOVE | (substep == 0 ? BODIES_FIRST : 0);
     } else if (place < 2 * sweeps) {
         pass.flags |= SWEEP_RELAX;
     } else {

@@ -3,9 +3,14 @@
 #ifndef B3SOLVER_STAGES_BATCH_H
 #define B3SOLVER_STAGES_BATCH_H
 
+#include "common/heads.h"
 #include "stages/global_batches.h"
 
 #define RADIX_SORTED_UNITS 32 /* fewer sort faster by merging */
+
+/* What a wide group needs in local memory for a unit, and the most units that it can hold. */
+#define LOCAL_UNIT_BYTES 20
+#define MOST_LOCAL_UNITS 4096
 
 MATH void counts_to_places(u32 *counts, u32 count, u32 first)
 {
@@ -93,6 +98,14 @@ MATH GLOBAL sort_entry *sort_bucket(const solve_view *view, GLOBAL sort_entry *e
     return entries;
 }
 
+/* Notes a batch's runs, and returns where the next batch's go. */
+MATH GLOBAL u8 *write_runs(GLOBAL u8 *runs, u32 size)
+{
+    for (; size > 0; size -= fewer(size, MAX_RUN))
+        *runs++ = (u8)(fewer(size, MAX_RUN) - 1);
+    return runs;
+}
+
 MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_entry *sorted)
 {
     u32 first = view->starts[key];
@@ -106,7 +119,7 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
         if (is_duplicate(view, previous, entry))
             leave_out_duplicate(view, entry.unit);
         previous = entry;
-        unit_links links = SCRATCH(view, unit_links, links)[entry.unit];
+        unit_links links = POOL(view, unit_links, links)[entry.unit];
         u64 at_a = is_owned(links.a) ? masks[links.a] : 0;
         u64 at_b = is_owned(links.b) ? masks[links.b] : 0;
         u32 batch = first_free_batch(at_a | at_b);
@@ -115,11 +128,24 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
         if (is_owned(links.b))
             masks[links.b] = at_b | (u64)1 << batch;
         places[batch]++;
-        sorted[i].unit = entry.unit | batch << ENTRY_BATCH_SHIFT;
+        sort_entry batched = {links.a, links.b, entry.unit | batch << ENTRY_BATCH_SHIFT};
+        sorted[i] = batched;
     }
+    GLOBAL u8 *runs = SCRATCH(view, u8, runs) + first;
+    for (u32 batch = 0; batch < MAX_BATCHES; batch++)
+        runs = write_runs(runs, places[batch]);
     counts_to_places(places, MAX_BATCHES, first);
-    for (u32 i = 0; i < count; i++)
-        view->order[places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++] = sorted[i].unit;
+    for (u32 i = 0; i < count; i++) {
+        unit_links links = {sorted[i].a, sorted[i].b};
+        u32 slot = places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++;
+        view->order[slot] = sorted[i].unit;
+        store_links(view, slot, links);
+    }
+}
+
+MATH void note_bucket_size(const solve_view *view, u32 size)
+{
+    shared_max(&STATUS(view)->largest_bucket, size);
 }
 
 MATH void batch_bucket_serially(const solve_view *view, u32 key)
@@ -128,14 +154,28 @@ MATH void batch_bucket_serially(const solve_view *view, u32 key)
     u32 count = view->starts[key + 1] - first;
     if (count == 0)
         return;
+    note_bucket_size(view, count);
     GLOBAL sort_entry *entries = bucket_entries(view, first);
     for (u32 i = 0; i < count; i++) {
-        PREFETCH(SCRATCH(view, unit_links, links) + view->order[first + fewer(i + 16, count - 1)]);
+        PREFETCH(POOL(view, unit_links, links) + view->order[first + fewer(i + 16, count - 1)]);
         entries[i] = entry_of_unit(view, view->order[first + i]);
     }
     if (has_flag(view, SETUP_SORT))
         entries = sort_bucket(view, entries, count);
     batch_sorted_serially(view, key, entries);
+}
+
+/* For a whole launch: the heads of the slots that are in no bucket. */
+MATH void place_other_slots(const solve_view *view)
+{
+    FOR_EACH (slot, view->starts[MAX_BATCHES])
+        store_links(view, slot, POOL(view, unit_links, links)[view->order[slot]]);
+    u32 unused = view->starts[phase_first_key(view->setup, PHASE_UNUSED)];
+    FOR_EACH (i, tile_count(view) * LANES - unused) {
+        store_links(view, unused + i, no_links(view));
+        if (unused + i >= view->setup->unit_count)
+            view->order[unused + i] = 0;
+    }
 }
 
 #endif

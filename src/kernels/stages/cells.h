@@ -69,8 +69,7 @@ MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
     crowd opened = {body, shared_add(&STATUS(view)->crowd_entries, degree), degree, {0}, {0}, {0},
                     {{0}}};
     SCRATCH(view, crowd, crowds)[number] = opened;
-    SCRATCH(view, u32, crowd_numbers)[body] = number;
-    SCRATCH(view, u32, kinds)[body] = KIND_CROWDED;
+    SCRATCH(view, u32, kinds)[body] = KIND_CROWDED | number << CAUSE_BITS;
 }
 
 MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
@@ -183,7 +182,7 @@ MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links 
         u32 idle = unit_is_idle(view, unit, links) ? LINK_IDLE : 0;
         links.a |= crowded_a ? LINK_CROWDED | idle : 0;
         links.b |= crowded_b ? LINK_CROWDED | idle : 0;
-        SCRATCH(view, unit_links, links)[unit] = links;
+        POOL(view, unit_links, links)[unit] = links;
         count_crowd_shares(view, links, 1);
     }
     return links;
@@ -191,7 +190,7 @@ MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links 
 
 MATH void index_unit(const solve_view *view, u32 unit)
 {
-    unit_links links = SCRATCH(view, unit_links, links)[unit];
+    unit_links links = POOL(view, unit_links, links)[unit];
     if (STATUS(view)->crowd_count > 0)
         links = mark_crowded_links(view, unit, links);
     u32 key = key_of_unit(view, unit, links);

@@ -82,8 +82,9 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
     bool surfaces = has_flag(view, SETUP_SURFACES);
     manifold m;
     wu32 cause = read_manifold(view, wanted ? head->entry & ENTRY_UNIT : (wu32)0, head, &m);
-    contact_body a = gather_split_body(view, head->a, head->b, false);
-    contact_body b = gather_split_body(view, head->b, head->a, false);
+    contact_body a = gather_body(view, head->a, false), b = gather_body(view, head->b, false);
+    if (ANY(head->detail != 0))
+        split_masses(&a, &b, head->detail);
     contact_body_start start_a = gather_start(view, head->a, &a);
     contact_body_start start_b = gather_start(view, head->b, &b);
     contact c = {0};
@@ -117,7 +118,7 @@ MATH void prefetch_units(const solve_view *view, u32 first_slot)
 {
     for (u32 slot = first_slot; slot < fewer(first_slot + LANES, view->setup->unit_count); slot++) {
         u32 unit = view->order[slot] & ENTRY_UNIT;
-        PREFETCH(SCRATCH(view, unit_links, links) + unit);
+
         if (unit >= view->setup->contact_count)
             continue;
         GLOBAL const u32 *words = view->caller.contacts + (size_t)unit * 4 * contact_stride(view);
@@ -131,43 +132,54 @@ MATH void prefetch_units(const solve_view *view, u32 first_slot)
     }
 }
 
+/* No sweep will write the impulses of these lanes' manifolds. */
+MATH void clear_impulses(const solve_view *view, wu32 units, mask lanes)
+{
+    UNROLL
+    for (u32 i = 0; i < NATIVE_IMPULSE_QUADS; i++)
+        scatter_quad(view->caller.impulses, units * NATIVE_IMPULSE_QUADS, i, lanes,
+                     wquad_make(wvec3_zero(), 0.0f));
+}
+
 MATH void convert_tile(const solve_view *view, u32 first_slot)
 {
-    const solve_setup *setup = view->setup;
     slot_lanes at = tile_slots(first_slot);
-    mask used = at.slots < setup->unit_count;
-    wu32 entries = gather_word(view->order, used ? at.slots : (wu32)first_slot);
-    wu32 units = entries & ENTRY_UNIT;
-    GLOBAL const u32 *links = SCRATCH(view, u32, links);
-    record_head head = {gather_word(links, 2 * units), gather_word(links, 2 * units + 1), entries,
-                        0};
-    mask wanted = used && is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
+    record_head head = load_head(view, at);
+    wu32 units = head.entry & ENTRY_UNIT;
+    mask wanted = is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
+    mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;
 #ifndef WIDE_GROUPS
     prefetch_units(view, first_slot + PREFETCH_SLOTS);
 #endif
 
+    mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
+    head.detail = 0;
+    FOR_EACH_LANE (lane, crowded)
+        head.detail =
+            with_lane(head.detail, lane,
+                      packed_splits(view, lane_word(head.a, lane), lane_word(head.b, lane)));
     wu32 cause = 0;
-    if (ANY(is_contact(view, entries)))
-        cause = convert_contacts(view, at, &head, wanted && is_contact(view, entries));
-    mask joints = wanted && !is_contact(view, entries);
+    if (ANY(contacts))
+        cause = convert_contacts(view, at, &head, wanted && contacts);
     FOR_EACH_LANE (lane, joints) {
         row_range rows = joint_rows(view, lane_word(units, lane));
-        wu32 of_lane = convert_joint(view, rows, lane_word(head.a, lane), lane_word(head.b, lane));
-        cause = LANE_NUMBERS == lane ? of_lane : cause;
-        head.rows = LANE_NUMBERS == lane
-                        ? (wu32)(rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT)
-                        : head.rows;
+        cause =
+            with_lane(cause, lane,
+                      convert_joint(view, rows, lane_word(head.a, lane), lane_word(head.b, lane)));
+        head.detail =
+            with_lane(head.detail, lane, rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT);
     }
-    mask refused = cause != 0;
-    FOR_EACH_LANE (lane, refused)
-        SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
+    store_details(view, first_slot, head.detail);
 
-    head.a = wanted && !refused ? head.a : (wu32)world_link(view);
-    head.b = wanted && !refused ? head.b : (wu32)world_link(view);
-    real words[4] = {bits_real(head.a), bits_real(head.b), bits_real(head.entry),
-                     bits_real(head.rows)};
-    store_part(view, at, EVERY_LANE, PART_HEAD, 1, words);
-    mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
+    mask left_out = at.slots < view->setup->unit_count && (!wanted || cause != 0);
+    FOR_EACH_LANE (lane, left_out) {
+        store_links(view, first_slot + lane, no_links(view));
+        if (lane_word(cause, lane) != 0)
+            SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
+    }
+    if (view->caller.impulses && ANY(left_out))
+        clear_impulses(view, units, left_out && contacts);
+    crowded = crowded && !left_out;
     FOR_EACH_LANE (lane, crowded) {
         u32 a = lane_word(head.a, lane), b = lane_word(head.b, lane);
         list_in_crowd(view, a, b, 2 * (first_slot + lane));

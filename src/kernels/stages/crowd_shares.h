@@ -9,7 +9,8 @@
 
 MATH GLOBAL crowd *crowd_of(const solve_view *view, u32 link)
 {
-    return SCRATCH(view, crowd, crowds) + SCRATCH(view, u32, crowd_numbers)[link & LINK_BODY];
+    u32 kind = SCRATCH(view, u32, kinds)[link & LINK_BODY];
+    return SCRATCH(view, crowd, crowds) + ((kind & ~KIND_CROWDED) >> CAUSE_BITS);
 }
 
 MATH u32 crowd_side(u32 other_link)
@@ -54,21 +55,34 @@ MATH body_state load_split_body(const solve_view *view, u32 link, u32 other_link
     return body;
 }
 
-MATH contact_body gather_split_body(const solve_view *view, wu32 links, wu32 other_links,
-                                    bool travelled)
+/* A manifold's head keeps each end's split in 16 bits, so that sweeps need not look at the crowd.
+ * They are the middle of a float, rounded up, and 0 stands for 1. */
+#define SPLIT_SHIFT 13
+#define SPLIT_VALUE 0x7FFFu
+#define BITS_OF_ONE 0x3F800000u
+
+MATH u32 packed_split(const solve_view *view, u32 link, u32 other_link)
 {
-    contact_body body = gather_body(view, links, travelled);
-    mask crowded = (links & LINK_CROWDED) != 0;
-    if (ANY(crowded)) {
-        real split = 1.0f;
-        FOR_EACH_LANE (lane, crowded) {
-            real of_lane = mass_split(view, lane_word(links, lane), lane_word(other_links, lane));
-            split = LANE_NUMBERS == lane ? of_lane : split;
-        }
-        body.inverse_mass = wvec3_scale(body.inverse_mass, split);
-        body.inverse_inertia = wsym3_scale(body.inverse_inertia, split);
-    }
-    return body;
+    u32 bits = float_bits(greater(mass_split(view, link, other_link), 1.0f));
+    return (bits - BITS_OF_ONE + (1u << SPLIT_SHIFT) - 1) >> SPLIT_SHIFT;
+}
+
+MATH u32 packed_splits(const solve_view *view, u32 a, u32 b)
+{
+    return packed_split(view, a, b) | packed_split(view, b, a) << 16;
+}
+
+MATH void split_mass(contact_body *body, wu32 packed)
+{
+    real split = bits_real(((packed & SPLIT_VALUE) << SPLIT_SHIFT) + BITS_OF_ONE);
+    body->inverse_mass = wvec3_scale(body->inverse_mass, split);
+    body->inverse_inertia = wsym3_scale(body->inverse_inertia, split);
+}
+
+MATH void split_masses(contact_body *a, contact_body *b, wu32 packed)
+{
+    split_mass(a, packed);
+    split_mass(b, packed >> 16);
 }
 
 #endif

@@ -75,8 +75,8 @@ MATH velocity_sum sum_list(const solve_view *view, sweep s, u32 body, GLOBAL con
         if (solves)
             visit_joints(view, s.pass, &head, joints);
         FOR_EACH_LANE (lane, joints)
-            sum_joint(view, body, unpack_rows(lane_word(head.rows, lane)), lane_is_set(is_b, lane),
-                      &sum);
+            sum_joint(view, body, unpack_rows(lane_word(head.detail, lane)),
+                      lane_is_set(is_b, lane), &sum);
     }
     return sum;
 }
@@ -137,11 +137,13 @@ MATH void solve_crowd(const solve_view *view, step_pass pass, u32 number,
     }
 }
 
+/* Each of `groups` groups takes its turn of the crowded bodies that are among `bodies`. */
 MATH void solve_crowds(const solve_view *view, step_pass pass, u32 group, u32 groups,
-                       LOCAL velocity_sum *partial)
+                       body_range bodies, LOCAL velocity_sum *partial)
 {
     for (u32 number = group; number < STATUS(view)->crowd_count; number += groups)
-        solve_crowd(view, pass, number, partial);
+        if (SCRATCH(view, crowd, crowds)[number].body - bodies.first < bodies.count)
+            solve_crowd(view, pass, number, partial);
 }
 
 #endif

@@ -62,7 +62,7 @@ MATH u32 rank_at_body(const solve_view *view, u32 unit, u32 link, bool *duplicat
 MATH void rank_global_unit(const solve_view *view, u32 at)
 {
     u32 unit = POOL(view, u32, global_units)[at];
-    unit_links links = SCRATCH(view, unit_links, links)[unit];
+    unit_links links = POOL(view, unit_links, links)[unit];
     bool duplicate = false;
     u32 rank_a = rank_at_body(view, unit, links.a, &duplicate);
     u32 rank_b = rank_at_body(view, unit, links.b, &duplicate);
@@ -97,7 +97,7 @@ MATH bool try_global_unit(const solve_view *view, u32 at)
     if (ranks == NONE)
         return true;
     u32 unit = POOL(view, u32, global_units)[at];
-    unit_links links = SCRATCH(view, unit_links, links)[unit];
+    unit_links links = POOL(view, unit_links, links)[unit];
     u64 taken = 0;
     if (!is_next_at_body(view, links.a, ranks & 0xFFu, &taken) ||
         !is_next_at_body(view, links.b, ranks >> 8, &taken))

@@ -82,7 +82,7 @@ MATH unit_links link_unit(const solve_view *view, u32 unit)
     if (cause != 0 || head.empty || (links.a & links.b & LINK_FIXED))
         links.a = links.b = world_link(view);
     SCRATCH(view, u8, causes)[unit] = (u8)cause;
-    SCRATCH(view, unit_links, links)[unit] = links;
+    POOL(view, unit_links, links)[unit] = links;
     sample_size(view, unit, links);
     return links;
 }

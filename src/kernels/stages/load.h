@@ -108,11 +108,8 @@ MATH void load_caller_body(const solve_view *view, u32 body)
         state = zeros;
     store_motion(view, body, &state);
     SCRATCH(view, u32, kinds)[body] = kind;
-    if (has_flag(view, SETUP_TRAVEL) && body == view->setup->body_count) {
-        const body_memory none = {vec3_zero(), 0.0f, vec3_zero(), 0.0f};
+    if (has_flag(view, SETUP_TRAVEL) && body == view->setup->body_count)
         store_travel(view, body, &state);
-        store_history(view, body, &none);
-    }
 }
 
 MATH void fill_quads(GLOBAL u32 *words, u32 count, u32 word)
@@ -132,10 +129,12 @@ MATH void load_stage(const solve_view *view)
     FOR_EACH (row, setup->row_count) {
         SCRATCH(view, u32, row_claims)[row] = 0;
         store_row_state(view, row, unloaded);
+        if (view->caller.row_impulses)
+            store_word(view->caller.row_impulses, row, 0);
     }
     fill_quads(view->scratch, sizeof(solve_status) / sizeof(quad), 0);
     fill_quads(view->pool, setup->pool.cell_table, 0);
-    fill_quads(POOL(view, u32, cell_table), setup->pool.cell_owners - setup->pool.cell_table, NONE);
+    fill_quads(POOL(view, u32, cell_table), setup->pool.links - setup->pool.cell_table, NONE);
 }
 
 /* Starts the first substep, once the loads on the body are known. */
@@ -149,11 +148,10 @@ MATH void begin_body(const solve_view *view, u32 body)
     if (k->ballast)
         load = POOL(view, body_load, loads)[body];
     GLOBAL const u32 *accelerations = view->caller.accelerations;
-    body_memory memory = body_begin(k, &state, read_motion(accelerations, body, 0),
-                                    read_motion(accelerations, body, 1), load);
+    body_start start = body_begin(k, &state, read_motion(accelerations, body, 0),
+                                  read_motion(accelerations, body, 1), load);
     store_motion(view, body, &state);
-    store_travel(view, body, &state);
-    store_history(view, body, &memory);
+    store_start(view, body, &start);
 }
 
 #endif

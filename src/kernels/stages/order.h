@@ -17,7 +17,7 @@ MATH bool is_kinematic(const solve_view *view, u32 link)
  * step held by the ground, and is not thrown after a press that draws back. */
 MATH sort_entry entry_of_unit(const solve_view *view, u32 unit)
 {
-    unit_links links = SCRATCH(view, unit_links, links)[unit];
+    unit_links links = POOL(view, unit_links, links)[unit];
     sort_entry entry = {links.a & LINK_FIXED ? NONE : links.a & LINK_BODY,
                         links.b & LINK_FIXED ? NONE : links.b & LINK_BODY, unit};
     if (is_kinematic(view, links.a) || is_kinematic(view, links.b)) {
@@ -100,7 +100,7 @@ MATH bool is_duplicate(const solve_view *view, sort_entry earlier, sort_entry la
 MATH void leave_out_duplicate(const solve_view *view, u32 unit)
 {
     SCRATCH(view, u8, causes)[unit] = CAUSE_DUPLICATE;
-    count_crowd_shares(view, SCRATCH(view, unit_links, links)[unit], NONE);
+    count_crowd_shares(view, POOL(view, unit_links, links)[unit], NONE);
 }
 
 /* A hash that duplicates share. */

@@ -3,59 +3,26 @@
 #define B3SOLVER_STAGES_SOLVE_H
 
 #include "stages/crowds.h"
-#include "stages/store.h"
+#include "stages/tally.h"
 
-MATH void advance_stage(const solve_view *view, u32 flags)
+MATH void advance_body(const solve_view *view, u32 body, u32 flags)
 {
-    FOR_EACH (body, view->setup->body_count) {
-        body_state state = load_body(view, body, flags & BODIES_MOVE);
-        body_memory memory = {vec3_zero(), 0.0f, vec3_zero(), 0.0f};
-        if (flags & BODIES_RESTART)
-            memory = load_history(view, body);
-        body_advance(&view->setup->step, flags, &state, &memory);
-        if (flags & BODIES_MOVE)
-            store_travel(view, body, &state);
-        if (flags & BODIES_RESTART) {
-            store_velocity(view, body, &state, state.inverse_mass);
-            store_history(view, body, &memory);
-        }
-    }
-}
-
-MATH void tally_tile(const solve_view *view, slot_lanes at, bool first)
-{
-    record_head head = load_head(view, at);
-    mask lanes = at.slots < view->setup->unit_count && is_contact(view, head.entry);
-    if (!ANY(lanes))
+    body_state state = load_body(view, body, flags & BODIES_MOVE);
+    if (SCRATCH(view, u32, kinds)[body] == KIND_FIXED && is_at_rest(&state))
         return;
-    bool surfaces = has_flag(view, SETUP_SURFACES);
-    wu32 start = (head.entry & ENTRY_UNIT) * NATIVE_IMPULSE_QUADS;
-    contact c = {0};
-    contact_totals totals;
-    load_contact(view, at, at, surfaces, &c);
-    LOAD_PART(view, at, PART_NOTE, c.note);
-    UNROLL
-    for (u32 i = 0; i < NATIVE_IMPULSE_QUADS; i++) {
-        wquad q = wquad_make(wvec3_zero(), 0.0f);
-        if (!first)
-            q = gather_quad(view->caller.impulses,
-                            lanes ? start : (wu32)first_set_word(start, lanes), i);
-        set_quad_at((real *)&totals, i, q);
+    if (flags & BODIES_FIRST) {
+        body_memory start = {state.moved, state.turned};
+        store_history(view, body, start);
+        state.moved = state.turned = vec3_zero();
     }
-    contact_tally(&c, surfaces, &totals);
-    scatter_finite(view->caller.impulses, start, lanes, NATIVE_IMPULSE_QUADS,
-                   (const real *)&totals);
-}
-
-/* Adds the substep that has just closed to the caller's impulses, or starts them with the first. */
-MATH void tally_stage(const solve_view *view, bool first)
-{
-    FOR_EACH (tile, view->caller.impulses ? tile_count(view) : 0)
-        tally_tile(view, tile_slots(tile * LANES), first);
-    GLOBAL u32 *totals = view->caller.row_impulses;
-    FOR_EACH (row, totals ? view->setup->row_count : 0) {
-        float before = first ? 0.0f : bits_float(load_word(totals, row));
-        store_word(totals, row, finite_bits(before + load_row_state(view, row).impulse));
+    if (flags & BODIES_MOVE) {
+        body_move(&view->setup->step, &state);
+        store_travel(view, body, &state);
+    } else {
+        body_memory memory = load_history(view, body);
+        body_restart(&state, &memory);
+        store_velocity(view, body, &state, state.inverse_mass);
+        store_history(view, body, memory);
     }
 }
 
@@ -73,24 +40,53 @@ MATH bool visits_phases(step_pass pass)
     return pass.kind != OP_BODIES && !(pass.flags & SWEEP_GROUND);
 }
 
-/* For a launch of one group, or the host. `rigid` promises Bullet3's mode with no warm start. */
-MATH void solve_step(const solve_view *view, bool rigid, LOCAL velocity_sum *partial)
+/* What one group takes through a whole step: everything, or one bucket of each phase and the bodies
+ * that go with it. */
+typedef struct step_share {
+    body_range bodies;
+    u32 bucket; /* NONE for all */
+} step_share;
+
+MATH step_share whole_step(void)
+{
+    step_share all = {every_body(), NONE};
+    return all;
+}
+
+MATH u32 first_key_of(const solve_setup *setup, step_share share, u32 phase)
+{
+    return phase_first_key(setup, phase) +
+           (share.bucket == NONE || phase == PHASE_GLOBAL ? 0 : share.bucket);
+}
+
+MATH u32 end_key_of(const solve_setup *setup, step_share share, u32 phase)
+{
+    return share.bucket == NONE || phase == PHASE_GLOBAL ? phase_first_key(setup, phase + 1)
+                                                         : first_key_of(setup, share, phase) + 1;
+}
+
+/* For one group, or the host. `rigid` promises Bullet3's mode with no warm start. */
+MATH void solve_step(const solve_view *view, step_share share, bool rigid,
+                     LOCAL velocity_sum *partial)
 {
     const solve_setup *setup = view->setup;
-    bool first = true;
+    bool tallies = !rigid && (view->caller.impulses || view->caller.row_impulses), first = true;
     for (u32 op = 0; op < step_op_count(&setup->step); op++) {
         step_pass pass = step_op(&setup->step, op);
         bool bodies = !rigid && pass.kind == OP_BODIES;
-        if (bodies)
-            advance_stage(view, pass.flags);
+        FOR_EACH_IN_GROUP (i, bodies ? fewer(share.bodies.count, setup->body_count) : 0)
+            advance_body(view, share.bodies.first + i, pass.flags);
         for (u32 place = visits_phases(pass) ? 0 : NONE; place <= PHASE_LAST_GRID; place++) {
             u32 phase = phase_at(setup, place);
             sweep_keys(view, rigid ? rigid_sweep(pass) : full_sweep(view, pass),
-                       phase_first_key(setup, phase), phase_first_key(setup, phase + 1), 0, 1);
+                       first_key_of(setup, share, phase), end_key_of(setup, share, phase), 0, 1,
+                       share.bodies);
         }
-        solve_crowds(view, pass, bodies ? NONE : 0, 1, partial);
-        if (!rigid && (pass.flags & SWEEP_CLOSES)) {
-            tally_stage(view, first);
+        solve_crowds(view, pass, bodies ? NONE : 0, 1, share.bodies, partial);
+        if (tallies && (pass.flags & SWEEP_CLOSES)) {
+            for (u32 phase = PHASE_GLOBAL; phase <= PHASE_ANCHORED; phase++)
+                tally_keys(view, first_key_of(setup, share, phase), end_key_of(setup, share, phase),
+                           share.bodies, first);
             first = false;
         }
         GROUP_BARRIER();

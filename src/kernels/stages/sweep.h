@@ -3,6 +3,7 @@
 #define B3SOLVER_STAGES_SWEEP_H
 
 #include "common/constraints.h"
+#include "common/window.h"
 #include "math/contact.h"
 #include "stages/crowd_shares.h"
 
@@ -37,8 +38,11 @@ MATH void visit_contacts(const solve_view *view, sweep s, slot_lanes own, const 
                          mask lanes, contact *c)
 {
     bool travelled = s.pass.flags & SWEEP_MOVED;
-    contact_body a = gather_split_body(view, head->a, head->b, travelled);
-    contact_body b = gather_split_body(view, head->b, head->a, travelled);
+    contact_body a = gather_body(view, head->a, travelled);
+    contact_body b = gather_body(view, head->b, travelled);
+    wu32 splits = lanes ? head->detail : (wu32)0;
+    if (ANY(splits != 0))
+        split_masses(&a, &b, splits);
     if (s.pass.kind == OP_WARM) {
         contact_apply(c, s.surfaces, &a, &b);
     } else {
@@ -75,66 +79,63 @@ MATH void visit_joints(const solve_view *view, step_pass pass, const record_head
 {
     FOR_EACH_LANE (lane, lanes)
         visit_joint(view, pass, lane_word(head->a, lane), lane_word(head->b, lane),
-                    unpack_rows(lane_word(head->rows, lane)));
+                    unpack_rows(lane_word(head->detail, lane)));
 }
 
-/* The group takes the slots from `first` to `end`, one a lane of each work-item, and then solves
- * batch after batch. A GPU loads its records before that, so that all the loads are in flight at
- * once; a CPU has too few registers to hold them. */
-MATH void sweep_chunk(const solve_view *view, sweep s, u32 first, u32 end)
+MATH void visit_window(const solve_view *view, sweep s, const window *w)
 {
-    slot_lanes shared = tile_slots(first / LANES * LANES + LOCAL_ID * LANES);
-    mask used = shared.slots >= first && shared.slots < end;
-    slot_lanes own = {used ? shared.slots : (wu32)first, ALL(used)};
-    if (LANES == 1)
-        shared = own;
-    record_head head = load_head(view, shared);
-    head.a = used ? head.a : (wu32)world_link(view);
-    head.b = used ? head.b : (wu32)world_link(view);
-    mask contacts = is_solved(&head), joints = contacts && !is_contact(view, head.entry);
-    if (s.joints)
-        contacts = contacts && !joints;
-    contact c = {0};
-#if LANES == 1
-    if (used) /* or it would read a record that its owner is writing */
-        load_for_sweep(view, s, shared, own, &c);
-#else
-    prefetch_tile(view, first + 2 * LANES);
-#endif
-
-    u32 last = view->order[end - 1] >> ENTRY_BATCH_SHIFT;
-    for (u32 batch = view->order[first] >> ENTRY_BATCH_SHIFT; batch <= last; batch++) {
-        mask due = head.entry >> ENTRY_BATCH_SHIFT == batch;
-        if (ANY(due && contacts)) {
-            if (LANES > 1)
-                load_for_sweep(view, s, shared, own, &c);
-            visit_contacts(view, s, own, &head, due && contacts, &c);
-        }
-        if (s.joints)
-            visit_joints(view, s.pass, &head, due && joints);
-        GROUP_BARRIER();
+    mask joints = w->due && !is_contact(view, w->head.entry);
+    mask contacts = s.joints ? w->due && !joints : w->due;
+    if (ANY(contacts)) {
+        contact c = {0};
+        load_for_sweep(view, s, w->shared, w->own, &c);
+        visit_contacts(view, s, w->own, &w->head, contacts, &c);
     }
+    if (s.joints)
+        visit_joints(view, s.pass, &w->head, joints);
 }
 
-MATH void sweep_slots(const solve_view *view, sweep s, u32 first, u32 end)
+/* Solves the slots run after run; without `runs` they are all one. No window spans two runs, so a
+ * GPU's work-items are all busy at once. The next window's heads are asked for early: its bodies
+ * and its records can then be loaded together. */
+MATH void sweep_slots(const solve_view *view, sweep s, slot_range slots, GLOBAL const u8 *runs,
+                      territory ours)
 {
-    while (first < end) {
-        u32 next = fewer(first / LANES * LANES + LOCAL_SIZE * LANES, end);
-        sweep_chunk(view, s, first, next);
-        first = next;
+    if (slots.first >= slots.end)
+        return;
+    u32 last = slots.end - 1, run_end = runs ? slots.first + *runs + 1 : slots.end;
+    record_head head = window_heads(view, slots.first, last);
+    for (u32 first = slots.first; first <= last;) {
+        slot_range now = {first, window_end(first, run_end)};
+        window w = open_window(view, own_tile(first), now, ours, head);
+        first = now.end;
+        if (first == run_end && first <= last)
+            run_end += *++runs + 1u;
+        head = window_heads(view, first, last);
+#if LANES == 8
+        prefetch_tile(view, first + LANES);
+#endif
+        visit_window(view, s, &w);
+        GROUP_BARRIER();
     }
 }
 
 /* One group sweeps the keys from `key` to `end_key` in turn. With several `parts`, which only a
  * global batch may have, it takes just its own part of each. */
-MATH void sweep_keys(const solve_view *view, sweep s, u32 key, u32 end_key, u32 part, u32 parts)
+MATH void sweep_keys(const solve_view *view, sweep s, u32 key, u32 end_key, u32 part, u32 parts,
+                     body_range bodies)
 {
     u32 end_slot = view->starts[end_key];
-    for (u32 first = view->starts[key]; first < end_slot;) {
-        u32 end = view->starts[++key];
-        u32 share = (end - first + parts - 1) / parts;
-        sweep_slots(view, s, fewer(first + part * share, end),
-                    fewer(first + (part + 1) * share, end));
+    for (u32 first = view->starts[key]; first < end_slot; key++) {
+        u32 end = view->starts[key + 1];
+        slot_range slots = {first, end};
+        if (parts > 1) {
+            u32 share = (end - first + parts - 1) / parts;
+            slots.first = fewer(first + part * share, end);
+            slots.end = fewer(slots.first + share, end);
+        }
+        sweep_slots(view, s, slots, key < MAX_BATCHES ? 0 : SCRATCH(view, u8, runs) + first,
+                    territory_in(key, slots, bodies));
         first = end;
     }
 }
