@@ -7,7 +7,7 @@
 __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __local u64 *memory, u32 capacity)
 {
     const solve_view view = CALLER_VIEW;
-    place_other_slots(&view);
+    settle_outside_buckets(&view);
     batch_bucket_serially(&view, MAX_BATCHES + get_group_id(0));
 }
 
@@ -114,7 +114,7 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __local u64 *memor
 {
     const solve_view view = CALLER_VIEW;
     __local u32 places[MAX_BATCHES], left_over;
-    place_other_slots(&view);
+    settle_outside_buckets(&view);
     u32 key = MAX_BATCHES + get_group_id(0), first = starts[key], size = starts[key + 1] - first;
     if (size == 0)
         return;

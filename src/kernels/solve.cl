@@ -68,12 +68,19 @@ __kernel void tally_impulses(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 first)
     tally_stage(&view, first);
 }
 
-/* The whole step in one launch of one group, for problems so small that launches are the cost. */
-__kernel void solve_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS)
+/* A whole step in one launch: see TASK_WHOLE and its kin. */
+__kernel void solve_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 task)
 {
     const solve_view view = CALLER_VIEW;
     __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
-    solve_step(&view, whole_step(), false, partial);
+    bool crossed = STATUS(&view)->world_faults & WORLDS_CROSSED;
+    step_share share = whole_step();
+    if (task == TASK_OWN_WORLDS && !crossed) {
+        share.bucket = get_group_id(0);
+        share.bodies = bodies_of_bucket(&view, share.bucket);
+    }
+    if (share.bodies.count > 0 && task != (crossed ? TASK_OWN_WORLDS : TASK_CROSSED_WORLDS))
+        solve_step(&view, share, false, partial);
 }
 
 __kernel void solve_rigid_alone(WORK_ARGUMENTS)

@@ -85,7 +85,7 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
         return;
     }
     if (s->degrees[body] > MAX_DEGREE) {
-        assert_int_equal(link & ~LINK_IDLE, body | LINK_CROWDED);
+        assert_int_equal(link & ~(LINK_IDLE | LINK_PIECE), body | LINK_CROWDED);
         return;
     }
     assert_int_equal(link, body);

@@ -42,7 +42,7 @@ static void on_device(solve_run *run)
 
 static void on_host(solve_run *run)
 {
-    place_other_slots(&run->host);
+    settle_outside_buckets(&run->host);
     for (uint32_t key = MAX_BATCHES; key < end_key(run); key++)
         batch_bucket_serially(&run->host, key);
 }

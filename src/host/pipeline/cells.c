@@ -1,22 +1,16 @@
-#include "stages/cells.h"
-
 #include "pipeline/check.h"
-
-enum { FEW_CORES = 4 };
+#include "stages/keys.h"
 
 static void on_device(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
-    /* A few cores lose more to atomics on shared cache lines than they gain by sharing the work. */
-    bool alone = run->rt->cpu_tuning && run->rt->device.compute_units <= FEW_CORES;
-    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, alone ? 1 : setup->body_count, WIDE_GROUP,
-                CALLER_ARGS(run));
+    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, setup->body_count, WIDE_GROUP, CALLER_ARGS(run));
     LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run));
 }
 
 MATH void index_cells(const solve_view *view)
 {
-    place_bodies_serially(view);
+    place_bodies_serially(view, 0);
     FOR_EACH (unit, view->setup->unit_count)
         index_unit(view, unit);
 }

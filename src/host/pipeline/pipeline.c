@@ -115,6 +115,7 @@ static void prepare_device(solve_run *run)
         b3solver_grow_buffer(run->rt, &p->device[i], run->plan.bytes[i]);
     b3solver_poll_outcome(&p->outcome);
     run->earlier = p->outcome.any_known ? &p->outcome.known : NULL;
+    b3solver_plan_worlds(&run->plan, run->rt, &p->outcome);
 }
 
 static void run_on_host(solve_run *run, const stage *s)

@@ -7,6 +7,8 @@ enum {
     SWEEP_GROUP = 64,
     FILLING_UNITS = 200000, /* fewer leave a GPU idle, so larger groups finish sooner */
     ALONE_GROUP = 256,
+    LEAST_WORLD_GROUP = 32,
+    WORLD_UNITS_AN_ITEM = 3,
     SMALL_BATCH = 512,  /* a global batch up to this size is not worth a launch of its own */
     BLIND_BATCHES = 16, /* global batches that are launched when nothing is known of them */
     CROWD_GROUPS_A_CORE = 2,
@@ -101,13 +103,28 @@ static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pas
     return true;
 }
 
+static void launch_step(solve_run *run, uint32_t task, uint32_t groups, uint32_t size)
+{
+    LAUNCH(run->rt, KERNEL_SOLVE_ALONE, groups, size, WORK_ARGS(run), CALLER_ARGS(run),
+           ARG_U32(task));
+}
+
 static void solve_alone(solve_run *run)
 {
     const step_constants *step = &run->plan.setup.step;
     if (step->bullet3 && !step->warm)
         LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, ALONE_GROUP, WORK_ARGS(run));
     else
-        LAUNCH(run->rt, KERNEL_SOLVE_ALONE, 1, ALONE_GROUP, WORK_ARGS(run), CALLER_ARGS(run));
+        launch_step(run, TASK_WHOLE, 1, ALONE_GROUP);
+}
+
+static void solve_worlds(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    uint32_t units = setup->unit_count / max_u32(run->earlier->world_buckets, 1);
+    launch_step(run, TASK_OWN_WORLDS, world_bucket_count(setup),
+                max_u32(units / WORLD_UNITS_AN_ITEM, LEAST_WORLD_GROUP));
+    launch_step(run, TASK_CROSSED_WORLDS, 1, ALONE_GROUP);
 }
 
 static void solve_pass_by_pass(solve_run *run)
@@ -134,7 +151,10 @@ static void solve_pass_by_pass(solve_run *run)
 
 static void on_device(solve_run *run)
 {
-    (run->plan.alone ? solve_alone : solve_pass_by_pass)(run);
+    if (run->plan.setup.flags & SETUP_APART)
+        solve_worlds(run);
+    else
+        (run->plan.alone ? solve_alone : solve_pass_by_pass)(run);
 }
 
 HOST_VERSION(on_host, solve_step(view, whole_step(), false, NULL))

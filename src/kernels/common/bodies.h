@@ -100,7 +100,8 @@ MATH contact_body gather_body(const solve_view *view, wu32 links, bool travelled
                           wvec3_make(linear.w, angular.w, diagonal.w),
                           {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z},
                           wvec3_zero(),
-                          wvec3_zero()};
+                          wvec3_zero(),
+                          0};
     if (travelled) {
         state.moved = wquad_xyz(gather_quad(SCRATCH(view, u32, travels), body * TRAVEL_QUADS, 0));
         state.turned = wquad_xyz(gather_quad(SCRATCH(view, u32, travels), body * TRAVEL_QUADS, 1));

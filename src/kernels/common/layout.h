@@ -39,7 +39,8 @@
 #define LINK_BODY 0x07FFFFFFu
 #define LINK_FIXED 0x80000000u
 #define LINK_CROWDED 0x40000000u
-#define LINK_IDLE 0x20000000u /* of a crowded body, and not expected to push in this step */
+#define LINK_IDLE 0x20000000u  /* of a crowded body, and not expected to push in this step */
+#define LINK_PIECE 0x10000000u /* of a crowded body, and fit to see a piece of it */
 #define LINK_NOT_OWNED (LINK_FIXED | LINK_CROWDED)
 
 /* A body's kind: these flags, and in the low bits why it was left out. A crowded body has its
@@ -71,6 +72,11 @@
 #define BAD_CONTACTS 1
 #define BAD_JOINTS 2
 
+/* Why groups cannot, or should not, take their own worlds through a step. */
+#define WORLDS_CROSSED 0x1u /* a world is too large, or a body that moves is in several */
+#define WORLDS_HEAVY 0x2u   /* a bucket of worlds has more than MAX_WORLD_BUCKET units */
+#define MAX_WORLD_BUCKET 1536
+
 /* Counters, at the start of the scratch. A solve starts them at zero. */
 typedef struct solve_status {
     u32 residual_bits; /* were an array first, Oclgrind would take all the scratch for that array */
@@ -84,7 +90,11 @@ typedef struct solve_status {
     u32 cell_counts[GRID_COUNT];
     u32 global_ends[MAX_BATCHES]; /* the slot after each global batch */
     u32 largest_bucket;
-    u32 padding[2];
+    /* These are 0 unless the solve looks for worlds. */
+    u32 world_bodies;  /* the body count */
+    u32 world_buckets; /* that have any bodies */
+    u32 world_faults;  /* WORLDS_* */
+    u32 padding[3];
 } solve_status;
 
 typedef struct unit_links {
@@ -98,7 +108,14 @@ typedef struct crowd {
     u32 filled[2];
     u32 active[2], idle[2];
     float applied[2][6]; /* the velocity that each side's impulses have given the body so far */
+    float piece;         /* what a piece's split is multiplied by, or 0 for no pieces */
 } crowd;
+
+/* Sums over a sample of a crowded body's manifolds: see crowd_pieces.h. */
+#define SHAPE_WORDS 17
+typedef struct crowd_shape {
+    u32 sums[SHAPE_WORDS];
+} crowd_shape;
 
 /* A cell is known by one of its bodies, which holds this for it. */
 typedef struct cell {
@@ -127,6 +144,7 @@ typedef struct scratch_sections {
     u32 crowd_entries; /* slot * 2 + end */
     u32 rows;          /* ROW_QUADS a row */
     u32 row_claims;    /* a word a row */
+    u32 world_starts;  /* a word a bucket of worlds: its first body, or NONE */
 } scratch_sections;
 
 /* The pool holds these while the schedule is made, and the constraints afterwards. */
@@ -144,6 +162,8 @@ typedef struct pool_sections {
     /* These are written before they are read. */
     u32 links;        /* unit_links a unit */
     u32 cell_owners;  /* a word a body and grid */
+    u32 body_buckets; /* a word a body, with worlds */
+    u32 crowd_shapes;
     u32 list_next;    /* two words a unit */
     u32 global_units; /* a word a unit */
     u32 global_ranks; /* a word a unit */
@@ -157,6 +177,7 @@ typedef struct pool_sections {
 #define SETUP_TRAVEL 0x10u /* bodies move during the solve */
 #define SETUP_JOINTS 0x20u
 #define SETUP_NOTES 0x40u /* records have the parts that bounces, warm starts and impulses need */
+#define SETUP_APART 0x80u /* every phase has a bucket for each bucket of worlds */
 
 typedef struct solve_setup {
     u32 flags; /* SETUP_* */
@@ -168,6 +189,8 @@ typedef struct solve_setup {
     u32 table_size;
     u32 first_grid_buckets;
     u32 later_buckets; /* of each other grid, and of PHASE_ANCHORED */
+    u32 world_span;    /* bodies in whose range a bucket's worlds start; 0 not to look for worlds */
+    u32 world_reach;   /* further spans that a world may cover */
     u32 record_quads;
     scratch_sections scratch;
     pool_sections pool;

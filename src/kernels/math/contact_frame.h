@@ -39,6 +39,23 @@ MATH wvec3 from_tangents(const contact_frame *frame, wvec2 vector)
     return wvec3_add_scaled(wvec3_scale(frame->u, vector.u), frame->v, vector.v);
 }
 
+/* From the body's centre of mass to the manifold's centre. */
+MATH wvec3 lever_of(const contact_body *body, wvec3 centre)
+{
+    return wvec3_select(body->is_piece, wvec3_zero(), centre);
+}
+
+/* Gives a piece the motion that its body has at the manifold's centre. */
+MATH void centre_piece(contact_body *body, wvec3 *centre)
+{
+    mask piece = body->is_piece;
+    body->linear =
+        wvec3_select(piece, wvec3_add_cross(body->linear, body->angular, *centre), body->linear);
+    body->moved =
+        wvec3_select(piece, wvec3_add_cross(body->moved, body->turned, *centre), body->moved);
+    *centre = lever_of(body, *centre);
+}
+
 MATH relative_motion motion_between(const contact_fixed *c, wvec3 linear_a, wvec3 angular_a,
                                     wvec3 linear_b, wvec3 angular_b)
 {

@@ -171,8 +171,8 @@ MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const con
 {
     real zero = 0.0f;
     contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}};
-    add_response(&response, frame, a, c->centre_a);
-    add_response(&response, frame, b, c->centre_b);
+    add_response(&response, frame, a, lever_of(a, c->centre_a));
+    add_response(&response, frame, b, lever_of(b, c->centre_b));
     real least = LEAST_RESPONSE * (mobility(a, c->centre_a) + mobility(b, c->centre_b));
     c->response = response.patch;
     c->block = block_of(c, near, least);
@@ -195,6 +195,7 @@ MATH real cover_of(const contact_body *body, wvec3 normal, real spread)
     real twist = wvec3_dot(normal, wsym3_times(body->inverse_inertia, normal));
     real inverse_mass = wgreater(m.x, wgreater(m.y, m.z)), whole = 3.0f;
     mask locked = twist <= 0x1p-10f * wsym3_trace(body->inverse_inertia) && inverse_mass > 0.0f;
+    twist = body->is_piece ? twist * (1.0f / PIECE_TURNING) : twist;
     return locked ? whole : spread * twist * winverse_or_zero(inverse_mass);
 }
 

@@ -22,7 +22,11 @@ typedef struct contact_body {
     wvec3 inverse_mass;
     wsym3 inverse_inertia;
     wvec3 moved, turned; /* read only by sweeps with SWEEP_MOVED, and by contact_residual */
+    mask is_piece;       /* of a crowded body: its mass is at the manifold's centre */
 } contact_body;
+
+/* A piece's inverse inertia is split this much more than its inverse mass. */
+#define PIECE_TURNING 16.0f
 
 /* body_start, in lanes. In Bullet3's mode: the velocity and no burden. */
 typedef struct contact_body_start {

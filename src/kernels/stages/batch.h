@@ -4,7 +4,9 @@
 #define B3SOLVER_STAGES_BATCH_H
 
 #include "common/heads.h"
+#include "stages/crowd_pieces.h"
 #include "stages/global_batches.h"
+#include "stages/worlds.h"
 
 #define RADIX_SORTED_UNITS 32 /* fewer sort faster by merging */
 
@@ -146,6 +148,8 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
 MATH void note_bucket_size(const solve_view *view, u32 size)
 {
     shared_max(&STATUS(view)->largest_bucket, size);
+    if (has_flag(view, SETUP_APART) && size > MAX_WORLD_BUCKET)
+        note_world_fault(view, WORLDS_HEAVY);
 }
 
 MATH void batch_bucket_serially(const solve_view *view, u32 key)
@@ -165,9 +169,11 @@ MATH void batch_bucket_serially(const solve_view *view, u32 key)
     batch_sorted_serially(view, key, entries);
 }
 
-/* For a whole launch: the heads of the slots that are in no bucket. */
-MATH void place_other_slots(const solve_view *view)
+/* For a whole launch, what is in no bucket: the crowded bodies, and the other slots' heads. */
+MATH void settle_outside_buckets(const solve_view *view)
 {
+    FOR_EACH (number, STATUS(view)->crowd_count)
+        settle_pieces(view, number);
     FOR_EACH (slot, view->starts[MAX_BATCHES])
         store_links(view, slot, POOL(view, unit_links, links)[view->order[slot]]);
     u32 unused = view->starts[phase_first_key(view->setup, PHASE_UNUSED)];

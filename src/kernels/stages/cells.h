@@ -1,16 +1,12 @@
-/* The cell index: gives each unit the key by which it is grouped.
+/* Puts each body in a cell of each grid.
  *
  * Four grids, each shifted by a further quarter cell along the diagonal, lie over the bodies. A
- * unit goes to the first grid in which its bodies share a cell that is not overfull, and failing
- * that to the global batches. Within a grid a body is in one cell, so cells cannot race. Cells are
- * then packed into buckets, one a work-group; how they are numbered and packed changes no result.
- */
+ * cell is known by its owner: whichever of its bodies reached the grid's hash table first. Who that
+ * is, and how cells are numbered, changes no result. */
 #ifndef B3SOLVER_STAGES_CELLS_H
 #define B3SOLVER_STAGES_CELLS_H
 
 #include "stages/cell_size.h"
-#include "stages/global_batches.h"
-#include "stages/idle.h"
 #include "stages/load.h"
 
 /* A body's place in quarter cells, moved to be positive. */
@@ -43,160 +39,129 @@ MATH grid_place cell_in_grid(grid_place place, u32 grid)
     return found;
 }
 
-/* The body that stands for this one's cell: whichever of them reached the hash table first. */
-MATH u32 claim_cell(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size,
-                    bool alone)
+MATH bool same_cell(grid_place a, grid_place b)
 {
-    u32 size = view->setup->table_size;
-    GLOBAL u32 *table = POOL(view, u32, cell_table) + (size_t)grid * size;
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.world == b.world;
+}
+
+/* A GPU reads a body's four grids together; on a CPU each grid has a thread of its own. */
+MATH size_t grid_index(const solve_view *view, u32 body, u32 grid)
+{
+#ifdef WIDE_GROUPS
+    (void)view;
+    return (size_t)body * GRID_COUNT + grid;
+#else
+    return (size_t)grid * view->setup->body_count + body;
+#endif
+}
+
+MATH GLOBAL u32 *owner_of_body(const solve_view *view, u32 body, u32 grid)
+{
+    return POOL(view, u32, cell_owners) + grid_index(view, body, grid);
+}
+
+MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
+{
+    return POOL(view, cell, cells) + grid_index(view, owner, grid);
+}
+
+MATH u32 first_probe(const solve_view *view, grid_place own)
+{
     u32 sum =
         own.x * 0x8DA6B343u + own.y * 0xD8163841u + own.z * 0xCB1AB31Fu + own.world * 0x165667B1u;
-    u32 at = hash_below(mixed(0, sum), size);
-    for (;; at = at + 1 == size ? 0 : at + 1) {
-        u32 owner =
-            alone && table[at] != NONE ? table[at] : shared_compare_swap(table + at, NONE, body);
-        if (owner == NONE)
-            return body;
-        grid_place other = cell_in_grid(place_of_body(view, owner, cell_size), grid);
-        if (other.x == own.x && other.y == own.y && other.z == own.z && other.world == own.world)
-            return owner;
-    }
+    return hash_below(mixed(0, sum), view->setup->table_size);
+}
+
+/* Takes a place in a grid's table if it is free, and returns the body that has it. */
+MATH u32 probe(const solve_view *view, u32 grid, u32 at, u32 body)
+{
+    GLOBAL u32 *word = POOL(view, u32, cell_table) + (size_t)grid * view->setup->table_size + at;
+#ifdef WIDE_GROUPS
+    u32 found = shared_compare_swap(word, NONE, body);
+#else
+    u32 found = *word;
+    if (found == NONE)
+        *word = body;
+#endif
+    return found == NONE ? body : found;
+}
+
+/* The owner of the cell `own`, given what the first probe found. */
+MATH u32 find_owner(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size,
+                    u32 found)
+{
+    for (u32 at = first_probe(view, own);
+         found != body &&
+         !same_cell(own, cell_in_grid(place_of_body(view, found, cell_size), grid));
+         found = probe(view, grid, at, body))
+        at = at + 1 == view->setup->table_size ? 0 : at + 1;
+    return found;
 }
 
 MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
 {
     u32 number = shared_add(&STATUS(view)->crowd_count, 1);
-    crowd opened = {body, shared_add(&STATUS(view)->crowd_entries, degree), degree, {0}, {0}, {0},
-                    {{0}}};
+    crowd opened = {
+        body, shared_add(&STATUS(view)->crowd_entries, degree), degree, {0}, {0}, {0}, {{0}}, 0.0f};
+    crowd_shape empty = {{0}};
     SCRATCH(view, crowd, crowds)[number] = opened;
+    POOL(view, crowd_shape, crowd_shapes)[number] = empty;
     SCRATCH(view, u32, kinds)[body] = KIND_CROWDED | number << CAUSE_BITS;
 }
 
-MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
-{
-    return POOL(view, cell, cells) + (size_t)owner * GRID_COUNT + grid;
-}
-
-/* Returns a bit for each grid in which the body stands for its cell, which then needs a number. A
- * thread that is `alone` in its launch saves the atomics. */
-MATH u32 place_body(const solve_view *view, u32 body, float cell_size, bool alone)
+/* All that this stage does to a body but for its cells. */
+MATH void prepare_body(const solve_view *view, u32 body, float cell_size)
 {
     if (body == 0)
         STATUS(view)->cell_size = cell_size;
+    begin_body(view, body);
+    find_body_bucket(view, body);
     u32 degree = POOL(view, u32, degrees)[body];
-    if (SCRATCH(view, u32, kinds)[body] != 0 || degree == 0)
-        return 0;
-    if (degree > MAX_DEGREE)
+    if (degree > MAX_DEGREE && SCRATCH(view, u32, kinds)[body] == 0)
         open_crowd(view, body, degree);
+}
+
+/* The load that a body adds to its cells, or 0 if it needs none. */
+MATH u32 cell_load_of(const solve_view *view, u32 body)
+{
+    u32 degree = POOL(view, u32, degrees)[body];
     if (degree > MAX_DEGREE || has_flag(view, SETUP_GLOBAL_BATCHES))
         return 0;
-    grid_place place = place_of_body(view, body, cell_size);
-    u32 owned = 0;
-    UNROLL
-    for (u32 grid = 0; grid < GRID_COUNT; grid++) {
-        u32 owner = claim_cell(view, body, cell_in_grid(place, grid), grid, cell_size, alone);
-        POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid] = owner;
-        if (alone)
-            cell_of_owner(view, owner, grid)->load += degree;
-        else
-            shared_add(&cell_of_owner(view, owner, grid)->load, degree);
-        owned |= (u32)(owner == body) << grid;
-    }
-    return owned;
+    return SCRATCH(view, u32, kinds)[body] == 0 ? degree : 0;
 }
 
-/* For a work-item that is alone in its group. */
-MATH void place_bodies_serially(const solve_view *view)
+/* One thread fills a whole grid, and needs no atomics. */
+MATH void fill_grid(const solve_view *view, u32 grid, float cell_size)
+{
+    u32 count = 0, owner = NONE;
+    grid_place last = {0, 0, 0, 0};
+    for (u32 body = 0; body < view->setup->body_count; body++) {
+        u32 load = cell_load_of(view, body);
+        if (load == 0)
+            continue;
+        grid_place own = cell_in_grid(place_of_body(view, body, cell_size), grid);
+        if (owner == NONE || !same_cell(own, last))
+            owner = find_owner(view, body, own, grid, cell_size,
+                               probe(view, grid, first_probe(view, own), body));
+        last = own;
+        *owner_of_body(view, body, grid) = owner;
+        cell_of_owner(view, owner, grid)->load += load;
+        if (owner == body)
+            cell_of_owner(view, body, grid)->number = count++;
+    }
+    STATUS(view)->cell_counts[grid] = count;
+}
+
+/* For work-item `item` of a launch whose groups have one each. The grids are spread out over them,
+ * since drivers deal groups to their threads in runs. */
+MATH void place_bodies_serially(const solve_view *view, u32 item)
 {
     float cell_size = chosen_cell_size(view);
-    FOR_EACH (body, view->setup->body_count) {
-        begin_body(view, body);
-        u32 owned = place_body(view, body, cell_size, LAUNCH_SIZE == 1);
-        for (u32 grid = 0; owned >> grid != 0; grid++)
-            if (owned >> grid & 1)
-                cell_of_owner(view, body, grid)->number =
-                    shared_add(STATUS(view)->cell_counts + grid, 1);
-    }
-}
-
-/* NONE if the cell is overfull. */
-MATH u32 key_of_cell(const solve_view *view, u32 owner, u32 grid)
-{
-    cell found = *cell_of_owner(view, owner, grid);
-    if (found.load > MAX_CELL_LOAD)
-        return NONE;
-    u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
-    float share = (float)found.number / (float)STATUS(view)->cell_counts[grid];
-    return phase_first_key(view->setup, PHASE_FIRST_GRID + grid) +
-           fewer((u32)(share * (float)buckets), buckets - 1);
-}
-
-MATH u32 key_of_pair(const solve_view *view, unit_links links)
-{
-    GLOBAL const u32 *of_a = POOL(view, u32, cell_owners) + (size_t)links.a * GRID_COUNT;
-    GLOBAL const u32 *of_b = POOL(view, u32, cell_owners) + (size_t)links.b * GRID_COUNT;
-    u32 key = NONE;
-    for (u32 grid = 0; grid < GRID_COUNT && key == NONE; grid++)
-        if (of_a[grid] == of_b[grid])
-            key = key_of_cell(view, of_a[grid], grid);
-    return key;
-}
-
-/* A unit with one body of its own goes to the last grid, so that the ground has the last word. An
- * overfull cell holds no pair, so its bodies can be spread over the buckets. */
-MATH u32 key_of_single(const solve_view *view, u32 body)
-{
-    u32 grid = GRID_COUNT - 1;
-    u32 key =
-        key_of_cell(view, POOL(view, u32, cell_owners)[(size_t)body * GRID_COUNT + grid], grid);
-    if (key != NONE)
-        return key;
-    return phase_first_key(view->setup, PHASE_LAST_GRID) +
-           hash_below(mixed(0, body), view->setup->later_buckets);
-}
-
-/* NONE for the global batches. */
-MATH u32 key_of_unit(const solve_view *view, u32 unit, unit_links links)
-{
-    const solve_setup *setup = view->setup;
-    if (is_owned(links.a) || is_owned(links.b)) {
-        if (has_flag(view, SETUP_GLOBAL_BATCHES))
-            return NONE;
-        if (is_owned(links.a | links.b))
-            return key_of_pair(view, links);
-        return key_of_single(view, is_owned(links.a) ? links.a : links.b);
-    }
-    if (links.a & links.b & LINK_FIXED)
-        return phase_first_key(setup, PHASE_UNUSED);
-    u32 digest = unit_digest(view, unit);
-    if ((links.a | links.b) & LINK_FIXED)
-        return phase_first_key(setup, PHASE_ANCHORED) + hash_below(digest, setup->later_buckets);
-    return phase_first_key(setup, PHASE_LAST_GRID) + hash_below(digest, setup->later_buckets);
-}
-
-MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links links)
-{
-    u32 crowded_a = SCRATCH(view, u32, kinds)[links.a & LINK_BODY] & KIND_CROWDED;
-    u32 crowded_b = SCRATCH(view, u32, kinds)[links.b & LINK_BODY] & KIND_CROWDED;
-    if (crowded_a | crowded_b) {
-        u32 idle = unit_is_idle(view, unit, links) ? LINK_IDLE : 0;
-        links.a |= crowded_a ? LINK_CROWDED | idle : 0;
-        links.b |= crowded_b ? LINK_CROWDED | idle : 0;
-        POOL(view, unit_links, links)[unit] = links;
-        count_crowd_shares(view, links, 1);
-    }
-    return links;
-}
-
-MATH void index_unit(const solve_view *view, u32 unit)
-{
-    unit_links links = POOL(view, unit_links, links)[unit];
-    if (STATUS(view)->crowd_count > 0)
-        links = mark_crowded_links(view, unit, links);
-    u32 key = key_of_unit(view, unit, links);
-    view->keys[unit] = key;
-    if (key == NONE)
-        list_global_unit(view, unit, links);
+    FOR_EACH (body, view->setup->body_count)
+        prepare_body(view, body, cell_size);
+    for (u32 grid = 0; grid < GRID_COUNT; grid++)
+        if (((grid + 1) * (u32)LAUNCH_SIZE - 1) / GRID_COUNT == item)
+            fill_grid(view, grid, cell_size);
 }
 
 #endif

@@ -7,10 +7,14 @@
 
 #include "common/bodies.h"
 
+MATH u32 crowd_number(const solve_view *view, u32 link)
+{
+    return (SCRATCH(view, u32, kinds)[link & LINK_BODY] & ~KIND_CROWDED) >> CAUSE_BITS;
+}
+
 MATH GLOBAL crowd *crowd_of(const solve_view *view, u32 link)
 {
-    u32 kind = SCRATCH(view, u32, kinds)[link & LINK_BODY];
-    return SCRATCH(view, crowd, crowds) + ((kind & ~KIND_CROWDED) >> CAUSE_BITS);
+    return SCRATCH(view, crowd, crowds) + crowd_number(view, link);
 }
 
 MATH u32 crowd_side(u32 other_link)
@@ -56,15 +60,18 @@ MATH body_state load_split_body(const solve_view *view, u32 link, u32 other_link
 }
 
 /* A manifold's head keeps each end's split in 16 bits, so that sweeps need not look at the crowd.
- * They are the middle of a float, rounded up, and 0 stands for 1. */
+ * Below the flag they are the middle of a float, rounded up, and 0 stands for 1. */
+#define SPLIT_PIECE 0x8000u
 #define SPLIT_SHIFT 13
 #define SPLIT_VALUE 0x7FFFu
 #define BITS_OF_ONE 0x3F800000u
 
 MATH u32 packed_split(const solve_view *view, u32 link, u32 other_link)
 {
-    u32 bits = float_bits(greater(mass_split(view, link, other_link), 1.0f));
-    return (bits - BITS_OF_ONE + (1u << SPLIT_SHIFT) - 1) >> SPLIT_SHIFT;
+    float piece = link & LINK_PIECE ? crowd_of(view, link)->piece : 0.0f;
+    u32 bits = float_bits(greater(mass_split(view, link, other_link), 1.0f) * greater(piece, 1.0f));
+    return (bits - BITS_OF_ONE + (1u << SPLIT_SHIFT) - 1) >> SPLIT_SHIFT |
+           (piece > 0.0f ? SPLIT_PIECE : 0);
 }
 
 MATH u32 packed_splits(const solve_view *view, u32 a, u32 b)
@@ -76,7 +83,9 @@ MATH void split_mass(contact_body *body, wu32 packed)
 {
     real split = bits_real(((packed & SPLIT_VALUE) << SPLIT_SHIFT) + BITS_OF_ONE);
     body->inverse_mass = wvec3_scale(body->inverse_mass, split);
-    body->inverse_inertia = wsym3_scale(body->inverse_inertia, split);
+    body->is_piece = (packed & SPLIT_PIECE) != 0;
+    body->inverse_inertia =
+        wsym3_scale(body->inverse_inertia, body->is_piece ? split * PIECE_TURNING : split);
 }
 
 MATH void split_masses(contact_body *a, contact_body *b, wu32 packed)

@@ -4,6 +4,7 @@
 
 #include "common/bodies.h"
 #include "common/constraints.h"
+#include "stages/worlds.h"
 
 /* Sylvester's test, with a thousandth of the trace allowed for rounding. */
 MATH bool is_semi_definite(sym3 m)
@@ -132,6 +133,8 @@ MATH void load_stage(const solve_view *view)
         if (view->caller.row_impulses)
             store_word(view->caller.row_impulses, row, 0);
     }
+    FOR_EACH (bucket, world_bucket_count(setup))
+        find_world_start(view, bucket);
     fill_quads(view->scratch, sizeof(solve_status) / sizeof(quad), 0);
     fill_quads(view->pool, setup->pool.cell_table, 0);
     fill_quads(POOL(view, u32, cell_table), setup->pool.links - setup->pool.cell_table, NONE);

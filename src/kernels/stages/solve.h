@@ -4,6 +4,7 @@
 
 #include "stages/crowds.h"
 #include "stages/tally.h"
+#include "stages/worlds.h"
 
 MATH void advance_body(const solve_view *view, u32 body, u32 flags)
 {
@@ -39,6 +40,11 @@ MATH bool visits_phases(step_pass pass)
 {
     return pass.kind != OP_BODIES && !(pass.flags & SWEEP_GROUND);
 }
+
+/* What a launch that runs a whole step is for. */
+#define TASK_WHOLE 0u          /* one group has a problem so small that launches are the cost */
+#define TASK_OWN_WORLDS 1u     /* each group has a bucket of worlds, unless they are crossed */
+#define TASK_CROSSED_WORLDS 2u /* one group does all, if they are */
 
 /* What one group takes through a whole step: everything, or one bucket of each phase and the bodies
  * that go with it. */

@@ -41,8 +41,11 @@ MATH void visit_contacts(const solve_view *view, sweep s, slot_lanes own, const 
     contact_body a = gather_body(view, head->a, travelled);
     contact_body b = gather_body(view, head->b, travelled);
     wu32 splits = lanes ? head->detail : (wu32)0;
-    if (ANY(splits != 0))
+    if (ANY(splits != 0)) {
         split_masses(&a, &b, splits);
+        centre_piece(&a, &c->fixed.centre_a);
+        centre_piece(&b, &c->fixed.centre_b);
+    }
     if (s.pass.kind == OP_WARM) {
         contact_apply(c, s.surfaces, &a, &b);
     } else {
