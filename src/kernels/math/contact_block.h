@@ -47,7 +47,8 @@ MATH real feasible_share(const real impulse[POINTS], const real excess[POINTS], 
         needs = limits ? excess[i] : needs;
         *limit = limits ? index : *limit;
     }
-    return has / needs;
+    real whole = 1.0f;
+    return *limit < 0.0f ? whole : has * wquick_inverse_or_zero(needs);
 }
 
 MATH real point_value(const real values[POINTS], real index)
@@ -87,7 +88,7 @@ MATH void release_point(const contact_fixed *c, const real slack[POINTS], real g
     real own_excess = point_value(excess, gone);
     mask spanned = is_near(c, 0) && is_near(c, 1) && is_near(c, 2) && is_near(c, 3) &&
                    ABS(own_idle) > 0x1p-6f * size;
-    real scale = winverse_or_zero(spanned ? ABS(own_idle) : own_column);
+    real scale = wquick_inverse_or_zero(spanned ? ABS(own_idle) : own_column);
     scale = spanned && own_idle < 0.0f ? -scale : scale;
     real columns = (spanned ? warp : own_excess) * scale;
     real idles = spanned ? FMA(-columns, own_column, own_excess) * scale : zero;

@@ -15,11 +15,11 @@ MATH real wvec2_square(wvec2 a)
  * bound of the lesser. */
 MATH wvec2 slipping_impulse(wvec2 impulse, wvec2 speed, wsym2 mass, real limit)
 {
-    real scale = winverse_or_zero(wgreater(mass.uu, mass.vv) + ABS(mass.uv));
+    real scale = wquick_inverse_or_zero(wgreater(mass.uu, mass.vv) + ABS(mass.uv));
     real step = FMA(mass.uu * scale, mass.vv, -(mass.uv * scale * mass.uv));
     wvec2 next = wvec2_make(FMA(-step, speed.u, impulse.u), FMA(-step, speed.v, impulse.v));
     real length = SQRT(wvec2_square(next)), whole = 1.0f;
-    real share = length > limit ? limit / length : whole;
+    real share = length > limit ? limit * wquick_inverse_or_zero(length) : whole;
     return wvec2_make(next.u * share, next.v * share);
 }
 
@@ -54,7 +54,7 @@ MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, c
 {
     wvec3 turn_a = wsym3_times(a->inverse_inertia, frame->normal);
     wvec3 turn_b = wsym3_times(b->inverse_inertia, frame->normal);
-    real mass = winverse_or_zero(wvec3_dot(wvec3_add(turn_a, turn_b), frame->normal));
+    real mass = wquick_inverse_or_zero(wvec3_dot(wvec3_add(turn_a, turn_b), frame->normal));
     real speed = wvec3_dot(wvec3_sub(a->angular, b->angular), frame->normal);
     real limit = c->fixed.twist_arm * pressure;
     real twist = wclamped(FMA(-mass, speed, c->state.twist), -limit, limit);

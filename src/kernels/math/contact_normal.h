@@ -15,7 +15,7 @@ MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
 {
     wvec3 response = point_response(c, i);
     /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
-    real mass = winverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
+    real mass = wquick_inverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
     real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), 0.0f);
     gained = wvec3_add_scaled(gained, response, next - impulse[i]);
     impulse[i] = next;

@@ -7,15 +7,23 @@
 
 #define NUMBER float
 #define NAMED(name) name
+#define BITS_OF float_bits
+#define OF_BITS bits_float
 #include "math/vector_template.h"
 #undef NUMBER
 #undef NAMED
+#undef BITS_OF
+#undef OF_BITS
 
 #define NUMBER real
 #define NAMED(name) w##name
+#define BITS_OF REAL_BITS
+#define OF_BITS BITS_REAL
 #include "math/vector_template.h"
 #undef NUMBER
 #undef NAMED
+#undef BITS_OF
+#undef OF_BITS
 
 MATH wvec3 wvec3_select(mask which, wvec3 yes, wvec3 no)
 {

@@ -39,6 +39,23 @@ MATH NUMBER NAMED(inverse_or_zero)(NUMBER value)
     return value >= 0x1p-100f ? 1.0f / value : zero;
 }
 
+/* 1 / value to within a unit in the last place, for a value from 2^-100 to 2^124. An exact division
+ * has branches on a GPU, and this has none: it negates the exponent for a guess within 5%, and
+ * takes a cubic and a quadratic step of Newton's method. */
+MATH NUMBER NAMED(quick_inverse)(NUMBER value)
+{
+    NUMBER guess = OF_BITS(0x7EF311C7u - BITS_OF(value));
+    NUMBER error = NAMED(fused)(-value, guess, 1.0f);
+    guess = FMA(guess, FMA(error, error, error), guess);
+    return FMA(guess, NAMED(fused)(-value, guess, 1.0f), guess);
+}
+
+MATH NUMBER NAMED(quick_inverse_or_zero)(NUMBER value)
+{
+    NUMBER zero = 0.0f;
+    return value >= 0x1p-100f && value <= 0x1p124f ? NAMED(quick_inverse)(value) : zero;
+}
+
 MATH VEC3 NAMED(vec3_make)(NUMBER x, NUMBER y, NUMBER z)
 {
     VEC3 made = {x, y, z};
@@ -119,7 +136,7 @@ MATH void NAMED(vec3_tangents)(VEC3 n, VEC3 *u, VEC3 *v)
 {
     NUMBER one = 1.0f;
     NUMBER side = n.z < 0.0f ? -one : one;
-    NUMBER scale = -1.0f / (side + n.z);
+    NUMBER scale = -side * NAMED(quick_inverse)(one + ABS(n.z));
     NUMBER x = n.x * scale, xy = x * n.y;
     *u = NAMED(vec3_make)(FMA(side * n.x, x, one), side * xy, -side * n.x);
     *v = NAMED(vec3_make)(xy, FMA(n.y * scale, n.y, side), -n.y);
