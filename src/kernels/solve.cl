@@ -69,23 +69,37 @@ __kernel void tally_impulses(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 first)
 }
 
 /* A whole step in one launch: see TASK_WHOLE and its kin. */
-__kernel void solve_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 task)
+MATH void do_task(const solve_view *view, u32 task, __local velocity_sum *partial)
 {
-    const solve_view view = CALLER_VIEW;
-    __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
-    bool crossed = STATUS(&view)->world_faults & WORLDS_CROSSED;
+    bool crossed = STATUS(view)->world_faults & WORLDS_CROSSED;
     step_share share = whole_step();
     if (task == TASK_OWN_WORLDS && !crossed) {
         share.bucket = get_group_id(0);
-        share.bodies = bodies_of_bucket(&view, share.bucket);
+        share.bodies = bodies_of_bucket(view, share.bucket);
     }
     if (share.bodies.count > 0 && task != (crossed ? TASK_OWN_WORLDS : TASK_CROSSED_WORLDS))
-        solve_step(&view, share, false, partial);
+        solve_step(view, share, false, partial);
+}
+
+__kernel void solve_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 task, __local velocity_sum *partial)
+{
+    const solve_view view = CALLER_VIEW;
+    do_task(&view, task, partial);
+}
+
+__kernel void solve_plain_alone(WORK_ARGUMENTS, CALLER_ARGUMENTS, u32 task,
+                                __local velocity_sum *partial)
+{
+    const solve_setup known = plain_setup(&setup);
+    const solve_view view = CALLER_VIEW_OF(known);
+    do_task(&view, task, partial);
 }
 
 __kernel void solve_rigid_alone(WORK_ARGUMENTS)
 {
-    const solve_view view = WORK_VIEW;
+    const solve_setup known = rigid_setup(&setup);
+    solve_view view = WORK_VIEW;
+    view.setup = &known;
     __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
     solve_step(&view, whole_step(), true, partial);
 }

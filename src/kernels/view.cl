@@ -1,5 +1,5 @@
 /* The arguments of the pipeline's kernels. */
-#include "common/view.h"
+#include "common/constraints.h"
 
 /* Every kernel starts with the first of these, and makes its view from them. */
 #define WORK_ARGUMENTS                                                                             \
@@ -15,8 +15,29 @@
 
 /* clang-format off */
 #define WORK_VIEW {&setup, scratch, pool, keys, spare_keys, order, spare_order, starts, {0}}
-#define CALLER_VIEW                                                                                \
+#define CALLER_VIEW CALLER_VIEW_OF(setup)
+#define CALLER_VIEW_OF(setup)                                                                      \
     {&setup, scratch, pool, keys, spare_keys, order, spare_order, starts,                          \
      {bodies, inertias, velocities, accelerations, world_ids, pose_changes, contacts, surfaces,    \
       warm_starts, impulses, joints, rows, row_warm_starts, row_impulses}}
 /* clang-format on */
+
+/* A kernel that serves only some calls points its view at a copy of the setup in which what it
+ * knows of them is constant. The compiler then sheds the code for the rest. */
+MATH solve_setup plain_setup(const solve_setup *setup)
+{
+    solve_setup known = *setup;
+    known.flags &= ~(SETUP_SURFACES | SETUP_JOINTS);
+    return known;
+}
+
+/* Bullet3's mode with no warm start. */
+MATH solve_setup rigid_setup(const solve_setup *setup)
+{
+    solve_setup known = plain_setup(setup);
+    known.flags = (known.flags | SETUP_BULLET3) & ~(SETUP_TRAVEL | SETUP_NOTES);
+    known.step.bullet3 = 1;
+    known.step.warm = 0;
+    known.record_quads = PART_BOUNCE;
+    return known;
+}

@@ -4,7 +4,7 @@
 #include "support/integers.h"
 
 enum {
-    BATCH_GROUP = 64,
+    BATCH_GROUP = 128,
     OTHER_LOCAL_BYTES = 512, /* what the kernel declares itself, and more */
     CAPACITY_STEP = 64,
 };

@@ -22,9 +22,10 @@ enum {
     CPU_SMALL_BUCKET = 512,
     CPU_BUCKETS_A_CORE = 16,
     CPU_FULL_BUCKET = 2048,
+    LATER_SHARE = 2, /* the first grid has this many times the buckets of each other */
 
     /* A bucket of worlds is to stay in a cache for the whole step. */
-    GPU_WORLD_BUCKET = 120,
+    GPU_WORLD_BUCKET = 80,
     CPU_WORLD_BUCKET = 512,
     LEAST_WORLD_SPAN = 16,
     /* Every group that has worlds of its own looks through all of these for its share. */
@@ -115,7 +116,7 @@ static void choose_buckets(const runtime *rt, solve_plan *plan)
                           min_u32(units / GPU_SMALL_BUCKET, GPU_BUCKETS_A_CORE * cores));
     setup->first_grid_buckets = max_u32(buckets, 1);
     plan->usual_bucket = 2 * setup->unit_count / setup->first_grid_buckets;
-    setup->later_buckets = divide_up(setup->first_grid_buckets, 2);
+    setup->later_buckets = divide_up(setup->first_grid_buckets, LATER_SHARE);
     /* A CPU's compiler takes minutes over a wide group's kernel with that many barriers. */
     plan->fuses = cpu || rt->device.type != B3SOLVER_DEVICE_CPU;
     plan->alone = plan->fuses && units <= alone && setup->body_count <= 4 * alone;

@@ -14,21 +14,21 @@ enum {
     CROWD_GROUPS_A_CORE = 2,
 };
 
-static kernel_id sweep_kernel(const solve_setup *setup, step_pass pass)
+static kernel_id sweep_kernel(const solve_run *run, step_pass pass)
 {
-    if (setup->flags & (SETUP_SURFACES | SETUP_JOINTS))
+    if (!is_plain(run))
         return KERNEL_SWEEP_FULL;
     if (pass.kind == OP_WARM)
         return KERNEL_SWEEP_WARM;
-    return setup->flags & SETUP_BULLET3 ? KERNEL_SWEEP_RIGID : KERNEL_SWEEP_PLAIN;
+    return run->job->bullet3 ? KERNEL_SWEEP_RIGID : KERNEL_SWEEP_PLAIN;
 }
 
 /* Launches `runs` runs of `parts` groups; each run takes `key_count` keys. */
 static void launch_sweep(solve_run *run, step_pass pass, uint32_t first_key, uint32_t runs,
                          uint32_t key_count, uint32_t parts, uint32_t size)
 {
-    LAUNCH(run->rt, sweep_kernel(&run->plan.setup, pass), runs * parts, size, WORK_ARGS(run),
-           ARG_VALUE(pass), ARG_U32(first_key), ARG_U32(key_count), ARG_U32(parts));
+    LAUNCH(run->rt, sweep_kernel(run, pass), runs * parts, size, WORK_ARGS(run), ARG_VALUE(pass),
+           ARG_U32(first_key), ARG_U32(key_count), ARG_U32(parts));
 }
 
 /* Going by an earlier solve. A wrong guess costs time and changes no result. */
@@ -105,14 +105,15 @@ static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pas
 
 static void launch_step(solve_run *run, uint32_t task, uint32_t groups, uint32_t size)
 {
-    LAUNCH(run->rt, KERNEL_SOLVE_ALONE, groups, size, WORK_ARGS(run), CALLER_ARGS(run),
-           ARG_U32(task));
+    kernel_id kernel = is_plain(run) ? KERNEL_SOLVE_PLAIN_ALONE : KERNEL_SOLVE_ALONE;
+    size = b3solver_group_size(run->rt, kernel, size);
+    LAUNCH(run->rt, kernel, groups, size, WORK_ARGS(run), CALLER_ARGS(run), ARG_U32(task),
+           ARG_LOCAL(divide_up(size, 2) * sizeof(velocity_sum)));
 }
 
 static void solve_alone(solve_run *run)
 {
-    const step_constants *step = &run->plan.setup.step;
-    if (step->bullet3 && !step->warm)
+    if (is_rigid(run))
         LAUNCH(run->rt, KERNEL_SOLVE_RIGID_ALONE, 1, ALONE_GROUP, WORK_ARGS(run));
     else
         launch_step(run, TASK_WHOLE, 1, ALONE_GROUP);

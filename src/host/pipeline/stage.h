@@ -47,6 +47,17 @@ static inline job_array contacts_array(const solve_job *job)
     return job->bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
 }
 
+/* Whether the call is one that the kernels for plain_setup, or for rigid_setup, can serve. */
+static inline bool is_plain(const solve_run *run)
+{
+    return !(run->plan.setup.flags & (SETUP_SURFACES | SETUP_JOINTS));
+}
+
+static inline bool is_rigid(const solve_run *run)
+{
+    return run->plan.setup.step.bullet3 && !run->plan.setup.step.warm;
+}
+
 static inline work_buffer order_buffer(const solve_run *run)
 {
     return run->side ? WORK_ORDER_SPARE : WORK_ORDER;

@@ -78,6 +78,8 @@ MATH record_head head_of_lanes(const solve_view *view, record_head head, mask la
 
 MATH mask is_contact(const solve_view *view, wu32 entry)
 {
+    if (!has_flag(view, SETUP_JOINTS))
+        return EVERY_LANE;
     return (entry & ENTRY_UNIT) < view->setup->contact_count;
 }
 

@@ -53,30 +53,60 @@ MATH void sum_joint(const solve_view *view, u32 body, row_range rows, bool is_b,
     add_velocity(sum, is_b ? b.linear : a.linear, is_b ? b.angular : a.angular);
 }
 
-/* This work-item's part of what a list's impulses do to the body, after solving them if asked. */
-MATH velocity_sum sum_list(const solve_view *view, sweep s, u32 body, GLOBAL const u32 *list,
-                           u32 count, bool solves)
+typedef struct crowd_list {
+    GLOBAL const u32 *entries;
+    u32 count;
+} crowd_list;
+
+/* The units of a list from `first` on, one a lane. */
+typedef struct listed_units {
+    slot_lanes at;
+    record_head head;
+    mask contacts, joints, is_b;
+} listed_units;
+
+MATH listed_units read_list(const solve_view *view, sweep s, crowd_list list, u32 first)
+{
+    mask used = first + LANE_NUMBERS < list.count;
+    wu32 entries = gather_word(list.entries, used ? first + LANE_NUMBERS : (wu32)first);
+    listed_units units;
+    units.at.slots = entries / 2;
+    units.at.tiled = false;
+    units.head = load_head(view, units.at);
+    units.contacts = s.joints ? used && is_contact(view, units.head.entry) : used;
+    units.joints = used && !units.contacts;
+    units.is_b = entries % 2 != 0;
+    return units;
+}
+
+MATH void solve_list(const solve_view *view, sweep s, crowd_list list)
+{
+    for (u32 first = LOCAL_ID * LANES; first < list.count; first += LOCAL_SIZE * LANES) {
+        listed_units units = read_list(view, s, list, first);
+        if (ANY(units.contacts)) {
+            contact c = {0};
+            load_for_sweep(view, s, units.at, units.at, &c);
+            visit_contacts(view, s, units.at, &units.head, units.contacts, &c);
+        }
+        if (s.joints)
+            visit_joints(view, s.pass, &units.head, units.joints);
+    }
+}
+
+/* This work-item's part of what a list's impulses do to the body. */
+MATH velocity_sum sum_list(const solve_view *view, sweep s, u32 body, crowd_list list)
 {
     velocity_sum sum = {{{0, 0, 0}}};
-    for (u32 first = LOCAL_ID * LANES; first < count; first += LOCAL_SIZE * LANES) {
-        mask used = first + LANE_NUMBERS < count;
-        wu32 entries = gather_word(list, used ? first + LANE_NUMBERS : (wu32)first);
-        slot_lanes at = {entries / 2, false};
-        record_head head = load_head(view, at);
-        mask contacts = used && is_contact(view, head.entry), joints = used && !contacts;
-        mask is_b = entries % 2 != 0;
-        if (ANY(contacts)) {
+    for (u32 first = LOCAL_ID * LANES; first < list.count; first += LOCAL_SIZE * LANES) {
+        listed_units units = read_list(view, s, list, first);
+        if (ANY(units.contacts)) {
             contact c = {0};
-            load_for_sweep(view, s, at, at, &c);
-            if (solves)
-                visit_contacts(view, s, at, &head, contacts, &c);
-            sum_contacts(view, s, body, &c, contacts, is_b, &sum);
+            load_contact(view, units.at, units.at, s.surfaces, &c);
+            sum_contacts(view, s, body, &c, units.contacts, units.is_b, &sum);
         }
-        if (solves)
-            visit_joints(view, s.pass, &head, joints);
-        FOR_EACH_LANE (lane, joints)
-            sum_joint(view, body, unpack_rows(lane_word(head.detail, lane)),
-                      lane_is_set(is_b, lane), &sum);
+        FOR_EACH_LANE (lane, units.joints)
+            sum_joint(view, body, unpack_rows(lane_word(units.head.detail, lane)),
+                      lane_is_set(units.is_b, lane), &sum);
     }
     return sum;
 }
@@ -127,12 +157,15 @@ MATH void solve_crowd(const solve_view *view, step_pass pass, u32 number,
          round++) {
         u32 side = round > 0;
         u32 count = shared->filled[side];
-        GLOBAL const u32 *list = SCRATCH(view, u32, crowd_entries) + shared->first_entry +
-                                 (side ? shared->entry_count - count : 0);
+        crowd_list list = {SCRATCH(view, u32, crowd_entries) + shared->first_entry +
+                               (side ? shared->entry_count - count : 0),
+                           count};
         sweep s = full_sweep(view, pass);
         if (side == 0 || round < last_round)
             s.pass.flags &= ~(SWEEP_CLOSES | SWEEP_BOUNCE);
-        velocity_sum sum = sum_list(view, s, shared->body, list, count, side && sweeps);
+        if (side && sweeps)
+            solve_list(view, s, list);
+        velocity_sum sum = sum_list(view, s, shared->body, list);
         apply_sum(view, shared, side, &sum, count, partial);
     }
 }

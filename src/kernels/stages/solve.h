@@ -9,18 +9,19 @@
 MATH void advance_body(const solve_view *view, u32 body, u32 flags)
 {
     body_state state = load_body(view, body, flags & BODIES_MOVE);
+    body_memory memory = {state.moved, state.turned}; /* at the first move, from its body_start */
+    if (flags & BODIES_RESTART)
+        memory = load_history(view, body);
     if (SCRATCH(view, u32, kinds)[body] == KIND_FIXED && is_at_rest(&state))
         return;
     if (flags & BODIES_FIRST) {
-        body_memory start = {state.moved, state.turned};
-        store_history(view, body, start);
+        store_history(view, body, memory);
         state.moved = state.turned = vec3_zero();
     }
     if (flags & BODIES_MOVE) {
         body_move(&view->setup->step, &state);
         store_travel(view, body, &state);
     } else {
-        body_memory memory = load_history(view, body);
         body_restart(&state, &memory);
         store_velocity(view, body, &state, state.inverse_mass);
         store_history(view, body, memory);
