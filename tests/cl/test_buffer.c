@@ -56,7 +56,7 @@ static void the_devices_limits_are_named(void **state)
 
     uint64_t largest = entered(*state)->device.max_allocation_bytes;
     rt->device.max_allocation_bytes = 4096;
-    assert_true(b3solver_grow_buffer(rt, &buffer, 4000));
+    assert_true(b3solver_grow_buffer(rt, &buffer, 4090));
     assert_int_equal(buffer.capacity, 4096);
     assert_false(b3solver_grow_buffer(rt, &buffer, 4097));
     assert_refused(*state, rt->errors.status, B3SOLVER_ERROR_LIMIT, "4097 bytes");

@@ -4,7 +4,9 @@
 #include "support/integers.h"
 
 enum {
-    BATCH_GROUP = 128,
+    LEAST_GROUP = 32,
+    MOST_GROUP = 128,
+    UNITS_AN_ITEM = 4,
     OTHER_LOCAL_BYTES = 512, /* what the kernel declares itself, and more */
     CAPACITY_STEP = 64,
 };
@@ -35,8 +37,10 @@ static uint32_t local_capacity(const solve_run *run)
 static void on_device(solve_run *run)
 {
     uint32_t capacity = local_capacity(run);
+    uint32_t size =
+        max_u32(min_u32(run->plan.usual_bucket / UNITS_AN_ITEM, MOST_GROUP), LEAST_GROUP);
     LAUNCH(run->rt, KERNEL_BATCH_BUCKETS, end_key(run) - MAX_BATCHES,
-           run->plan.alone ? WIDE_GROUP : BATCH_GROUP, WORK_ARGS(run), CALLER_ARGS(run),
+           run->plan.alone ? WIDE_GROUP : size, WORK_ARGS(run), CALLER_ARGS(run),
            ARG_LOCAL((size_t)capacity * LOCAL_UNIT_BYTES), ARG_U32(capacity));
 }
 

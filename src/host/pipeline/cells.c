@@ -1,10 +1,25 @@
 #include "pipeline/check.h"
 #include "stages/keys.h"
+#include "support/integers.h"
+
+/* A wide group's work-item takes one more body for each of these, up to MOST_SPAN. */
+enum { BODIES_A_SPAN = 32768, MOST_SPAN = 8 };
+
+static void launch_placing(solve_run *run)
+{
+    runtime *rt = run->rt;
+    uint32_t bodies = run->plan.setup.body_count;
+    uint32_t span = fewer(1 + apparent_size(rt, bodies) / BODIES_A_SPAN, MOST_SPAN);
+    uint32_t size = b3solver_group_size(rt, KERNEL_PLACE_BODIES, WIDE_GROUP);
+    uint32_t groups = rt->cpu_tuning ? b3solver_groups_for(rt, bodies, size)
+                                     : divide_up(GRID_COUNT * divide_up(bodies, span), size);
+    LAUNCH(rt, KERNEL_PLACE_BODIES, groups, size, WORK_ARGS(run), CALLER_ARGS(run), ARG_U32(span));
+}
 
 static void on_device(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
-    LAUNCH_EACH(run, KERNEL_PLACE_BODIES, setup->body_count, WIDE_GROUP, CALLER_ARGS(run));
+    launch_placing(run);
     LAUNCH_EACH(run, KERNEL_INDEX_UNITS, setup->unit_count, WIDE_GROUP, CALLER_ARGS(run));
 }
 

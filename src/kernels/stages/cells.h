@@ -65,37 +65,42 @@ MATH GLOBAL cell *cell_of_owner(const solve_view *view, u32 owner, u32 grid)
     return POOL(view, cell, cells) + grid_index(view, owner, grid);
 }
 
-MATH u32 first_probe(const solve_view *view, grid_place own)
-{
-    u32 sum =
-        own.x * 0x8DA6B343u + own.y * 0xD8163841u + own.z * 0xCB1AB31Fu + own.world * 0x165667B1u;
-    return hash_below(mixed(0, sum), view->setup->table_size);
-}
-
 /* Takes a place in a grid's table if it is free, and returns the body that has it. */
-MATH u32 probe(const solve_view *view, u32 grid, u32 at, u32 body)
+MATH u32 probe(GLOBAL u32 *place, u32 body)
 {
-    GLOBAL u32 *word = POOL(view, u32, cell_table) + (size_t)grid * view->setup->table_size + at;
 #ifdef WIDE_GROUPS
-    u32 found = shared_compare_swap(word, NONE, body);
+    u32 found = shared_compare_swap(place, NONE, body);
 #else
-    u32 found = *word;
+    u32 found = *place;
     if (found == NONE)
-        *word = body;
+        *place = body;
 #endif
     return found == NONE ? body : found;
 }
 
-/* The owner of the cell `own`, given what the first probe found. */
-MATH u32 find_owner(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size,
-                    u32 found)
+MATH u32 find_owner(const solve_view *view, u32 body, grid_place own, u32 grid, float cell_size)
 {
-    for (u32 at = first_probe(view, own);
-         found != body &&
-         !same_cell(own, cell_in_grid(place_of_body(view, found, cell_size), grid));
-         found = probe(view, grid, at, body))
-        at = at + 1 == view->setup->table_size ? 0 : at + 1;
-    return found;
+    u32 size = view->setup->table_size;
+    GLOBAL u32 *table = POOL(view, u32, cell_table) + (size_t)grid * size;
+    u32 sum =
+        own.x * 0x8DA6B343u + own.y * 0xD8163841u + own.z * 0xCB1AB31Fu + own.world * 0x165667B1u;
+    for (u32 at = hash_below(mixed(0, sum), size);; at = at + 1 == size ? 0 : at + 1) {
+        u32 found = probe(table + at, body);
+        if (found == body ||
+            same_cell(own, cell_in_grid(place_of_body(view, found, cell_size), grid)))
+            return found;
+    }
+}
+
+MATH void add_cell_load(const solve_view *view, u32 owner, u32 grid, u32 load)
+{
+    if (load == 0)
+        return;
+#ifdef WIDE_GROUPS
+    shared_add(&cell_of_owner(view, owner, grid)->load, load);
+#else
+    cell_of_owner(view, owner, grid)->load += load;
+#endif
 }
 
 MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
@@ -130,38 +135,42 @@ MATH u32 cell_load_of(const solve_view *view, u32 body)
     return SCRATCH(view, u32, kinds)[body] == 0 ? degree : 0;
 }
 
-/* One thread fills a whole grid, and needs no atomics. */
-MATH void fill_grid(const solve_view *view, u32 grid, float cell_size)
+/* Puts some bodies in one grid, and returns how many cells they own, which it numbers from 0.
+ * Neighbours in the array often share a cell, and then share one visit to the table. */
+MATH u32 fill_cells(const solve_view *view, body_range bodies, u32 grid, float cell_size)
 {
-    u32 count = 0, owner = NONE;
+    u32 count = 0, owner = NONE, pending = 0;
     grid_place last = {0, 0, 0, 0};
-    for (u32 body = 0; body < view->setup->body_count; body++) {
+    for (u32 body = bodies.first; body < bodies.first + bodies.count; body++) {
         u32 load = cell_load_of(view, body);
-        if (load == 0)
-            continue;
         grid_place own = cell_in_grid(place_of_body(view, body, cell_size), grid);
-        if (owner == NONE || !same_cell(own, last))
-            owner = find_owner(view, body, own, grid, cell_size,
-                               probe(view, grid, first_probe(view, own), body));
-        last = own;
+        if (load != 0 && (owner == NONE || !same_cell(own, last))) {
+            add_cell_load(view, owner, grid, pending);
+            owner = find_owner(view, body, own, grid, cell_size);
+            last = own;
+            pending = 0;
+        }
         *owner_of_body(view, body, grid) = owner;
-        cell_of_owner(view, owner, grid)->load += load;
+        pending += load;
         if (owner == body)
             cell_of_owner(view, body, grid)->number = count++;
     }
-    STATUS(view)->cell_counts[grid] = count;
+    add_cell_load(view, owner, grid, pending);
+    return count;
 }
 
-/* For work-item `item` of a launch whose groups have one each. The grids are spread out over them,
- * since drivers deal groups to their threads in runs. */
+/* For work-item `item` of a launch whose groups have one each. A grid goes to one of them, which
+ * then needs no atomics. Those are far apart, since drivers deal groups to their threads in runs.
+ */
 MATH void place_bodies_serially(const solve_view *view, u32 item)
 {
     float cell_size = chosen_cell_size(view);
     FOR_EACH (body, view->setup->body_count)
         prepare_body(view, body, cell_size);
+    body_range all = {0, view->setup->body_count};
     for (u32 grid = 0; grid < GRID_COUNT; grid++)
         if (((grid + 1) * (u32)LAUNCH_SIZE - 1) / GRID_COUNT == item)
-            fill_grid(view, grid, cell_size);
+            STATUS(view)->cell_counts[grid] = fill_cells(view, all, grid, cell_size);
 }
 
 #endif
