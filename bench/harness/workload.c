@@ -95,7 +95,7 @@ static bool load_native(bench_workload *work)
         {SLOT_WARM_STARTS, true, s->contact_count * sizeof(b3solver_warm_start), NULL},
         {SLOT_JOINTS, false, s->joint_count * sizeof *s->joints, s->joints},
         {SLOT_ROWS, false, s->row_count * sizeof *s->rows, s->rows},
-        {SLOT_ROW_WARM_STARTS, true, s->row_count * sizeof(float), NULL},
+        {SLOT_ROW_WARM_STARTS, true, s->row_count * sizeof(b3solver_row_warm_start), NULL},
     };
     return place_all(work, plans, sizeof plans / sizeof *plans);
 }

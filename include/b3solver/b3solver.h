@@ -272,10 +272,8 @@ typedef struct b3solver_problem {
 
     /* One a row. */
     const b3solver_row *rows;
-    /* Optional, in and out: the row's force, 0 for a new row. After a step far shorter than the
-     * next, pass back the older value: such a step's forces can be huge. */
-    float *row_warm_starts;
-    float *row_impulses; /* optional, out: over the whole step */
+    b3solver_row_warm_start *row_warm_starts; /* optional, in and out */
+    float *row_impulses;                      /* optional, out: over the whole step */
 } b3solver_problem;
 
 #define B3SOLVER_PROBLEM_INIT                                                                      \

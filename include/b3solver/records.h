@@ -136,4 +136,11 @@ typedef struct b3solver_row {
     uint32_t reserved;
 } b3solver_row;
 
+/* What a row carries from one step to the next. Zero it for a new row; otherwise pass back what the
+ * last step wrote. 16 bytes. */
+typedef struct b3solver_row_warm_start {
+    float force;       /* N, or N m: the row's impulse per second */
+    float internal[3]; /* the solver's own: keep with the row */
+} b3solver_row_warm_start;
+
 #endif

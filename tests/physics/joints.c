@@ -20,7 +20,7 @@ static void weight_hangs_from_a_cube_on_a_ledge(void **state)
     assert_still(&r, 0, ROUNDING);
     assert_still(&r, 1, ROUNDING);
     assert_near(r.row_impulses[0], G * DT, ROUNDING);
-    assert_near(r.row_forces[0], G, G * ROUNDING);
+    assert_near(r.row_warm_starts[0].force, G, G * ROUNDING);
     assert_near(impulse_of(&r, 0), 2 * G * DT, ROUNDING);
     assert_near(r.rows[0].position_error, -2 * JOINT_SAG, JOINT_SAG / 100);
     rig_destroy(&r);
@@ -93,6 +93,25 @@ static void spring_and_damper_give_their_forces(void **state)
     }
 }
 
+static void short_steps_do_not_throw_a_chain(void **state)
+{
+    enum { LINKS = 10 };
+    const float shorts[] = {1e-6f, 1e-4f, 1e-3f, 1 / 240.0f};
+    for (size_t run = 0; run < 2 * COUNT_OF(shorts); run++) {
+        rig r = rig_create(state, LINKS);
+        for (uint32_t i = 0; i < LINKS; i++)
+            add_link(&r, add_ball(&r, vec(0, -1.0 * i, 0), 0.5, 1), i > 0 ? i - 1 : GROUND, UP);
+        rig_step(&r, run % 2 ? 6 : 60);
+        for (int step = 0; step < 12; step++) {
+            r.params.dt = step % 4 < 2 ? shorts[run / 2] : (float)DT;
+            rig_step(&r, 1);
+            for (uint32_t i = 0; i < LINKS; i++)
+                assert_still(&r, i, G * DT);
+        }
+        rig_destroy(&r);
+    }
+}
+
 int run_joint_tests(b3solver *solver)
 {
     const struct CMUnitTest joints[] = {
@@ -101,6 +120,7 @@ int run_joint_tests(b3solver *solver)
         CASE(limit_acts_only_once_reached),
         CASE(motor_reaches_its_speed_within_its_bounds),
         CASE(spring_and_damper_give_their_forces),
+        CASE(short_steps_do_not_throw_a_chain),
     };
     return cmocka_run_group_tests(joints, NULL, NULL);
 }

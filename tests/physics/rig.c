@@ -17,16 +17,16 @@ rig rig_create(void **state, uint32_t capacity)
     r.impulses = test_array(capacity, sizeof *r.impulses);
     r.joints = test_array(capacity, sizeof *r.joints);
     r.rows = test_array(capacity, sizeof *r.rows);
-    r.row_forces = test_array(capacity, sizeof *r.row_forces);
+    r.row_warm_starts = test_array(capacity, sizeof *r.row_warm_starts);
     r.row_impulses = test_array(capacity, sizeof *r.row_impulses);
     return r;
 }
 
 void rig_destroy(rig *r)
 {
-    void *arrays[] = {r->bodies,   r->velocities, r->accelerations, r->changes,  r->travels,
-                      r->contacts, r->surfaces,   r->warm_starts,   r->impulses, r->joints,
-                      r->rows,     r->row_forces, r->row_impulses};
+    void *arrays[] = {r->bodies,   r->velocities,      r->accelerations, r->changes,  r->travels,
+                      r->contacts, r->surfaces,        r->warm_starts,   r->impulses, r->joints,
+                      r->rows,     r->row_warm_starts, r->row_impulses};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -166,7 +166,7 @@ b3solver_problem rig_problem(const rig *r)
     problem.impulses = r->impulses;
     problem.joints = r->joints;
     problem.rows = r->rows;
-    problem.row_warm_starts = r->row_forces;
+    problem.row_warm_starts = r->row_warm_starts;
     problem.row_impulses = r->row_impulses;
     return problem;
 }

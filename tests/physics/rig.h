@@ -40,7 +40,8 @@ typedef struct rig {
     b3solver_impulse *impulses;
     b3solver_joint *joints;
     b3solver_row *rows;
-    float *row_forces, *row_impulses;
+    b3solver_row_warm_start *row_warm_starts;
+    float *row_impulses;
 } rig;
 
 /* `state` holds the solver. `capacity` is the most records of any one kind. */

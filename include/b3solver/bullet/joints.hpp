@@ -16,9 +16,9 @@ namespace b3solver_bullet
 struct RowMemory {
     float axis[3];
     unsigned kind;
-    float force;
+    b3solver_row_warm_start warm;
 
-    explicit RowMemory(const BulletRow &row) : axis(), kind(0), force(0)
+    explicit RowMemory(const BulletRow &row) : axis(), kind(0), warm()
     {
         const bool linear = !row.linear_a.isZero();
         const btVector3 &direction = linear ? row.linear_a : row.angular_a;
@@ -28,18 +28,18 @@ struct RowMemory {
                (is_unbounded(row.upper) ? 4u : 0u);
     }
 
-    /* Takes the force of the like row in `old`, if any, looking first at `hint`. */
-    float inherit(std::vector<RowMemory> &old, size_t hint)
+    /* Takes the warm start of the like row in `old`, if any, looking first at `hint`. */
+    b3solver_row_warm_start inherit(std::vector<RowMemory> &old, size_t hint)
     {
         for (size_t i = 0; i < old.size(); i++) {
             RowMemory &row = old[(hint + i) % old.size()];
             if (row.kind == kind && load(row.axis).dot(load(axis)) > btScalar(0.9)) {
-                force = row.force;
+                warm = row.warm;
                 row.kind = ~0u;
                 break;
             }
         }
-        return force;
+        return warm;
     }
 };
 
@@ -107,7 +107,7 @@ public:
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();
         problem.rows = m_rows.data();
-        problem.row_warm_starts = m_forces.data();
+        problem.row_warm_starts = m_warm_starts.data();
         problem.row_impulses = m_impulses.data();
         return B3SOLVER_OK;
     }
@@ -176,7 +176,7 @@ private:
         b3solver_status status = B3SOLVER_OK;
         m_joints.reserve(solver, m_joint_count + more_rows / B3SOLVER_MAX_JOINT_ROWS + 1, status);
         m_rows.reserve(solver, m_row_count + more_rows, status);
-        m_forces.reserve(solver, m_row_count + more_rows, status);
+        m_warm_starts.reserve(solver, m_row_count + more_rows, status);
         m_impulses.reserve(solver, m_row_count + more_rows, status);
         return status;
     }
@@ -204,7 +204,7 @@ private:
             const btScalar rate =
                 a.rate(row.linear_a, row.angular_a) + b.rate(row.linear_b, row.angular_b);
             entry.memory->rows.emplace_back(row);
-            m_forces[m_row_count] =
+            m_warm_starts[m_row_count] =
                 entry.memory->rows.back().inherit(m_old_rows, static_cast<size_t>(i));
             m_rows[m_row_count++] =
                 row_record(constraint, row, error, rate * lead_time, info.m_timeStep);
@@ -225,8 +225,10 @@ private:
             const b3solver_joint &joint = m_joints[i];
             Pull on_a, on_b;
             for (uint32_t k = joint.first_row; k < joint.first_row + joint.row_count; k++) {
-                on_a.add(load(m_rows[k].linear_a), load(m_rows[k].angular_a), m_forces[k]);
-                on_b.add(load(m_rows[k].linear_b), load(m_rows[k].angular_b), m_forces[k]);
+                on_a.add(load(m_rows[k].linear_a), load(m_rows[k].angular_a),
+                         m_warm_starts[k].force);
+                on_b.add(load(m_rows[k].linear_b), load(m_rows[k].angular_b),
+                         m_warm_starts[k].force);
             }
             add_stiffness(bodies, joint.body_a, on_a, dt);
             add_stiffness(bodies, joint.body_b, on_b, dt);
@@ -280,7 +282,7 @@ private:
         uint32_t index = entry.first_row;
         for (RowMemory &row : entry.memory->rows) {
             const btScalar impulse = m_impulses[index];
-            row.force = m_forces[index];
+            row.warm = m_warm_starts[index];
             constraint.internalSetAppliedImpulse(impulse); /* the last row's, as in Bullet */
             if (constraint.getJointFeedback())
                 add_feedback(constraint, m_rows[index], impulse / dt);
@@ -304,7 +306,8 @@ private:
     uint32_t m_joint_count = 0, m_row_count = 0;
     StagingArray<b3solver_joint> m_joints;
     StagingArray<b3solver_row> m_rows;
-    StagingArray<float> m_forces, m_impulses;
+    StagingArray<b3solver_row_warm_start> m_warm_starts;
+    StagingArray<float> m_impulses;
 };
 
 } // namespace b3solver_bullet

@@ -50,7 +50,7 @@ public:
             params.joint_hertz = substep_rate / 4;
         m_contacts.assign(problem.warm_starts,
                           problem.warm_starts + (problem.warm_starts ? problem.contact_count : 0));
-        m_rows.assign(problem.row_warm_starts, problem.row_warm_starts + problem.row_count);
+
         const b3solver_status status = b3solver_solve_contacts(solver, &params, &problem);
         if (status == B3SOLVER_OK)
             average_forces(problem, params.dt / m_usual);
@@ -81,13 +81,11 @@ private:
             mix(&now.twist, &m_contacts[i].twist, 1, share);
             mix(now.rolling, m_contacts[i].rolling, 3, share);
         }
-        mix(problem.row_warm_starts, m_rows.data(), m_rows.size(), share);
     }
 
     Steps m_recent = {}; /* the latest first; 0 where there has been none */
     float m_usual = 0;
     std::vector<b3solver_warm_start> m_contacts; /* the warm starts that went in */
-    std::vector<float> m_rows;
 };
 
 } // namespace b3solver_bullet

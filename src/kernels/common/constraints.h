@@ -131,14 +131,27 @@ MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)
 MATH row_state load_row_state(const solve_view *view, u32 row)
 {
     quad words = load_quad(row_words(view, row), ROW_QUADS - 1);
-    row_state state = {words.x, words.y};
+    row_state state = {words.x, words.y, words.z};
     return state;
 }
 
 MATH void store_row_state(const solve_view *view, u32 row, row_state state)
 {
-    quad words = {state.impulse, state.bias, 0.0f, 0.0f};
+    quad words = {state.impulse, state.bias, state.keep, 0.0f};
     store_quad(row_words(view, row), ROW_QUADS - 1, words);
+}
+
+MATH quad row_warm_words(const solve_view *view, u32 row)
+{
+    quad none = {0.0f, 0.0f, 0.0f, 0.0f};
+    return view->caller.row_warm_starts ? load_quad(view->caller.row_warm_starts, row) : none;
+}
+
+MATH row_warm read_row_warm(const solve_view *view, u32 row)
+{
+    quad words = row_warm_words(view, row);
+    row_warm warm = {words.x, words.y, {words.z, words.w}};
+    return warm;
 }
 
 typedef union row_quads {

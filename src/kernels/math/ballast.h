@@ -20,7 +20,7 @@
 #define KEPT_HEIGHT 2 /* m from the lower body's centre to that of the top of the column */
 #define KEPT_LEVER 3  /* m from the patch to the upper body's centre */
 
-/* The longest recent substep, s; negative if the latest was shorter. See contact_burden.h. */
+/* The longest recent substep, s; negative if the latest was shorter. See PACE_FADE. */
 #define KEPT_PACE 4
 
 /* A body has at least this share of the mass that it carries. */

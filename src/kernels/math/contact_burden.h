@@ -10,13 +10,6 @@
 #define FORCE_FADE 0.95f
 #define FORCE_FADE_APART 0.5f
 
-/* A step much shorter than the recent ones would meet their overlaps with far stiffer springs, and
- * it stops leftover speeds in very little time. Either gives huge forces, which would throw the
- * bodies apart as the warm start of the next long step. So a manifold remembers its longest recent
- * substep, its pace, which fades by this factor a step. The default stiffness follows the pace, and
- * a shorter step raises the force that is carried over only in proportion to its length. */
-#define PACE_FADE 0.9f
-
 MATH real pace_of(const step_constants *k, const contact_warm *warm)
 {
     return wgreater(ABS(warm->internal[KEPT_PACE]) * PACE_FADE, k->h);

@@ -18,6 +18,13 @@ typedef struct row_input {
     u32 flags, reserved;
 } row_input;
 
+/* b3solver_row_warm_start, field for field. */
+typedef struct row_warm {
+    float force;
+    float pace; /* see PACE_FADE */
+    float unused[2];
+} row_warm;
+
 #define ROW_VELOCITY_ONLY 0x1u /* B3SOLVER_ROW_VELOCITY_ONLY */
 
 /* With no spring to damp it, a whole warm start winds up until a chain of rows shakes apart. */
@@ -39,10 +46,11 @@ typedef struct row_fixed {
     float is_soft; /* 1 for a spring, a damper or a row without a position; else 0 */
 } row_fixed;
 
-/* Read and written by every sweep. 2 floats. */
+/* Read and written by every sweep. 3 floats, all zero for a row that is not solved. */
 typedef struct row_state {
     float impulse; /* of the current substep: add it to the total after SWEEP_CLOSES */
     float bias;    /* the speed that the error asked for before the bodies moved */
+    float keep;    /* softness.keep, for this row */
 } row_state;
 
 typedef struct joint_row {
@@ -64,8 +72,21 @@ MATH float row_mobility(const body_state *body, vec3 linear, vec3 angular)
                sym3_trace(body->inverse_inertia) * vec3_dot(angular, angular));
 }
 
-/* `force` is the row's warm start, or 0. */
-MATH joint_row row_prepare(const step_constants *k, const row_input *in, float force,
+MATH float row_pace(const step_constants *k, row_warm warm)
+{
+    return greater(ABS(warm.pace) * PACE_FADE, k->h);
+}
+
+MATH softness row_softness(const step_constants *k, float pace)
+{
+    if (k->joint_angle == 0.0f || pace == k->h)
+        return k->joint;
+    return softness_of(greater(k->joint_angle * (k->h / pace), 0x1p-60f), k->joint_damping_ratio,
+                       k->h);
+}
+
+/* `warm` is zero if the call has no warm starts for rows. */
+MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_warm warm,
                            const body_state *a, const body_state *b)
 {
     bool has_position = !(in->flags & ROW_VELOCITY_ONLY);
@@ -78,20 +99,21 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, float f
     float drag = FMA(k->h, stiffness, in->damping);
     float compliance = inverse_or_zero(k->h * drag);
 
+    softness soft = row_softness(k, row_pace(k, warm));
     joint_row row = {{in->linear_a, in->target_velocity, in->angular_a,
                       has_position ? in->position_error : 0.0f, in->linear_b,
                       in->lower_impulse * k->inverse_substeps, in->angular_b,
                       in->upper_impulse * k->inverse_substeps, 0.0f, 0.0f, 0.0f, 0.0f},
-                     {0.0f, 0.0f}};
+                     {0.0f, 0.0f, soft.keep}};
     row_fixed *fixed = &row.fixed;
     bool slack = locked || (drag > 0.0f && compliance == 0.0f);
     fixed->mass = slack ? 0.0f : inverse_or_zero(response + compliance);
     fixed->leak = fixed->mass * compliance;
-    fixed->rate = drag > 0.0f ? stiffness / drag : has_position ? k->joint.rate : 0.0f;
+    fixed->rate = drag > 0.0f ? stiffness / drag : has_position ? soft.rate : 0.0f;
     fixed->is_soft = drag > 0.0f || !has_position ? 1.0f : 0.0f;
     bool winds_up = k->joint.keep == 1.0f && fixed->is_soft == 0.0f;
-    float warm = force * k->h * (winds_up ? RIGID_WARM_SHARE : 1.0f);
-    row.state.impulse = clamped(slack ? 0.0f : warm, fixed->lower, fixed->upper);
+    float impulse = warm.force * k->h * (winds_up ? RIGID_WARM_SHARE : 1.0f);
+    row.state.impulse = clamped(slack ? 0.0f : impulse, fixed->lower, fixed->upper);
     return row;
 }
 
@@ -142,7 +164,7 @@ MATH void row_solve(const step_constants *k, step_pass pass, joint_row *row, bod
     float keep = 1.0f;
     if (pass.flags & SWEEP_PUSH) {
         state->bias = error * (open ? k->inverse_h : fixed->rate);
-        keep = open || soft ? 1.0f : k->joint.keep;
+        keep = open || soft ? 1.0f : state->keep;
     } else if (!soft) {
         if (open && state->impulse == 0.0f)
             return;
@@ -156,10 +178,17 @@ MATH void row_solve(const step_constants *k, step_pass pass, joint_row *row, bod
     state->impulse = next;
 }
 
-/* The row's warm start: the force of the last substep. */
-MATH float row_warm_out(const step_constants *k, const joint_row *row)
+/* The force of the last substep, or after a short step a force part of the way to it. */
+MATH row_warm row_warm_out(const step_constants *k, row_state state, row_warm before)
 {
-    return row->state.impulse * k->inverse_h;
+    row_warm after = {0.0f, 0.0f, {0.0f, 0.0f}};
+    if (state.keep > 0.0f) {
+        float force = state.impulse * k->inverse_h;
+        after.pace = row_pace(k, before);
+        after.force =
+            after.pace > k->h ? FMA(force - before.force, k->h / after.pace, before.force) : force;
+    }
+    return after;
 }
 
 #endif

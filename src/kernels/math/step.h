@@ -14,6 +14,22 @@ typedef struct softness {
     float keep; /* the share of the rigid answer's impulse that is applied */
 } softness;
 
+/* An implicit Euler step of a spring that turns through `angle` in the substep `h`, arranged to
+ * stay finite at any frequency. */
+MATH softness softness_of(float angle, float damping_ratio, float h)
+{
+    softness soft = {1.0f / (h * (1.0f + 2.0f * (damping_ratio / angle))),
+                     1.0f / (1.0f + 1.0f / (angle * (2.0f * damping_ratio + angle)))};
+    return soft;
+}
+
+/* A step much shorter than the recent ones would meet their errors with far stiffer springs, and it
+ * stops leftover speeds in very little time. Either gives huge forces, which would throw the bodies
+ * apart as the warm start of the next long step. So a manifold or row remembers its longest recent
+ * substep, its pace, which fades by this factor a step. The default stiffness follows the pace, and
+ * a shorter step changes the force that is carried over only in proportion to its length. */
+#define PACE_FADE 0.9f
+
 typedef struct step_constants {
     u32 bullet3; /* 1: one rigid solve of velocities, with no body passes */
     u32 warm;    /* 1: there are warm starts to apply */
@@ -29,6 +45,7 @@ typedef struct step_constants {
     float bounce_threshold;
     softness contact;
     softness joint;
+    float joint_angle, joint_damping_ratio; /* of the default stiffness, or 0 if there is none */
 } step_constants;
 
 /* Kinds of pass. */

@@ -20,13 +20,9 @@ MATH float chosen_or(float chosen, float otherwise)
     return chosen > 0.0f ? chosen : otherwise;
 }
 
-/* An implicit Euler step of the spring, arranged to stay finite at any frequency. */
-MATH softness softness_of(float hertz, float damping_ratio, float h)
+MATH float angle_of(float hertz, float h)
 {
-    float angle = 6.2831853f * hertz * h;
-    softness soft = {1.0f / (h * (1.0f + 2.0f * (damping_ratio / angle))),
-                     1.0f / (1.0f + 1.0f / (angle * (2.0f * damping_ratio + angle)))};
-    return soft;
+    return 6.2831853f * hertz * h;
 }
 
 /* `params` is valid and its dt is above 0. `warm` says whether the call has warm starts, for
@@ -47,15 +43,19 @@ MATH step_constants step_constants_of(const b3solver_params *params, bool bullet
     softness rigid = {RIGID_PUSH_SHARE * k.inverse_h, 1.0f};
     k.contact = k.joint = rigid;
     if (!bullet3 && (k.substeps > 1 || params->contact_hertz > 0.0f)) {
-        k.contact =
-            softness_of(chosen_or(params->contact_hertz, CONTACT_HERTZ_SHARE * k.inverse_h),
-                        chosen_or(params->contact_damping_ratio, CONTACT_DAMPING_RATIO), k.h);
+        k.contact = softness_of(
+            angle_of(chosen_or(params->contact_hertz, CONTACT_HERTZ_SHARE * k.inverse_h), k.h),
+            chosen_or(params->contact_damping_ratio, CONTACT_DAMPING_RATIO), k.h);
         k.ballast = warm;
         k.paced = !(params->contact_hertz > 0.0f);
     }
-    if (!bullet3 && (k.substeps > 1 || params->joint_hertz > 0.0f))
-        k.joint = softness_of(chosen_or(params->joint_hertz, JOINT_HERTZ_SHARE * k.inverse_h),
-                              chosen_or(params->joint_damping_ratio, JOINT_DAMPING_RATIO), k.h);
+    if (!bullet3 && (k.substeps > 1 || params->joint_hertz > 0.0f)) {
+        float angle =
+            angle_of(chosen_or(params->joint_hertz, JOINT_HERTZ_SHARE * k.inverse_h), k.h);
+        k.joint_damping_ratio = chosen_or(params->joint_damping_ratio, JOINT_DAMPING_RATIO);
+        k.joint = softness_of(angle, k.joint_damping_ratio, k.h);
+        k.joint_angle = params->joint_hertz > 0.0f ? 0.0f : angle;
+    }
     return k;
 }
 

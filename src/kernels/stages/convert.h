@@ -18,12 +18,6 @@ MATH row_input read_row(const solve_view *view, u32 row)
     return words.input;
 }
 
-MATH float read_row_force(const solve_view *view, u32 row)
-{
-    return view->caller.row_warm_starts ? bits_float(load_word(view->caller.row_warm_starts, row))
-                                        : 0.0f;
-}
-
 MATH u32 row_cause(const solve_view *view, u32 row)
 {
     row_input in = read_row(view, row);
@@ -33,7 +27,7 @@ MATH u32 row_cause(const solve_view *view, u32 row)
         !quad_is_finite(quad_make(in.angular_a, in.position_error)) ||
         !quad_is_finite(quad_make(in.linear_b, in.stiffness)) ||
         !quad_is_finite(quad_make(in.angular_b, in.damping)) ||
-        !is_finite(read_row_force(view, row)) ||
+        !quad_is_finite(row_warm_words(view, row)) ||
         !(in.lower_impulse <= FLT_MAX && in.upper_impulse >= -FLT_MAX))
         return CAUSE_NOT_FINITE;
     bool sound = in.lower_impulse <= in.upper_impulse && in.stiffness >= 0.0f &&
@@ -53,8 +47,7 @@ MATH u32 convert_joint(const solve_view *view, row_range rows, u32 link_a, u32 l
     body_state b = load_split_body(view, link_b, link_a, false);
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         row_input in = read_row(view, row);
-        joint_row prepared =
-            row_prepare(&view->setup->step, &in, read_row_force(view, row), &a, &b);
+        joint_row prepared = row_prepare(&view->setup->step, &in, read_row_warm(view, row), &a, &b);
         store_row(view, row, &prepared);
     }
     return 0;

@@ -124,7 +124,7 @@ MATH void fill_quads(GLOBAL u32 *words, u32 count, u32 word)
 MATH void load_stage(const solve_view *view)
 {
     const solve_setup *setup = view->setup;
-    const row_state unloaded = {0.0f, 0.0f};
+    const row_state unloaded = {0.0f, 0.0f, 0.0f};
     FOR_EACH (body, setup->body_count + 1)
         load_caller_body(view, body);
     FOR_EACH (row, setup->row_count) {

@@ -104,10 +104,11 @@ MATH void store_stage(const solve_view *view)
     FOR_EACH (tile, view->caller.warm_starts ? tile_count(view) : 0)
         store_warm_tile(view, tile_slots(tile * LANES));
     FOR_EACH (row, view->caller.row_warm_starts ? setup->row_count : 0) {
-        joint_row loaded;
-        loaded.state = load_row_state(view, row);
-        store_word(view->caller.row_warm_starts, row,
-                   finite_bits(row_warm_out(&setup->step, &loaded)));
+        row_warm warm =
+            row_warm_out(&setup->step, load_row_state(view, row), read_row_warm(view, row));
+        quad words = {bits_float(finite_bits(warm.force)), warm.pace, warm.unused[0],
+                      warm.unused[1]};
+        store_quad(view->caller.row_warm_starts, row, words);
     }
     FOR_EACH (unit, setup->unit_count) {
         u32 cause = SCRATCH(view, u8, causes)[unit];
