@@ -39,6 +39,14 @@ __kernel void sweep_full(SWEEP_ARGUMENTS)
     sweep_own_keys(&view, full_sweep(&view, pass), first_key, key_count, parts);
 }
 
+__kernel void sum_crowd_parts(WORK_ARGUMENTS, const step_pass pass)
+{
+    const solve_view view = WORK_VIEW;
+    __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
+    for (u32 part = get_group_id(0); part < STATUS(&view)->crowd_parts; part += get_num_groups(0))
+        sum_part(&view, pass, part, partial);
+}
+
 __kernel void sum_crowds(WORK_ARGUMENTS, const step_pass pass)
 {
     const solve_view view = WORK_VIEW;

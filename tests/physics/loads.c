@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define WEIGHT_IMPULSE (G * DT)
 /* The most of its own weight that a body carries before ballast stiffens it. */
 #define BALLAST_FROM 20
 
@@ -132,36 +131,6 @@ static void impulses_add_up_to_the_change_in_momentum(void **state)
     }
 }
 
-static void loose_slab_carries_a_thousand_cubes(void **state)
-{
-    rig r = rig_create(state, 1001);
-    uint32_t slab = add_box(&r, vec(0, 0.5, 0), vec(60, 1, 40), 1000);
-    add_face(&r, slab, GROUND, 0.5, vec(30, 0, 0), vec(0, 0, 20));
-    for (int x = 0; x < 40; x++)
-        for (int z = 0; z < 25; z++)
-            add_base(&r, add_cube(&r, vec(1.5 * (x - 19.5), 1.5, 1.5 * (z - 12))), slab);
-    rig_step(&r, 30);
-    for (uint32_t i = 0; i < r.body_count; i++)
-        assert_still(&r, i, 10 * ROUNDING);
-    assert_near(impulse_of(&r, 0), 2000 * WEIGHT_IMPULSE, 2000 * ROUNDING);
-    rig_destroy(&r);
-}
-
-static void cube_rests_on_70000_manifolds(void **state)
-{
-    rig r = rig_create(state, 70000);
-    add_cube(&r, UP);
-    for (int i = 0; i < 70000; i++)
-        add_base(&r, 0, GROUND);
-    rig_step(&r, 1);
-    double sum = 0;
-    for (uint32_t i = 0; i < r.contact_count; i++)
-        sum += impulse_of(&r, i);
-    assert_still(&r, 0, ROUNDING);
-    assert_near(sum, WEIGHT_IMPULSE, ROUNDING);
-    rig_destroy(&r);
-}
-
 static void light_cube_of_any_size_holds_any_load(void **state)
 {
     const double ratios[] = {100, 1000, 10000, 100000}, sides[] = {1, 0.001, 100};
@@ -238,8 +207,7 @@ int run_load_tests(b3solver *solver)
         CASE(stack_stays_still_through_changes_of_dt),
         CASE(short_steps_do_not_throw_a_stack),
         CASE(impulses_add_up_to_the_change_in_momentum),
-        CASE(loose_slab_carries_a_thousand_cubes),
-        CASE(cube_rests_on_70000_manifolds),
+
         CASE(light_cube_of_any_size_holds_any_load),
         CASE(ballast_is_small_and_goes_with_the_load),
         CASE(saved_arrays_replay_bit_for_bit),

@@ -1,5 +1,6 @@
 test_physics = executable('test_physics',
-  'bodies.c', 'convergence.c', 'friction.c', 'impacts.c', 'joints.c', 'loads.c', 'main.c', 'rig.c',
+  'bodies.c', 'convergence.c', 'crowds.c', 'friction.c', 'impacts.c', 'joints.c', 'loads.c',
+  'main.c', 'rig.c',
   dependencies: [test_support_dep, scenes_dep],
 )
 test('physics', test_physics,

@@ -11,6 +11,7 @@
 #define GROUND B3SOLVER_NO_BODY
 #define G 10.0
 #define DT (1.0 / 60.0)
+#define WEIGHT_IMPULSE (G * DT) /* of 1 kg */
 #define PI 3.14159265358979323846
 #define UP vec(0, 1, 0)
 #define NO_SPIN vec(0, 0, 0)
@@ -98,6 +99,7 @@ void expect_near(double value, double expected, double tolerance, const char *wh
 int run_impact_tests(b3solver *solver);
 int run_friction_tests(b3solver *solver);
 int run_load_tests(b3solver *solver);
+int run_crowd_tests(b3solver *solver);
 int run_body_tests(b3solver *solver);
 int run_joint_tests(b3solver *solver);
 int run_convergence_tests(b3solver *solver);

@@ -181,7 +181,7 @@ static void random_graphs_keep_the_rule(void **state)
     }
 }
 
-/* A chain in one cell, as long as a cell may hold, is more than a GPU sorts in local memory. One
+/* A chain in one cell is as long as a cell may hold. One
  * link more overfills the cell. */
 static void a_full_cell_and_an_overfull_one_keep_it(void **state)
 {
@@ -220,12 +220,28 @@ static void a_body_is_crowded_just_past_the_limit(void **state)
     }
 }
 
+/* Three bodies, each with MAX_DEGREE manifolds to the other two: no two can share a batch. */
+static void a_cell_can_need_more_batches_than_a_word_has_bits(void **state)
+{
+    trial input = tangle_trial((tangle){.bodies = 4, .contacts = 3 * HUB_CONTACTS, .hubs = 3});
+    input.counts[PER_CONTACT] = 3 * MAX_DEGREE / 2;
+    for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++) {
+        b3solver_contact *contact = &CONTACTS(&input)[i];
+        contact->body_a = 1 + i % 3;
+        contact->body_b = 1 + (i + 1) % 3;
+        contact->point_count = 1;
+    }
+    uint32_t count = input.counts[PER_CONTACT];
+    assert_int_equal(solve_by_the_rule(((solver_pair *)*state)->device, input, NULL), count);
+}
+
 int run_batch_tests(solver_pair *pair)
 {
     const struct CMUnitTest batch[] = {
         cmocka_unit_test_prestate(random_graphs_keep_the_rule, pair),
         cmocka_unit_test_prestate(a_full_cell_and_an_overfull_one_keep_it, pair),
         cmocka_unit_test_prestate(a_body_is_crowded_just_past_the_limit, pair),
+        cmocka_unit_test_prestate(a_cell_can_need_more_batches_than_a_word_has_bits, pair),
     };
     return cmocka_run_group_tests(batch, NULL, NULL);
 }

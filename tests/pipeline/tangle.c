@@ -62,15 +62,22 @@ static void make_body(weaver *w, uint32_t index)
     }
 }
 
+static uint32_t world_size(tangle shape)
+{
+    return shape.bodies / (shape.worlds > 0 ? shape.worlds : 1);
+}
+
 /* Never the body itself. */
 static uint32_t draw_partner(weaver *w, uint32_t body)
 {
     static const uint32_t steps[] = {1, LATTICE_SIDE, LATTICE_SIDE * LATTICE_SIDE};
-    uint32_t others = w->shape.bodies - 1;
+    uint32_t size = world_size(w->shape), others = size - 1;
     uint32_t step = steps[test_random_below(&w->rng, COUNT_OF(steps))];
     if (one_in(w, 8) || step > others)
         step = 1 + test_random_below(&w->rng, others);
-    return (body + step) % w->shape.bodies;
+    if (w->shape.worlds > 1 && body > 0 && one_in(w, 8))
+        return 0;
+    return body / size * size + (body + step) % size;
 }
 
 static void choose_bodies(weaver *w, uint32_t index, b3solver_contact *contact)
@@ -136,6 +143,10 @@ static void add_extras(weaver *w, trial *t)
         draw_vector(w, SURFACES(t)[i].velocity, 0.2f);
         SURFACES(t)[i].spin_friction = SURFACES(t)[i].rolling_friction = one_in(w, 2) ? 0.05f : 0;
     }
+    for (uint32_t i = 0; i < w->shape.bodies; i++)
+        *(uint32_t *)trial_record(t, ARRAY_WORLD_IDS, i) = i / world_size(w->shape);
+    if (w->shape.worlds == 0)
+        drop_array(t, ARRAY_WORLD_IDS);
     if (w->shape.plain)
         drop_array(t, ARRAY_SURFACES);
 }

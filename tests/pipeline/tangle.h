@@ -22,6 +22,7 @@ typedef struct tangle {
     /* Bodies 1 to `hubs` get HUB_CONTACTS of the manifolds each: with each other, with the ground
      * and with the rest. That makes them crowded. */
     uint32_t hubs;
+    uint32_t worlds; /* equal runs of the bodies, which share only the ground; 0 for no ids */
     placing placing;
     bool bullet3; /* has no joints */
     bool plain;   /* has no surfaces */
@@ -29,7 +30,8 @@ typedef struct tangle {
 
 enum { HUB_CONTACTS = 48 };
 
-/* A native one has every optional array, and the warm starts of a step before. */
+/* A native one has every optional array that its shape allows, and the warm starts of a step
+ * before. */
 trial tangle_trial(tangle shape);
 
 /* Makes an optional array absent. */

@@ -15,13 +15,16 @@ typedef struct tour {
     b3solver *solver;
     bool launched[KERNEL_COUNT];
     bool stops_after_batching;
+    uint32_t capacity; /* in local memory, of the latest batching */
 } tour;
 
 static void note_launch(void *user, runtime *rt, const launch *work, bool after)
 {
     tour *t = user;
     t->launched[work->kernel] |= after;
-    if (t->stops_after_batching && work->kernel == KERNEL_CONVERT_UNITS)
+    if (work->kernel == KERNEL_BATCH_BUCKETS)
+        t->capacity = *(const uint32_t *)work->arguments[work->argument_count - 1].data;
+    if (t->stops_after_batching && work->kernel == KERNEL_CONVERT_RIGID)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT, "stopped by the test");
 }
 
@@ -90,6 +93,14 @@ static void many_groups_solve_surfaces_and_joints(void **state)
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
+/* The second time, the worlds are known. */
+static void groups_solve_their_own_worlds(void **state)
+{
+    tangle shape = {.seed = 7, .bodies = 60, .contacts = 90, .hubs = 1, .worlds = 3, .plain = true};
+    solve_checked(*state, shape, 0, MAGNIFIED);
+    solve_checked(*state, shape, 0, MAGNIFIED);
+}
+
 /* The second time, the sizes of the batches are known. */
 static void many_groups_solve_global_batches(void **state)
 {
@@ -99,19 +110,22 @@ static void many_groups_solve_global_batches(void **state)
     assert_true(solve_checked(*state, shape, flags, MAGNIFIED).launches > guessed);
 }
 
-/* One cell has over a thousand pairs, among more bodies than a group can number. Check mode has
- * compared the batches by the time that this stops. */
+/* Earlier buckets were small, so a group gets too little local memory for this one cell. Check mode
+ * has compared the batches by the time that this stops. */
 static void a_bucket_outgrows_local_memory(void **state)
 {
     tour *t = *state;
-    tangle shape = {.seed = 6, .bodies = 2100, .contacts = 1450, .bullet3 = true};
+    tangle shape = {.seed = 6, .bodies = 300, .contacts = 600, .bullet3 = true};
     trial input = checked_trial(shape, 0);
     input.params.cell_size = ONE_CELL_SIZE;
     t->stops_after_batching = true;
+    t->solver->rt.size_shift = MAGNIFIED;
     b3solver_status status = trial_call(t->solver, &input);
     t->stops_after_batching = false;
+    t->solver->rt.size_shift = 0;
     trial_free(&input);
     assert_refused(t->solver, status, B3SOLVER_ERROR_LIMIT, "stopped by the test");
+    assert_true(t->capacity < 2 * shape.contacts / 3);
 }
 
 static void that_was_every_kernel(void **state)
@@ -130,6 +144,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_group_solves_bullet3s_records),
         cmocka_unit_test(many_groups_solve_plain_contacts),
         cmocka_unit_test(many_groups_solve_surfaces_and_joints),
+        cmocka_unit_test(groups_solve_their_own_worlds),
         cmocka_unit_test(many_groups_solve_global_batches),
         cmocka_unit_test(a_bucket_outgrows_local_memory),
         cmocka_unit_test(that_was_every_kernel),

@@ -8,10 +8,15 @@ enum { WORLD_COUNT = 4 };
 /* They all lie at the same coordinates. The last has so many units that with it the others take the
  * path of many launches. */
 static const tangle shapes[WORLD_COUNT] = {
-    {.seed = 1, .bodies = 150, .contacts = 400, .joints = 20},
-    {.seed = 2, .bodies = 120, .contacts = 500, .joints = 20, .hubs = 3},
-    {.seed = 3, .bodies = 90, .contacts = 300, .joints = 5, .placing = PLACED_AT_RANDOM},
-    {.seed = 4, .bodies = 1200, .contacts = 3200, .joints = 50, .hubs = 1},
+    {.seed = 1, .worlds = 1, .bodies = 150, .contacts = 400, .joints = 20},
+    {.seed = 2, .worlds = 1, .bodies = 120, .contacts = 500, .joints = 20, .hubs = 3},
+    {.seed = 3,
+     .worlds = 1,
+     .bodies = 90,
+     .contacts = 300,
+     .joints = 5,
+     .placing = PLACED_AT_RANDOM},
+    {.seed = 4, .worlds = 1, .bodies = 1200, .contacts = 3200, .joints = 50, .hubs = 1},
 };
 
 typedef struct arrangement {

@@ -3,12 +3,15 @@
 #include "common/constraints.h"
 #include "math/step_setup.h"
 #include "primitives/primitives.h"
+#include "stages/crowd_sums.h"
 #include "stages/worlds.h"
 #include "support/float_mode.h"
 #include "support/integers.h"
 
 enum {
     SIZE_SAMPLES = 1024, /* pairs that choose the cell size: this many to twice as many */
+
+    PART_ENTRIES = 512, /* of a crowded body's list, for a group to sum */
 
     /* Up to these sizes launches cost more than a single group's time. */
     GPU_ALONE_UNITS = ONE_CELL_UNITS,
@@ -68,6 +71,9 @@ static uint64_t lay_out_scratch(solve_setup *setup)
     at->runs = take(&used, units);
     at->crowds = take(&used, most_crowds(setup) * sizeof(crowd));
     at->crowd_entries = take(&used, 2 * units * sizeof(u32));
+    uint64_t parts = 2 * units * (LEAST_PARTS + 1) / LEAST_PARTS / setup->part_entries;
+    at->part_crowds = take(&used, parts * sizeof(u32));
+    at->part_sums = take(&used, parts * sizeof(velocity_sum));
     at->rows = take(&used, (uint64_t)setup->row_count * ROW_QUADS * sizeof(quad));
     at->row_claims = take(&used, (uint64_t)setup->row_count * sizeof(u32));
     at->world_starts = take(&used, most_world_buckets(setup) * sizeof(u32));
@@ -190,6 +196,7 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
     if (setup->cell_size == 0.0f && setup->unit_count <= ONE_CELL_UNITS)
         setup->cell_size = ONE_CELL_SIZE;
     setup->sample_mask = floor_power_of_two(setup->unit_count / SIZE_SAMPLES) - 1;
+    setup->part_entries = PART_ENTRIES >> rt->size_shift;
     setup->table_size = setup->body_count + setup->body_count / 4 + 1;
     setup->record_quads = setup->flags & SETUP_SURFACES ? PART_END
                           : setup->flags & SETUP_NOTES  ? PART_EXTRA

@@ -12,6 +12,7 @@ enum {
     SMALL_BATCH = 512,  /* a global batch up to this size is not worth a launch of its own */
     BLIND_BATCHES = 16, /* global batches that are launched when nothing is known of them */
     CROWD_GROUPS_A_CORE = 2,
+    PART_GROUP = 128,
 };
 
 static kernel_id sweep_kernel(const solve_run *run, step_pass pass)
@@ -78,6 +79,17 @@ static void sweep_grids(solve_run *run, step_pass pass)
     }
 }
 
+/* Returns the pass, marked if the parts are summed. */
+static step_pass sum_crowd_parts(solve_run *run, step_pass pass)
+{
+    uint32_t parts = run->earlier ? run->earlier->crowd_parts : 0;
+    if (parts == 0 || !visits_phases(pass))
+        return pass;
+    LAUNCH(run->rt, KERNEL_SUM_CROWD_PARTS, parts, PART_GROUP, WORK_ARGS(run), ARG_VALUE(pass));
+    pass.flags |= SWEEP_PARTED;
+    return pass;
+}
+
 static void sum_crowds(solve_run *run, step_pass pass)
 {
     uint32_t groups = CROWD_GROUPS_A_CORE * max_u32(run->rt->device.compute_units, 1);
@@ -94,6 +106,7 @@ static bool sweep_all(solve_run *run, step_pass pass, bool begun, const step_pas
         sweep_global_batches(run, pass);
     if (visits_phases(pass))
         sweep_grids(run, pass);
+    pass = sum_crowd_parts(run, pass);
     if (!next || !visits_phases(*next) || (pass.flags & SWEEP_CLOSES) || !little_between(run)) {
         sum_crowds(run, pass);
         return false;

@@ -86,6 +86,7 @@ typedef struct solve_status {
     u32 global_count;
     u32 crowd_count;
     u32 crowd_entries;
+    u32 crowd_parts;
     u32 size_bin_high, size_bin_low_complement;
     u32 cell_counts[GRID_COUNT];
     u32 global_ends[MAX_BATCHES]; /* the slot after each global batch */
@@ -94,7 +95,7 @@ typedef struct solve_status {
     u32 world_bodies;  /* the body count */
     u32 world_buckets; /* that have any bodies */
     u32 world_faults;  /* WORLDS_* */
-    u32 padding[3];
+    u32 padding[2];
 } solve_status;
 
 typedef struct unit_links {
@@ -105,6 +106,7 @@ typedef struct unit_links {
 typedef struct crowd {
     u32 body;
     u32 first_entry, entry_count; /* side 0 fills the range from its start, side 1 from its end */
+    u32 first_part;
     u32 filled[2];
     u32 active[2], idle[2];
     float applied[2][6]; /* the velocity that each side's impulses have given the body so far */
@@ -142,6 +144,8 @@ typedef struct scratch_sections {
     u32 runs;      /* from each bucket's first slot on, a byte a run: its length less one */
     u32 crowds;
     u32 crowd_entries; /* slot * 2 + end */
+    u32 part_crowds;   /* a word a part: its crowd's number */
+    u32 part_sums;     /* a velocity_sum a part */
     u32 rows;          /* ROW_QUADS a row */
     u32 row_claims;    /* a word a row */
     u32 world_starts;  /* a word a bucket of worlds: its first body, or NONE */
@@ -191,11 +195,21 @@ typedef struct solve_setup {
     u32 later_buckets; /* of each other grid, and of PHASE_ANCHORED */
     u32 world_span;    /* bodies in whose range a bucket's worlds start; 0 not to look for worlds */
     u32 world_reach;   /* further spans that a world may cover */
+    u32 part_entries;  /* of a crowded body's list */
     u32 record_quads;
     scratch_sections scratch;
     pool_sections pool;
     step_constants step;
 } solve_setup;
+
+/* A very long list of a crowded body is cut into parts, which several groups can sum at once. */
+#define LEAST_PARTS 4
+
+MATH u32 crowd_part_count(const solve_setup *setup, u32 degree)
+{
+    u32 parts = (degree + setup->part_entries - 1) / setup->part_entries;
+    return parts > LEAST_PARTS ? parts : 0;
+}
 
 /* For a grid or PHASE_ANCHORED. */
 MATH u32 phase_buckets(const solve_setup *setup, u32 phase)

@@ -62,6 +62,7 @@ typedef struct step_constants {
 
 #define SWEEP_OVER 0x80u    /* over-relaxes the normals */
 #define SWEEP_GROUND 0x100u /* visits only the contacts between crowded and fixed bodies */
+#define SWEEP_PARTED 0x400u /* set by a driver that has summed the crowded bodies' parts */
 
 #define OVER_RELAXATION 1.45f
 

@@ -106,8 +106,12 @@ MATH void add_cell_load(const solve_view *view, u32 owner, u32 grid, u32 load)
 MATH void open_crowd(const solve_view *view, u32 body, u32 degree)
 {
     u32 number = shared_add(&STATUS(view)->crowd_count, 1);
-    crowd opened = {
-        body, shared_add(&STATUS(view)->crowd_entries, degree), degree, {0}, {0}, {0}, {{0}}, 0.0f};
+    u32 parts = crowd_part_count(view->setup, degree);
+    crowd opened = {.body = body, .entry_count = degree};
+    opened.first_entry = shared_add(&STATUS(view)->crowd_entries, degree);
+    opened.first_part = parts > 0 ? shared_add(&STATUS(view)->crowd_parts, parts) : 0;
+    for (u32 i = 0; i < parts; i++)
+        SCRATCH(view, u32, part_crowds)[opened.first_part + i] = number;
     crowd_shape empty = {{0}};
     SCRATCH(view, crowd, crowds)[number] = opened;
     POOL(view, crowd_shape, crowd_shapes)[number] = empty;

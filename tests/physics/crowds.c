@@ -1,0 +1,141 @@
+/* Bodies with so many manifolds that their mass is split. */
+#include "rig.h"
+
+#include <math.h>
+
+enum { LOADS = 400 };
+
+/* A slab of 40 x 1 x 30 m whose top is at y = 0.5. It is body 0. */
+static rig with_slab(void **state, uint32_t loads, double mass)
+{
+    rig r = rig_create(state, loads + 1);
+    r.params.substeps = 1;
+    add_box(&r, vec(0, 0, 0), vec(40, 1, 30), mass);
+    return r;
+}
+
+/* With copies of the slab, its rim would keep a third of the speed of the fall. The second size is
+ * sampled, and summed in parts once its crowd is known. */
+static void a_cold_tray_settles_in_one_rigid_step(void **state)
+{
+    for (uint32_t side = 20; side <= 70; side += 50) {
+        rig r = with_slab(state, side * side, side * side);
+        r.params.iterations = 6;
+        add_face(&r, 0, GROUND, 0.5, vec(20, 0, 0), vec(0, 0, 15));
+        for (uint32_t x = 0; x < side; x++)
+            for (uint32_t z = 0; z < side; z++)
+                add_base(&r,
+                         add_cube(&r, vec(40 * ((x + 0.5) / side - 0.5), 1,
+                                          30 * ((z + 0.5) / side - 0.5))),
+                         0);
+        rig_step(&r, 1);
+        for (uint32_t i = 0; i < r.body_count; i++)
+            assert_near(linear_of(&r, i).y, 0, G * DT / 10);
+        rig_destroy(&r);
+    }
+}
+
+/* For a body whose inertia is diagonal. */
+static double energy_of(const rig *r, uint32_t index)
+{
+    const b3solver_body *body = &r->bodies[index];
+    const b3solver_motion *v = &r->velocities[index];
+    double twice = 0;
+    for (int axis = 0; axis < 3; axis++)
+        twice += pow((double)v->linear[axis], 2) / (double)body->inverse_mass[axis] +
+                 pow((double)v->angular[axis], 2) / (double)body->inverse_inertia[axis];
+    return twice / 2;
+}
+
+typedef struct totals {
+    double energy;
+    vector momentum;
+} totals;
+
+static totals totals_of(const rig *r)
+{
+    totals sum = {0, vec(0, 0, 0)};
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        sum.energy += energy_of(r, i);
+        sum.momentum = vec_add(
+            sum.momentum, vec_scale(linear_of(r, i), 1 / (double)r->bodies[i].inverse_mass[0]));
+    }
+    return sum;
+}
+
+/* Where loads land: all over, along an edge, in a corner, and in two corners. */
+static vector landing_place(test_rng *rng, uint32_t pattern)
+{
+    double x = (double)test_random_between(rng, -1, 1), z = (double)test_random_between(rng, -1, 1);
+    double side = pattern == 3 && x < 0 ? -1 : 1;
+    x = pattern == 0 ? x : side * (1 - fabs(x) / 20);
+    z = pattern < 2 ? z : side * (1 - fabs(z) / 20);
+    return vec(20 * x, 1, 15 * z);
+}
+
+/* A split that gave the loads more of the slab than there is would overshoot, and at these ratios
+ * grow with each sweep. */
+static void a_free_slab_gains_no_energy_from_any_loading(void **state)
+{
+    static const double slab_masses[] = {0.01 * LOADS, LOADS, 100 * LOADS};
+    static const uint32_t iterations[] = {1, 2, 30};
+    test_rng rng = {7};
+    for (uint32_t run = 0; run < 4 * 3 * 3; run++) {
+        rig r = with_slab(state, LOADS, slab_masses[run / 4 % 3]);
+        r.params.iterations = iterations[run / 12];
+        r.params.gravity[1] = 0;
+        for (uint32_t i = 0; i < LOADS; i++) {
+            uint32_t cube = add_cube(&r, landing_place(&rng, run % 4));
+            add_base(&r, cube, 0);
+            set_velocity(&r, cube, vec(0.2, (double)test_random_between(&rng, -1.2f, -0.8f), 0),
+                         NO_SPIN);
+        }
+        totals before = totals_of(&r);
+        rig_step(&r, 1);
+        totals after = totals_of(&r);
+        assert_true(after.energy < before.energy);
+        assert_vector(after.momentum, before.momentum, LOADS * ROUNDING);
+        rig_destroy(&r);
+    }
+}
+
+static void loose_slab_carries_a_thousand_cubes(void **state)
+{
+    rig r = rig_create(state, 1001);
+    uint32_t slab = add_box(&r, vec(0, 0.5, 0), vec(60, 1, 40), 1000);
+    add_face(&r, slab, GROUND, 0.5, vec(30, 0, 0), vec(0, 0, 20));
+    for (int x = 0; x < 40; x++)
+        for (int z = 0; z < 25; z++)
+            add_base(&r, add_cube(&r, vec(1.5 * (x - 19.5), 1.5, 1.5 * (z - 12))), slab);
+    rig_step(&r, 30);
+    for (uint32_t i = 0; i < r.body_count; i++)
+        assert_still(&r, i, 10 * ROUNDING);
+    assert_near(impulse_of(&r, 0), 2000 * WEIGHT_IMPULSE, 2000 * ROUNDING);
+    rig_destroy(&r);
+}
+
+static void cube_rests_on_70000_manifolds(void **state)
+{
+    rig r = rig_create(state, 70000);
+    add_cube(&r, UP);
+    for (int i = 0; i < 70000; i++)
+        add_base(&r, 0, GROUND);
+    rig_step(&r, 1);
+    double sum = 0;
+    for (uint32_t i = 0; i < r.contact_count; i++)
+        sum += impulse_of(&r, i);
+    assert_still(&r, 0, ROUNDING);
+    assert_near(sum, WEIGHT_IMPULSE, ROUNDING);
+    rig_destroy(&r);
+}
+
+int run_crowd_tests(b3solver *solver)
+{
+    const struct CMUnitTest crowds[] = {
+        CASE(a_cold_tray_settles_in_one_rigid_step),
+        CASE(a_free_slab_gains_no_energy_from_any_loading),
+        CASE(loose_slab_carries_a_thousand_cubes),
+        CASE(cube_rests_on_70000_manifolds),
+    };
+    return cmocka_run_group_tests(crowds, NULL, NULL);
+}
