@@ -4,11 +4,15 @@
 #define SWEEP_ARGUMENTS                                                                            \
     WORK_ARGUMENTS, const step_pass pass, u32 first_key, u32 key_count, u32 parts
 
+MATH u32 own_first_key(u32 first_key, u32 key_count, u32 parts)
+{
+    return first_key + (u32)get_group_id(0) / parts * key_count;
+}
+
 MATH void sweep_own_keys(const solve_view *view, sweep s, u32 first_key, u32 key_count, u32 parts)
 {
-    u32 group = get_group_id(0);
-    u32 key = first_key + group / parts * key_count;
-    sweep_keys(view, s, key, key + key_count, group % parts, parts, every_body());
+    u32 key = own_first_key(first_key, key_count, parts);
+    sweep_keys(view, s, key, key + key_count, (u32)get_group_id(0) % parts, parts, every_body());
 }
 
 /* The sweeps of Bullet3's mode. */
@@ -36,7 +40,9 @@ __kernel void sweep_plain(SWEEP_ARGUMENTS)
 __kernel void sweep_full(SWEEP_ARGUMENTS)
 {
     const solve_view view = WORK_VIEW;
-    sweep_own_keys(&view, full_sweep(&view, pass), first_key, key_count, parts);
+    u32 key = own_first_key(first_key, key_count, parts);
+    sweep_keys_in_full(view, setup, pass, key, key + key_count, (u32)get_group_id(0) % parts, parts,
+                       every_body());
 }
 
 __kernel void sum_crowd_parts(WORK_ARGUMENTS, const step_pass pass)
@@ -60,7 +66,7 @@ __kernel void between_sweeps(WORK_ARGUMENTS, const step_pass pass, const step_pa
     const solve_view view = WORK_VIEW;
     __local velocity_sum partial[(GROUP_LIMIT + 1) / 2];
     solve_crowds(&view, pass, 0, 1, every_body(), partial);
-    sweep_keys(&view, full_sweep(&view, next), 0, MAX_BATCHES, 0, 1, every_body());
+    sweep_keys_in_full(view, setup, next, 0, MAX_BATCHES, 0, 1, every_body());
 }
 
 __kernel void advance_bodies(WORK_ARGUMENTS, u32 flags)

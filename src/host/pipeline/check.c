@@ -89,8 +89,9 @@ void b3solver_expect_bodies(solve_run *run, bool travelled)
 static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t word)
 {
     size_t quads = run->plan.setup.record_quads;
-    if (run->rt->lanes == CPU_TILE_SLOTS)
-        return (slot / CPU_TILE_SLOTS * quads * 4 + word) * CPU_TILE_SLOTS + slot % CPU_TILE_SLOTS;
+    uint32_t lanes = run->rt->lanes;
+    if (lanes > 1)
+        return (slot / lanes * quads * 4 + word) * lanes + slot % lanes;
     return ((slot / GPU_TILE_SLOTS * quads + word / 4) * GPU_TILE_SLOTS + slot % GPU_TILE_SLOTS) *
                4 +
            word % 4;

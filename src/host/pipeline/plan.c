@@ -207,7 +207,7 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
     plan.bytes[WORK_SCRATCH] = lay_out_scratch(setup);
     plan.bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_ORDER_SPARE; side++)
-        plan.bytes[side] = ((uint64_t)setup->unit_count + CPU_TILE_SLOTS) * sizeof(u32);
+        plan.bytes[side] = ((uint64_t)setup->unit_count + rt->lanes) * sizeof(u32);
     plan.bytes[WORK_STARTS] =
         (plan.key_count + PHASE_ANCHORED * most_world_buckets(setup) + 1) * sizeof(u32);
     plan.bytes[WORK_SORT_TABLE] = b3solver_primitive_scratch_bytes(rt, setup->unit_count);

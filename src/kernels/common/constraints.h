@@ -1,7 +1,7 @@
 /* Prepared constraints in memory: a record a slot in the pool, and joints' rows in the scratch.
  *
  * Records lie in tiles, so that neighbouring slots load together. A GPU's tile is 32 slots, quad by
- * quad; a CPU device's is 8 slots, word by word; the host's is one slot. */
+ * quad; a CPU device's is a slot a lane, word by word; the host's is one slot. */
 #ifndef B3SOLVER_COMMON_CONSTRAINTS_H
 #define B3SOLVER_COMMON_CONSTRAINTS_H
 
@@ -10,7 +10,6 @@
 #include "math/joint.h"
 
 #define GPU_TILE_SLOTS 32
-#define CPU_TILE_SLOTS 8
 
 /* Where each part starts, in quads. A record ends after the last part that the call needs. */
 #define QUADS_OF(type) ((u32)(sizeof(type) / sizeof(wquad)))
@@ -21,7 +20,7 @@
 #define PART_EXTRA (PART_NOTE + QUADS_OF(contact_note))
 #define PART_END (PART_EXTRA + QUADS_OF(contact_extra))
 
-#if LANES == 8
+#if LANES > 1
 
 MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
 {
@@ -29,24 +28,14 @@ MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
            slot % LANES;
 }
 
-/* The records are read in order, but too many at once for a CPU to see it coming. */
-MATH void prefetch_tile(const solve_view *view, u32 slot)
-{
-    GLOBAL const u32 *words = record_word(view, fewer(slot, view->setup->unit_count - 1) & ~7u, 0);
-    UNROLL
-    for (u32 word = 0; word < 4 * PART_BOUNCE * LANES; word += 16)
-        PREFETCH(words + word);
-}
-
 MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
 {
     if (at.tiled)
-        return *(GLOBAL const real *)record_word(view, at.slots.s0 & ~7u, word);
-    wu32 s = at.slots;
-    return bits_real((wu32)(*record_word(view, s.s0, word), *record_word(view, s.s1, word),
-                            *record_word(view, s.s2, word), *record_word(view, s.s3, word),
-                            *record_word(view, s.s4, word), *record_word(view, s.s5, word),
-                            *record_word(view, s.s6, word), *record_word(view, s.s7, word)));
+        return *(GLOBAL const real *)record_word(view, at.slots.s0 / LANES * LANES, word);
+    wu32 first = at.slots / LANES * view->setup->record_quads;
+    GLOBAL const u32 *base = view->pool + word * LANES;
+#define AT_SLOT(digit) base[(size_t)first.s##digit * 4 * LANES + at.slots.s##digit % LANES]
+    return bits_real((wu32)(EACH_LANE(AT_SLOT)));
 }
 
 MATH void load_part(const solve_view *view, slot_lanes at, u32 part, u32 quads, real *words)
@@ -60,7 +49,7 @@ MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part
                      const real *words)
 {
     if (at.tiled) {
-        GLOBAL real *tile = (GLOBAL real *)record_word(view, at.slots.s0 & ~7u, 4 * part);
+        GLOBAL real *tile = (GLOBAL real *)record_word(view, at.slots.s0 / LANES * LANES, 4 * part);
         UNROLL
         for (u32 i = 0; i < 4 * quads; i++)
             tile[i] = lanes ? words[i] : tile[i];

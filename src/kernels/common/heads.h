@@ -32,9 +32,9 @@ MATH u32 tile_count(const solve_view *view)
 
 MATH wu32 load_slot_words(GLOBAL const u32 *words, slot_lanes at)
 {
-#if LANES == 8
+#if LANES > 1
     if (at.tiled)
-        return vload8(0, words + at.slots.s0);
+        return OF_LANES(vload)(0, words + at.slots.s0);
 #endif
     return gather_word(words, at.slots);
 }
@@ -54,8 +54,8 @@ MATH void store_links(const solve_view *view, u32 slot, unit_links links)
 
 MATH void store_details(const solve_view *view, u32 first_slot, wu32 details)
 {
-#if LANES == 8
-    vstore8(details, 0, view->spare_order + first_slot);
+#if LANES > 1
+    OF_LANES(vstore)(details, 0, view->spare_order + first_slot);
 #else
     view->spare_order[first_slot] = details;
 #endif

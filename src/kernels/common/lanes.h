@@ -1,5 +1,5 @@
 /* Moves records between memory and lanes. With one lane these are plain loads and stores; with
- * eight, a gather loads a quad for each lane and transposes them. */
+ * more, a gather loads a quad for each lane and transposes them. */
 #ifndef B3SOLVER_COMMON_LANES_H
 #define B3SOLVER_COMMON_LANES_H
 
@@ -14,56 +14,66 @@ typedef struct wquad {
     real x, y, z, w;
 } wquad;
 
-#if LANES == 8
+#if LANES > 1
 
-typedef uint8 wu32;
+typedef OF_LANES(uint) wu32;
 
-#define LANE_NUMBERS ((wu32)(0, 1, 2, 3, 4, 5, 6, 7))
 #define EVERY_LANE ((mask)(-1))
 #define ALL(lanes) all(lanes)
-#define real_bits as_uint8
-#define bits_real as_float8
+#define real_bits REAL_BITS
+#define bits_real BITS_REAL
+
+/* EACH_LANE lists of(0), of(1) and so on, in hexadecimal. */
+#define EIGHT_LANES(of) of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)
+#if LANES == 8
+#define EACH_LANE(of) EIGHT_LANES(of)
+#else
+#define EACH_LANE(of) EIGHT_LANES(of), of(8), of(9), of(a), of(b), of(c), of(d), of(e), of(f)
+#endif
+#define LANE_NUMBER(digit) 0x##digit
+#define LANE_NUMBERS ((wu32)(EACH_LANE(LANE_NUMBER)))
 
 MATH u32 lane_word(wu32 words, u32 lane)
 {
-    u32 spread[8];
-    vstore8(words, 0, spread);
+    u32 spread[LANES];
+    OF_LANES(vstore)(words, 0, spread);
     return spread[lane];
 }
 
 MATH bool lane_is_set(mask lanes, u32 lane)
 {
-    return lane_word(as_uint8(lanes), lane) != 0;
+    return lane_word(OF_LANES(as_uint)(lanes), lane) != 0;
 }
 
+/* A quad of eight lanes. */
+typedef struct octet {
+    float8 x, y, z, w;
+} octet;
+
 /* Transposes the low halves of four vectors, and their high halves, as two 4x4 matrices. */
-MATH wquad transposed(float8 a, float8 b, float8 c, float8 d)
+MATH octet transposed(float8 a, float8 b, float8 c, float8 d)
 {
     float8 ab_low = (float8)(a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
     float8 ab_high = (float8)(a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
     float8 cd_low = (float8)(c.s0, d.s0, c.s1, d.s1, c.s4, d.s4, c.s5, d.s5);
     float8 cd_high = (float8)(c.s2, d.s2, c.s3, d.s3, c.s6, d.s6, c.s7, d.s7);
-    wquad result = {(float8)(ab_low.s01, cd_low.s01, ab_low.s45, cd_low.s45),
+    octet result = {(float8)(ab_low.s01, cd_low.s01, ab_low.s45, cd_low.s45),
                     (float8)(ab_low.s23, cd_low.s23, ab_low.s67, cd_low.s67),
                     (float8)(ab_high.s01, cd_high.s01, ab_high.s45, cd_high.s45),
                     (float8)(ab_high.s23, cd_high.s23, ab_high.s67, cd_high.s67)};
     return result;
 }
 
-/* Quad `part` of the records that start at quads `first`. */
-MATH wquad gather_quad(GLOBAL const u32 *base, wu32 first, u32 part)
+MATH octet gather_octet(GLOBAL const u32 *base, uint8 first)
 {
-    base += 4 * part;
     return transposed((float8)(load_float4(base, first.s0), load_float4(base, first.s4)),
                       (float8)(load_float4(base, first.s1), load_float4(base, first.s5)),
                       (float8)(load_float4(base, first.s2), load_float4(base, first.s6)),
                       (float8)(load_float4(base, first.s3), load_float4(base, first.s7)));
 }
 
-MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad value)
+MATH void scatter_octet(GLOBAL u32 *base, uint8 first, int8 lanes, octet rows)
 {
-    wquad rows = transposed(value.x, value.y, value.z, value.w);
-    base += 4 * part;
 #define STORE_LANE(lane, row)                                                                      \
     if (lanes.lane)                                                                                \
     store_float4(base, first.lane, row)
@@ -78,21 +88,45 @@ MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad
 #undef STORE_LANE
 }
 
+/* Quad `part` of the records that start at quads `first`. */
+MATH wquad gather_quad(GLOBAL const u32 *base, wu32 first, u32 part)
+{
+#if LANES == 8
+    octet all = gather_octet(base + 4 * part, first);
+    wquad result = {all.x, all.y, all.z, all.w};
+#else
+    octet lo = gather_octet(base + 4 * part, first.lo),
+          hi = gather_octet(base + 4 * part, first.hi);
+    wquad result = {(real)(lo.x, hi.x), (real)(lo.y, hi.y), (real)(lo.z, hi.z), (real)(lo.w, hi.w)};
+#endif
+    return result;
+}
+
+MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad q)
+{
+#if LANES == 8
+    scatter_octet(base + 4 * part, first, lanes, transposed(q.x, q.y, q.z, q.w));
+#else
+    scatter_octet(base + 4 * part, first.lo, lanes.lo, transposed(q.x.lo, q.y.lo, q.z.lo, q.w.lo));
+    scatter_octet(base + 4 * part, first.hi, lanes.hi, transposed(q.x.hi, q.y.hi, q.z.hi, q.w.hi));
+#endif
+}
+
+#define AT_INDEX(digit) base[index.s##digit]
+
 MATH wu32 gather_word(GLOBAL const u32 *base, wu32 index)
 {
-    return (wu32)(base[index.s0], base[index.s1], base[index.s2], base[index.s3], base[index.s4],
-                  base[index.s5], base[index.s6], base[index.s7]);
+    return (wu32)(EACH_LANE(AT_INDEX));
 }
 
 MATH wu32 gather_byte(GLOBAL const u8 *base, wu32 index)
 {
-    return (wu32)(base[index.s0], base[index.s1], base[index.s2], base[index.s3], base[index.s4],
-                  base[index.s5], base[index.s6], base[index.s7]);
+    return (wu32)(EACH_LANE(AT_INDEX));
 }
 
 MATH real words_to_real(wu32 words)
 {
-    return convert_float8(as_int8(words));
+    return OF_LANES(convert_float)(OF_LANES(as_int)(words));
 }
 
 #else

@@ -17,12 +17,19 @@ typedef uchar u8;
 
 /* For code that is rarely run and often called. */
 #define OUTLINED static __attribute__((noinline))
+/* For large code that several kernels run. A CPU's driver reads every copy each time that a program
+ * is built, even from its cache. */
+#if LANES > 1
+#define SHARED_CODE OUTLINED
+#else
+#define SHARED_CODE MATH
+#endif
 #define LEADING_ZEROS(x) clz(x)
 #define COUNT_ONES(x) popcount(x)
 
 MATH float4 load_float4(GLOBAL const u32 *base, size_t index)
 {
-#if LANES == 8 /* a CPU may be given host memory that is not aligned */
+#if LANES > 1 /* a CPU may be given host memory that is not aligned */
     return as_float4(vload4(index, base));
 #else
     return as_float4(((GLOBAL const uint4 *)base)[index]);
@@ -31,7 +38,7 @@ MATH float4 load_float4(GLOBAL const u32 *base, size_t index)
 
 MATH void store_float4(GLOBAL u32 *base, size_t index, float4 value)
 {
-#if LANES == 8
+#if LANES > 1
     vstore4(as_uint4(value), index, base);
 #else
     ((GLOBAL uint4 *)base)[index] = as_uint4(value);
@@ -75,6 +82,7 @@ MATH void store_word(GLOBAL u32 *base, size_t index, u32 value)
 typedef uint8_t u8;
 
 #define OUTLINED static __attribute__((unused))
+#define SHARED_CODE MATH
 #define LEADING_ZEROS(x) ((u32)__builtin_clz(x))
 #define COUNT_ONES(x) ((u32)__builtin_popcount(x))
 
@@ -138,7 +146,7 @@ MATH u32 shared_compare_swap(u32 *word, u32 expected, u32 value)
 
 #endif
 
-#if LANES == 8 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if LANES > 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
 #elif !defined(__OPENCL_C_VERSION__)
 #define PREFETCH(pointer) __builtin_prefetch(pointer)

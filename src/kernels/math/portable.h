@@ -3,8 +3,9 @@
  * The maths uses only operations that IEEE 754 rounds exactly: + - * /, SQRT, FMA, comparisons and
  * ?:. Contraction is off on both sides, so every fused operation is written out.
  *
- * Contacts are solved in lanes: `real` is one float, or eight where the build defines LANES as 8.
- * Code over `real` never branches on a lane. It selects with ?:, and combines masks with && || !.
+ * Contacts are solved in lanes: `real` is one float, or a vector where the build sets LANES to 8
+ * or 16. Code over `real` never branches on a lane. It selects with ?:, and combines masks with &&
+ * || !.
  */
 #ifndef B3SOLVER_MATH_PORTABLE_H
 #define B3SOLVER_MATH_PORTABLE_H
@@ -22,7 +23,7 @@
 #define FMA(a, b, c) fma(a, b, c)
 #define SQRT(x) sqrt(x)
 #define ABS(x) fabs(x)
-#if LANES == 8 && defined(__clang__) /* or it may unroll in part, before a count is inlined */
+#if LANES > 1 && defined(__clang__) /* or it may unroll in part, before a count is inlined */
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("unroll")
@@ -86,12 +87,15 @@ MATH float bits_float(u32 bits)
 
 #endif
 
-#if LANES == 8
-typedef float8 real;
-typedef int8 mask;
+#if LANES > 1
+#define JOINED(a, b) a##b
+#define JOINED_VALUES(a, b) JOINED(a, b)
+#define OF_LANES(name) JOINED_VALUES(name, LANES) /* float8 for float, and so on */
+typedef OF_LANES(float) real;
+typedef OF_LANES(int) mask;
 #define ANY(lanes) any(lanes)
-#define REAL_BITS(value) as_uint8(value)
-#define BITS_REAL(bits) as_float8(bits)
+#define REAL_BITS(value) OF_LANES(as_uint)(value)
+#define BITS_REAL(bits) OF_LANES(as_float)(bits)
 #else
 typedef float real;
 typedef int mask;

@@ -9,6 +9,7 @@
 #include "stages/worlds.h"
 
 #define RADIX_SORTED_UNITS 32 /* fewer sort faster by merging */
+#define INSERTED_UNITS 12     /* and up to this many by insertion */
 
 /* What a wide group needs in local memory for a unit, and the most units that it can hold. */
 #define LOCAL_UNIT_BYTES 20
@@ -59,24 +60,29 @@ MATH void merge_sort(const solve_view *view, GLOBAL sort_entry *entries, GLOBAL 
     }
 }
 
-MATH u32 sort_digit(sort_entry entry, bool of_a, u32 shift)
-{
-    return (of_a ? entry.a : entry.b) >> shift & 0xFFu;
-}
-
-MATH void sort_by_digit(GLOBAL const sort_entry *from, GLOBAL sort_entry *to, u32 count, bool of_a,
-                        u32 shift)
+MATH void sort_by_digit(GLOBAL const sort_entry *from, GLOBAL sort_entry *to, u32 count, u32 shift)
 {
     u32 places[256] = {0};
     for (u32 i = 0; i < count; i++)
-        places[sort_digit(from[i], of_a, shift)]++;
+        places[from[i].a >> shift & 0xFFu]++;
     counts_to_places(places, 256, 0);
     for (u32 i = 0; i < count; i++)
-        to[places[sort_digit(from[i], of_a, shift)]++] = from[i];
+        to[places[from[i].a >> shift & 0xFFu]++] = from[i];
 }
 
-/* Sorts by the bodies with a radix sort, and then each run of the same bodies by its contents. The
- * two values that stand for fixed bodies sort last in any digits that can hold body_count + 1.
+MATH void insertion_sort(const solve_view *view, GLOBAL sort_entry *entries, u32 count)
+{
+    for (u32 i = 1; i < count; i++) {
+        sort_entry entry = entries[i];
+        u32 place = i;
+        for (; place > 0 && comes_before(view, entry, entries[place - 1]); place--)
+            entries[place] = entries[place - 1];
+        entries[place] = entry;
+    }
+}
+
+/* Sorts by the first body with a radix sort, and then each run of the same body by the rest. The
+ * value that stands for a fixed body sorts last in any digits that can hold body_count + 1.
  * Returns the half of `entries` that holds the result. */
 MATH GLOBAL sort_entry *sort_bucket(const solve_view *view, GLOBAL sort_entry *entries, u32 count)
 {
@@ -86,16 +92,19 @@ MATH GLOBAL sort_entry *sort_bucket(const solve_view *view, GLOBAL sort_entry *e
         return entries;
     }
     u32 digits = (39 - LEADING_ZEROS(view->setup->body_count + 1)) / 8;
-    for (u32 pass = 0; pass < 2 * digits; pass++) {
+    for (u32 pass = 0; pass < digits; pass++) {
         GLOBAL sort_entry *sorted = spare;
-        sort_by_digit(entries, sorted, count, pass >= digits, pass % digits * 8);
+        sort_by_digit(entries, sorted, count, pass * 8);
         spare = entries;
         entries = sorted;
     }
     for (u32 first = 0, end = 1; first < count; first = end++) {
-        while (end < count && same_bodies(entries[first], entries[end]))
+        while (end < count && entries[first].a == entries[end].a)
             end++;
-        merge_sort(view, entries + first, spare, end - first);
+        if (end - first > INSERTED_UNITS)
+            merge_sort(view, entries + first, spare, end - first);
+        else
+            insertion_sort(view, entries + first, end - first);
     }
     return entries;
 }
@@ -162,6 +171,9 @@ MATH void batch_bucket_serially(const solve_view *view, u32 key)
     GLOBAL sort_entry *entries = bucket_entries(view, first);
     for (u32 i = 0; i < count; i++) {
         PREFETCH(POOL(view, unit_links, links) + view->order[first + fewer(i + 16, count - 1)]);
+        PREFETCH(entries + count + i);
+        PREFETCH(view->keys + first + i);
+        PREFETCH(view->spare_keys + first + i);
         entries[i] = entry_of_unit(view, view->order[first + i]);
     }
     if (has_flag(view, SETUP_SORT))

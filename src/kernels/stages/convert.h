@@ -2,11 +2,11 @@
 #ifndef B3SOLVER_STAGES_CONVERT_H
 #define B3SOLVER_STAGES_CONVERT_H
 
+#include "common/prefetch.h"
 #include "math/contact.h"
 #include "stages/crowd_shares.h"
 #include "stages/manifold.h"
 
-/* How far ahead a CPU asks for the caller's records, which it meets in no order. */
 #define PREFETCH_SLOTS 16
 
 MATH row_input read_row(const solve_view *view, u32 row)
@@ -107,24 +107,6 @@ MATH void list_in_crowd(const solve_view *view, u32 link, u32 other_link, u32 en
     [shared->first_entry + (side ? shared->entry_count - 1 - place : place)] = entry;
 }
 
-MATH void prefetch_units(const solve_view *view, u32 first_slot)
-{
-    for (u32 slot = first_slot; slot < fewer(first_slot + LANES, view->setup->unit_count); slot++) {
-        u32 unit = view->order[slot] & ENTRY_UNIT;
-
-        if (unit >= view->setup->contact_count)
-            continue;
-        GLOBAL const u32 *words = view->caller.contacts + (size_t)unit * 4 * contact_stride(view);
-        for (u32 word = 0; word < 4 * contact_stride(view); word += 16)
-            PREFETCH(words + word);
-        PREFETCH(words + 4 * contact_stride(view) - 1);
-        if (view->caller.warm_starts) {
-            PREFETCH(view->caller.warm_starts + (size_t)unit * 4 * NATIVE_WARM_QUADS);
-            PREFETCH(view->caller.warm_starts + (size_t)unit * 4 * NATIVE_WARM_QUADS + 15);
-        }
-    }
-}
-
 /* No sweep will write the impulses of these lanes' manifolds. */
 MATH void clear_impulses(const solve_view *view, wu32 units, mask lanes)
 {
@@ -141,9 +123,6 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     wu32 units = head.entry & ENTRY_UNIT;
     mask wanted = is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
     mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;
-#ifndef WIDE_GROUPS
-    prefetch_units(view, first_slot + PREFETCH_SLOTS);
-#endif
 
     mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
     head.detail = 0;
@@ -182,8 +161,17 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
 
 MATH void convert_stage(const solve_view *view)
 {
-    FOR_EACH (tile, tile_count(view))
+    FOR_EACH (tile, tile_count(view)) {
+#ifndef WIDE_GROUPS
+        prefetch_manifolds(view, tile * LANES + PREFETCH_SLOTS);
+#endif
+#if LANES > 1
+        if (tile + 1 < end_of_tile) /* another thread may be changing later heads */
+            prefetch_bodies(view, (tile + 1) * LANES, has_flag(view, SETUP_TRAVEL),
+                            has_flag(view, SETUP_BULLET3));
+#endif
         convert_tile(view, tile * LANES);
+    }
 }
 
 #endif

@@ -44,9 +44,11 @@ MATH void apply_sum(const solve_view *view, GLOBAL crowd *shared, u32 side, cons
 }
 
 /* For a whole group. `partial` has room for half its work-items. */
-MATH void solve_crowd(const solve_view *view, step_pass pass, u32 number,
-                      LOCAL velocity_sum *partial)
+SHARED_CODE void solve_crowd(solve_view own_view, solve_setup setup, step_pass pass, u32 number,
+                             LOCAL velocity_sum *partial)
 {
+    const solve_view *view = &own_view;
+    own_view.setup = &setup;
     GLOBAL crowd *shared = SCRATCH(view, crowd, crowds) + number;
     bool sweeps = pass.kind == OP_SWEEP;
     bool ends_rigid_step = has_flag(view, SETUP_BULLET3) && (pass.flags & SWEEP_CLOSES);
@@ -81,7 +83,7 @@ MATH void solve_crowds(const solve_view *view, step_pass pass, u32 group, u32 gr
 {
     for (u32 number = group; number < STATUS(view)->crowd_count; number += groups)
         if (SCRATCH(view, crowd, crowds)[number].body - bodies.first < bodies.count)
-            solve_crowd(view, pass, number, partial);
+            solve_crowd(*view, *view->setup, pass, number, partial);
 }
 
 #endif

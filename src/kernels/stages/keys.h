@@ -23,14 +23,14 @@ MATH keyed keyed_in(const solve_view *view, u32 phase, u32 spread, u32 keeper)
     return made;
 }
 
-/* The key is NONE if the cell is overfull. */
+/* Cells are dealt out in turn, so that every stretch of buckets has about the same work. The key is
+ * NONE if the cell is overfull. */
 MATH keyed key_of_cell(const solve_view *view, u32 owner, u32 grid)
 {
     cell found = *cell_of_owner(view, owner, grid);
     u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
-    float share = (float)found.number / (float)STATUS(view)->cell_counts[grid];
-    keyed made = keyed_in(view, PHASE_FIRST_GRID + grid,
-                          fewer((u32)(share * (float)buckets), buckets - 1), owner);
+
+    keyed made = keyed_in(view, PHASE_FIRST_GRID + grid, found.number % buckets, owner);
     made.key = found.load > MAX_CELL_LOAD ? NONE : made.key;
     return made;
 }

@@ -85,9 +85,11 @@ MATH void solve_step(const solve_view *view, step_share share, bool rigid,
             advance_body(view, share.bodies.first + i, pass.flags);
         for (u32 place = visits_phases(pass) ? 0 : NONE; place <= PHASE_LAST_GRID; place++) {
             u32 phase = phase_at(setup, place);
-            sweep_keys(view, rigid ? rigid_sweep(pass) : full_sweep(view, pass),
-                       first_key_of(setup, share, phase), end_key_of(setup, share, phase), 0, 1,
-                       share.bodies);
+            u32 key = first_key_of(setup, share, phase), end_key = end_key_of(setup, share, phase);
+            if (rigid)
+                sweep_keys(view, rigid_sweep(pass), key, end_key, 0, 1, share.bodies);
+            else
+                sweep_keys_in_full(*view, *setup, pass, key, end_key, 0, 1, share.bodies);
         }
         solve_crowds(view, pass, bodies ? NONE : 0, 1, share.bodies, partial);
         if (tallies && (pass.flags & SWEEP_CLOSES)) {

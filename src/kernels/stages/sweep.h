@@ -2,7 +2,7 @@
 #ifndef B3SOLVER_STAGES_SWEEP_H
 #define B3SOLVER_STAGES_SWEEP_H
 
-#include "common/constraints.h"
+#include "common/prefetch.h"
 #include "common/window.h"
 #include "math/contact.h"
 #include "stages/crowd_shares.h"
@@ -115,8 +115,9 @@ MATH void sweep_slots(const solve_view *view, sweep s, slot_range slots, GLOBAL 
         if (first == run_end && first <= last)
             run_end += *++runs + 1u;
         head = window_heads(view, first, last);
-#if LANES == 8
-        prefetch_tile(view, first + LANES);
+#if LANES > 1
+        prefetch_records(view, first + LANES);
+        prefetch_bodies(view, first, s.pass.flags & SWEEP_MOVED, false);
 #endif
         visit_window(view, s, &w);
         GROUP_BARRIER();
@@ -141,6 +142,14 @@ MATH void sweep_keys(const solve_view *view, sweep s, u32 key, u32 end_key, u32 
                     territory_in(key, slots, bodies));
         first = end;
     }
+}
+
+/* The same for any call. */
+SHARED_CODE void sweep_keys_in_full(solve_view view, solve_setup setup, step_pass pass, u32 key,
+                                    u32 end_key, u32 part, u32 parts, body_range bodies)
+{
+    view.setup = &setup;
+    sweep_keys(&view, full_sweep(&view, pass), key, end_key, part, parts, bodies);
 }
 
 #endif
