@@ -1,5 +1,5 @@
 /* The one program that holds every kernel. The host builds it with two defines:
- *   LANES        8 under CPU tuning, else 1
+ *   LANES        8 or 16 under CPU tuning, else 1
  *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning */
 #include "prelude.cl"
 

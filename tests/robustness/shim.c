@@ -222,6 +222,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint field, size_t size, void *ou
         memcpy(out, &bytes, sizeof bytes);
     if (out && field == CL_DEVICE_MAX_WORK_GROUP_SIZE && shim.device_group_limit != 0)
         memcpy(out, &shim.device_group_limit, sizeof(size_t));
+    if (out && field == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && shim.vector_floats != 0)
+        memcpy(out, &shim.vector_floats, sizeof(cl_uint));
     return result;
 }
 

@@ -25,6 +25,7 @@ typedef struct shim_state {
     bool no_platform;
     const char *source; /* is built in place of the library's */
     size_t device_group_limit, kernel_group_limit;
+    cl_uint vector_floats;
     cl_ulong local_memory, global_memory, largest_buffer;
 
     /* Hands out one context and one built program again and again, which makes creating a solver

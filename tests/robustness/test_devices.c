@@ -1,4 +1,5 @@
 /* Devices, drivers and queues that are unlike the one at hand. */
+#include "api/solver.h"
 #include "shim.h"
 #include "trial.h"
 
@@ -94,6 +95,20 @@ static void groups_of_256(void **state)
 {
     (void)state;
     expect_small_device_to_work(256, 0);
+}
+
+/* A CPU runs the width that it does not have, only more slowly. */
+static void the_other_vector_width_gives_the_same_bits(void **state)
+{
+    const runtime *usual = &((b3solver *)*state)->rt;
+    if (!usual->cpu_tuning)
+        skip();
+    shim.vector_floats = usual->lanes == 8 ? 16 : 8;
+    b3solver *solver = test_create_solver(NULL);
+    assert_int_equal(solver->rt.lanes, shim.vector_floats);
+    expect_right_answer(solver, trial_native("jointed", 150), true);
+    expect_right_answer(solver, trial_bullet3("tray", 20), true);
+    b3solver_destroy(solver);
 }
 
 static void an_out_of_order_queue_keeps_the_callers_order(void **state)
@@ -216,6 +231,7 @@ int main(void)
         TEST(groups_of_1),
         TEST(groups_of_64),
         TEST(groups_of_256),
+        TEST(the_other_vector_width_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
 }

@@ -69,6 +69,8 @@ static void query_limits(diagnostics *errors, device_facts *facts)
     query(errors, info->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &info->max_allocation_bytes,
           sizeof(cl_ulong));
     query(errors, info->id, CL_DEVICE_LOCAL_MEM_SIZE, &facts->local_memory_bytes, sizeof(cl_ulong));
+    query(errors, info->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, &facts->vector_floats,
+          sizeof(cl_uint));
     query(errors, info->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, &group, sizeof group);
     query(errors, info->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, items, sizeof items);
     facts->max_group_size = (uint32_t)min_u64(min_u64(group, items[0]), UINT32_MAX);

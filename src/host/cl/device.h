@@ -22,6 +22,7 @@ typedef struct device_facts {
     bool usable;          /* available, and has a compiler */
     bool rounds_correctly;
     uint32_t max_group_size;
+    uint32_t vector_floats; /* in one of its registers */
     uint64_t local_memory_bytes;
 } device_facts;
 

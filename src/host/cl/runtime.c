@@ -72,7 +72,8 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     if (options->max_group_size != 0)
         limit = min_u32(limit, options->max_group_size);
     rt->group_limit = rt->cpu_tuning ? 1 : floor_power_of_two(limit);
-    rt->lanes = rt->cpu_tuning ? CPU_LANES : 1;
+    uint32_t lanes = facts->vector_floats >= MOST_LANES ? MOST_LANES : LEAST_LANES;
+    rt->lanes = rt->cpu_tuning ? lanes : 1;
 }
 
 b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *options,

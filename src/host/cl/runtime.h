@@ -25,7 +25,8 @@ typedef enum kernel_id {
     KERNEL_COUNT
 } kernel_id;
 
-enum { MAX_GROUP_LIMIT = 256, CPU_LANES = 8, BOUND_BYTES = 512, MAX_PENDING_TRACES = 256 };
+enum { LEAST_LANES = 8, MOST_LANES = 16 }; /* under CPU tuning */
+enum { MAX_GROUP_LIMIT = 256, BOUND_BYTES = 512, MAX_PENDING_TRACES = 256 };
 
 typedef struct kernel_slot {
     cl_kernel handle;     /* NULL until first use */

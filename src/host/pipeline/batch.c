@@ -6,7 +6,7 @@
 enum {
     LEAST_GROUP = 32,
     MOST_GROUP = 128,
-    UNITS_AN_ITEM = 4,
+    UNITS_AN_ITEM = 2,
     OTHER_LOCAL_BYTES = 512, /* what the kernel declares itself, and more */
     CAPACITY_STEP = 64,
 };

@@ -3,7 +3,7 @@
 #include "support/integers.h"
 
 /* A wide group's work-item takes one more body for each of these, up to MOST_SPAN. */
-enum { BODIES_A_SPAN = 32768, MOST_SPAN = 8 };
+enum { BODIES_A_SPAN = 32768, MOST_SPAN = 3 };
 
 static void launch_placing(solve_run *run)
 {

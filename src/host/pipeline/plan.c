@@ -20,7 +20,7 @@ enum {
     /* A GPU's buckets are small until there are enough to fill it, and then fill a group's batches.
      * A CPU's are as large as stays in its cache, since long batches fill its vectors. */
     GPU_SMALL_BUCKET = 48,
-    GPU_BUCKETS_A_CORE = 16,
+    GPU_BUCKETS_A_CORE = 6,
     GPU_FULL_BUCKET = 384,
     CPU_SMALL_BUCKET = 512,
     CPU_BUCKETS_A_CORE = 16,

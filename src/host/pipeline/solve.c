@@ -5,7 +5,7 @@
 
 enum {
     SWEEP_GROUP = 64,
-    FILLING_UNITS = 200000, /* fewer leave a GPU idle, so larger groups finish sooner */
+
     ALONE_GROUP = 256,
     LEAST_WORLD_GROUP = 32,
     WORLD_UNITS_AN_ITEM = 3,
@@ -69,13 +69,13 @@ static bool little_between(const solve_run *run)
 static void sweep_grids(solve_run *run, step_pass pass)
 {
     const solve_setup *setup = &run->plan.setup;
-    uint32_t size = setup->unit_count > FILLING_UNITS ? SWEEP_GROUP : 2 * SWEEP_GROUP;
+
     for (uint32_t place = PHASE_FIRST_GRID; place <= PHASE_LAST_GRID; place++) {
         uint32_t phase = phase_at(setup, place);
         /* Even with one level of batches, the last grid has the units between crowded bodies. */
         if (phase == PHASE_LAST_GRID || !(setup->flags & SETUP_GLOBAL_BATCHES))
             launch_sweep(run, pass, phase_first_key(setup, phase), phase_buckets(setup, phase), 1,
-                         1, size);
+                         1, SWEEP_GROUP);
     }
 }
 

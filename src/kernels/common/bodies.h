@@ -109,16 +109,25 @@ MATH contact_body gather_body(const solve_view *view, wu32 links, bool travelled
     return state;
 }
 
-/* Writes the lanes that own their body. */
+MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const contact_body *state)
+{
+    GLOBAL u32 *motions = SCRATCH(view, u32, motions);
+    scatter_quad(motions, bodies * BODY_QUADS, 0, lanes,
+                 wquad_make(state->linear, state->inverse_mass.x));
+    scatter_quad(motions, bodies * BODY_QUADS, 1, lanes,
+                 wquad_make(state->angular, state->inverse_mass.y));
+}
+
+/* Writes the lanes that own their body. That is usually all of them, which needs no test for each.
+ */
 MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
                            const contact_body *state)
 {
-    GLOBAL u32 *motions = SCRATCH(view, u32, motions);
     mask owned = lanes && (links & LINK_NOT_OWNED) == 0;
-    scatter_quad(motions, links * BODY_QUADS, 0, owned,
-                 wquad_make(state->linear, state->inverse_mass.x));
-    scatter_quad(motions, links * BODY_QUADS, 1, owned,
-                 wquad_make(state->angular, state->inverse_mass.y));
+    if (LANES > 1 && ALL(owned))
+        scatter_owned(view, links, EVERY_LANE, state);
+    else
+        scatter_owned(view, links, owned, state);
 }
 
 MATH contact_body_start gather_start(const solve_view *view, wu32 links, const contact_body *now)

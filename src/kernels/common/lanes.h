@@ -19,7 +19,7 @@ typedef struct wquad {
 typedef OF_LANES(uint) wu32;
 
 #define EVERY_LANE ((mask)(-1))
-#define ALL(lanes) all(lanes)
+#define ALL(lanes) (!ANY(~(lanes)))
 #define real_bits REAL_BITS
 #define bits_real BITS_REAL
 

@@ -93,9 +93,22 @@ MATH float bits_float(u32 bits)
 #define OF_LANES(name) JOINED_VALUES(name, LANES) /* float8 for float, and so on */
 typedef OF_LANES(float) real;
 typedef OF_LANES(int) mask;
-#define ANY(lanes) any(lanes)
+#define ANY(lanes) any_lane(lanes)
 #define REAL_BITS(value) OF_LANES(as_uint)(value)
 #define BITS_REAL(bits) OF_LANES(as_float)(bits)
+
+/* A driver's own any() may test lane after lane, with a branch for each. */
+MATH bool any_lane(mask lanes)
+{
+#if LANES == 16
+    int8 eight = lanes.lo | lanes.hi;
+#else
+    int8 eight = lanes;
+#endif
+    int4 four = eight.lo | eight.hi;
+    int2 two = four.lo | four.hi;
+    return (two.x | two.y) < 0;
+}
 #else
 typedef float real;
 typedef int mask;

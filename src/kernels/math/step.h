@@ -62,6 +62,8 @@ typedef struct step_constants {
 
 #define SWEEP_OVER 0x80u    /* over-relaxes the normals */
 #define SWEEP_GROUND 0x100u /* visits only the contacts between crowded and fixed bodies */
+#define SWEEP_COLD 0x800u   /* the impulses are zero, and need not be read */
+#define SWEEP_SPENT 0x1000u /* nothing reads the impulses afterwards but a crowded body's sum */
 #define SWEEP_PARTED 0x400u /* set by a driver that has summed the crowded bodies' parts */
 
 #define OVER_RELAXATION 1.45f
@@ -111,6 +113,8 @@ MATH step_pass rigid_op(const step_constants *k, u32 place)
                       : place < k->iterations ? SWEEP_OVER
                                               : SWEEP_CLOSES,
                       0.0f};
+    if (!k->warm)
+        pass.flags |= (place == 1 ? SWEEP_COLD : 0) | (place == k->iterations ? SWEEP_SPENT : 0);
     return pass;
 }
 

@@ -53,7 +53,7 @@ SHARED_CODE void solve_crowd(solve_view own_view, solve_setup setup, step_pass p
     bool sweeps = pass.kind == OP_SWEEP;
     bool ends_rigid_step = has_flag(view, SETUP_BULLET3) && (pass.flags & SWEEP_CLOSES);
     u32 last_round = fewer(shared->filled[1], ends_rigid_step ? 0 : sweeps ? ANCHORED_ROUNDS : 1);
-    pass.flags &= ~SWEEP_OVER;
+    pass.flags &= ~(SWEEP_OVER | SWEEP_COLD);
     for (u32 round = shared->filled[0] == 0 || (pass.flags & SWEEP_GROUND); round <= last_round;
          round++) {
         u32 side = round > 0;

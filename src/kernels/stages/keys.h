@@ -23,14 +23,25 @@ MATH keyed keyed_in(const solve_view *view, u32 phase, u32 spread, u32 keeper)
     return made;
 }
 
-/* Cells are dealt out in turn, so that every stretch of buckets has about the same work. The key is
- * NONE if the cell is overfull. */
+/* A GPU gains a little if a bucket's cells are neighbours. A CPU's threads take long stretches of
+ * buckets, which have about the same work if cells are dealt out in turn. */
+MATH u32 bucket_of_cell(const solve_view *view, u32 number, u32 grid)
+{
+    u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
+#ifdef WIDE_GROUPS
+    float share = (float)number / (float)STATUS(view)->cell_counts[grid];
+    return fewer((u32)(share * (float)buckets), buckets - 1);
+#else
+    return number % buckets;
+#endif
+}
+
+/* The key is NONE if the cell is overfull. */
 MATH keyed key_of_cell(const solve_view *view, u32 owner, u32 grid)
 {
     cell found = *cell_of_owner(view, owner, grid);
-    u32 buckets = phase_buckets(view->setup, PHASE_FIRST_GRID + grid);
-
-    keyed made = keyed_in(view, PHASE_FIRST_GRID + grid, found.number % buckets, owner);
+    keyed made =
+        keyed_in(view, PHASE_FIRST_GRID + grid, bucket_of_cell(view, found.number, grid), owner);
     made.key = found.load > MAX_CELL_LOAD ? NONE : made.key;
     return made;
 }

@@ -22,14 +22,21 @@ MATH sweep full_sweep(const solve_view *view, step_pass pass)
 
 MATH sweep rigid_sweep(step_pass pass)
 {
-    sweep made = {{OP_SWEEP, pass.flags & (SWEEP_OVER | SWEEP_CLOSES), 0.0f}, false, false};
+    sweep made = {
+        {OP_SWEEP, pass.flags & (SWEEP_OVER | SWEEP_CLOSES | SWEEP_COLD | SWEEP_SPENT), 0.0f},
+        false,
+        false};
     return made;
 }
 
 MATH void load_for_sweep(const solve_view *view, sweep s, slot_lanes shared, slot_lanes own,
                          contact *c)
 {
-    load_contact(view, shared, own, s.surfaces, c);
+    if (!(s.pass.flags & SWEEP_COLD))
+        LOAD_PART(view, own, PART_STATE, c->state);
+    LOAD_PART(view, shared, PART_FIXED, c->fixed);
+    if (s.surfaces)
+        LOAD_PART(view, own, PART_EXTRA, c->extra);
     if (s.pass.flags & SWEEP_BOUNCE)
         LOAD_PART(view, shared, PART_BOUNCE, c->bounce);
 }
@@ -50,7 +57,10 @@ MATH void visit_contacts(const solve_view *view, sweep s, slot_lanes own, const 
         contact_apply(c, s.surfaces, &a, &b);
     } else {
         contact_solve(&view->setup->step, s.pass.flags, c, s.surfaces, &a, &b);
-        STORE_PART(view, own, lanes, PART_STATE, c->state);
+        mask kept =
+            s.pass.flags & SWEEP_SPENT ? lanes && ((head->a | head->b) & LINK_CROWDED) != 0 : lanes;
+        if (ANY(kept))
+            STORE_PART(view, own, kept, PART_STATE, c->state);
         if (s.surfaces)
             STORE_PART(view, own, lanes, PART_EXTRA, c->extra);
     }
