@@ -15,9 +15,11 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __local u64 *memor
 
 #include "bucket_sort.cl"
 
+#define ENDS_AHEAD 3 /* fit_first reads this many past the last */
+
 /* What a group keeps of a bucket once it is sorted. The first two take the place of the keys. */
 typedef struct local_bucket {
-    __local u32 *ends;  /* a unit: the local numbers of its bodies; 0 once it has its batch */
+    __local u32 *ends;  /* a unit: see local_ends; 0 once it has its batch */
     __local u32 *notes; /* a unit */
     __local u32 *entries;
     __local u32 *table; /* a local number: its body, and later the batches taken there */
@@ -35,31 +37,37 @@ MATH u32 local_number(local_bucket b, u32 body)
     }
 }
 
-/* Both ends' numbers in one word. A unit that owns one body names it twice, and one that owns none
- * stays in batch 0. */
-MATH u32 local_numbers(local_bucket b, unit_links links)
+/* Both ends' places in the table, in bytes, in one word. A unit that owns one body names it twice,
+ * and one that owns none stays in batch 0. */
+MATH u32 local_ends(local_bucket b, unit_links links)
 {
     if (!is_owned(links.a) && !is_owned(links.b))
         return 0;
-    return local_number(b, is_owned(links.a) ? links.a : links.b) |
-           local_number(b, is_owned(links.b) ? links.b : links.a) << 16;
+    return local_number(b, is_owned(links.a) ? links.a : links.b) << 2 |
+           local_number(b, is_owned(links.b) ? links.b : links.a) << 18;
+}
+
+MATH __local u32 *batches_at(local_bucket b, u32 offset)
+{
+    return (__local u32 *)((__local u8 *)b.table + offset);
 }
 
 /* The one serial part, kept as short as it can be. It notes for each unit the bit of the first of
- * 32 batches that is free at its bodies, or 0. It reads two ends past the last. */
+ * 32 batches that is free at its bodies, or 0. */
 MATH void fit_first(local_bucket b)
 {
-    u32 ends = b.ends[0], next = b.ends[1], at_a = 0, at_b = 0;
+    u32 ends = b.ends[0], next = b.ends[1], after = b.ends[2], at_a = 0, at_b = 0;
     _Pragma("unroll 4") for (u32 i = 0; i < b.count; i++)
     {
         u32 a = ends & 0xFFFFu, other = ends >> 16, next_a = next & 0xFFFFu, next_b = next >> 16;
         /* The next unit's masks are asked for now, and corrected below. */
-        u32 at_next_a = b.table[next_a], at_next_b = b.table[next_b];
+        u32 at_next_a = *batches_at(b, next_a), at_next_b = *batches_at(b, next_b);
         ends = next;
-        next = b.ends[i + 2];
+        next = after;
+        after = b.ends[i + ENDS_AHEAD];
         u32 taken = at_a | at_b, bit = ~taken & (taken + 1);
-        b.table[a] = at_a | bit;
-        b.table[other] = at_b | bit;
+        *batches_at(b, a) = at_a | bit;
+        *batches_at(b, other) = at_b | bit;
         b.notes[i] = bit;
         at_a = at_next_a | (next_a == a || next_a == other ? bit : 0);
         at_b = at_next_b | (next_b == a || next_b == other ? bit : 0);
@@ -119,7 +127,7 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __local u64 *memor
     if (size == 0)
         return;
     bool sorts = has_flag(&view, SETUP_SORT);
-    u32 count = size + 2 <= capacity && setup.body_count < KEY_BODY - 1 ? size : 0;
+    u32 count = size + ENDS_AHEAD <= capacity && setup.body_count < KEY_BODY - 1 ? size : 0;
     u32 large_count = size - count;
     __global sort_entry *large = bucket_entries(&view, first);
     __local u32 *words = (__local u32 *)memory;
@@ -150,8 +158,8 @@ __kernel void batch_buckets(WORK_ARGUMENTS, CALLER_ARGUMENTS, __local u64 *memor
         settle_unit(&view, memory, count, i, order + first, b.entries);
     GROUP_BARRIER();
 
-    FOR_EACH_IN_GROUP (i, count + 2)
-        b.ends[i] = i < count ? local_numbers(b, POOL(&view, unit_links, links)[b.entries[i]]) : 0;
+    FOR_EACH_IN_GROUP (i, count + ENDS_AHEAD)
+        b.ends[i] = i < count ? local_ends(b, POOL(&view, unit_links, links)[b.entries[i]]) : 0;
     if (LOCAL_ID == 0 && large_count > 0)
         batch_sorted_serially(&view, key, large);
     barrier(CLK_LOCAL_MEM_FENCE);

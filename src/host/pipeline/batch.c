@@ -30,7 +30,7 @@ static uint32_t local_capacity(const solve_run *run)
         wanted =
             min_u32(wanted, max_u32(run->earlier->largest_bucket, run->plan.usual_bucket) / 2 * 3);
     wanted = (wanted / CAPACITY_STEP + 2) * CAPACITY_STEP;
-    return max_u32(2,
+    return max_u32(CAPACITY_STEP,
                    (uint32_t)min_u64(min_u32(wanted, MOST_LOCAL_UNITS), room / LOCAL_UNIT_BYTES));
 }
 
