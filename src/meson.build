@@ -38,6 +38,8 @@ library_sources += files(
   'host/pipeline/outcome.c',
   'host/pipeline/pipeline.c',
   'host/pipeline/plan.c',
+  'host/pipeline/plan_memory.c',
+  'host/pipeline/plan_worlds.c',
   'host/pipeline/solve.c',
   'host/pipeline/store.c',
 )

@@ -133,7 +133,7 @@ typedef void b3solver_log_fn(void *user, uint32_t level, const char *message);
 /* How kernels are shaped. Results are the same under each. */
 #define B3SOLVER_TUNING_AUTO 0u /* by the device's type */
 #define B3SOLVER_TUNING_GPU 1u  /* cooperating work-groups, a manifold a work-item */
-#define B3SOLVER_TUNING_CPU 2u  /* work-groups of one, eight manifolds a vector */
+#define B3SOLVER_TUNING_CPU 2u  /* work-groups of one, 8 or 16 manifolds a vector */
 
 typedef struct b3solver_options {
     uint32_t size;

@@ -174,6 +174,7 @@ static uint64_t launch_retuned(runtime *rt, kernel_id kernel, b3solver_capture *
         return 0;
     memset(retuned, 0, sizeof *retuned);
     retuned->allocator = rt->allocator;
+    retuned->lanes = outcome->description.launch.lanes;
     retuned->trace = rt->trace;
     retuned->trace_user = rt->trace_user;
     b3solver_options options = B3SOLVER_OPTIONS_INIT;

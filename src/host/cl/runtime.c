@@ -72,7 +72,8 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     if (options->max_group_size != 0)
         limit = min_u32(limit, options->max_group_size);
     rt->group_limit = rt->cpu_tuning ? 1 : floor_power_of_two(limit);
-    uint32_t lanes = facts->vector_floats >= MOST_LANES ? MOST_LANES : LEAST_LANES;
+    uint32_t width = rt->lanes != 0 ? rt->lanes : facts->vector_floats;
+    uint32_t lanes = width >= MOST_LANES ? MOST_LANES : LEAST_LANES;
     rt->lanes = rt->cpu_tuning ? lanes : 1;
 }
 

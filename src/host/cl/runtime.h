@@ -93,7 +93,8 @@ static inline uint32_t apparent_size(const runtime *rt, uint32_t count)
 }
 
 /* Opens the device that `options` names, or adopts `queue` if that is not NULL, and builds the
- * program. `rt` starts as zeros, apart from its allocator and log. Close it even after a failure.
+ * program. `rt` starts as zeros, apart from its allocator, its log and any `lanes` that are to
+ * replace the device's own. Close it even after a failure.
  */
 b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *options,
                                       cl_command_queue queue);

@@ -16,6 +16,11 @@ typedef struct solve_plan {
 
 solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);
 
+/* Its last two steps. */
+enum { LEAST_WORLD_SPAN = 16 };
+void b3solver_plan_world_span(solve_plan *plan, const runtime *rt, const solve_job *job);
+void b3solver_plan_memory(solve_plan *plan, const runtime *rt);
+
 /* Gives each group whole worlds, if that suited earlier solves of about this size. It needs no more
  * memory, and a wrong guess costs time and changes no result. */
 void b3solver_plan_worlds(solve_plan *plan, const runtime *rt, const solve_outcome *outcome);

@@ -1,0 +1,48 @@
+/* Decides whether each group takes whole worlds through the step. See stages/worlds.h. */
+#include "pipeline/plan.h"
+#include "stages/worlds.h"
+#include "support/integers.h"
+
+enum {
+    /* A bucket of worlds is to stay in a cache for the whole step. */
+    GPU_WORLD_BUCKET = 80,
+    CPU_WORLD_BUCKET = 512,
+    /* Every group that has worlds of its own looks through all of these for its share. */
+    FEW_GLOBAL_UNITS = 256,
+    FEW_CROWDS = 64,
+};
+
+void b3solver_plan_world_span(solve_plan *plan, const runtime *rt, const solve_job *job)
+{
+    solve_setup *setup = &plan->setup;
+    if (!rt->queue || !job_has(job, ARRAY_WORLD_IDS) || !plan->fuses || plan->alone ||
+        setup->unit_count == 0 || (setup->flags & SETUP_GLOBAL_BATCHES))
+        return;
+    uint64_t bodies = setup->body_count, units = max_u32(setup->unit_count, setup->body_count / 2);
+    uint32_t wanted = (rt->cpu_tuning ? CPU_WORLD_BUCKET : GPU_WORLD_BUCKET) >> rt->size_shift;
+    setup->world_span = max_u32((uint32_t)(wanted * bodies / units), LEAST_WORLD_SPAN);
+    setup->world_reach =
+        max_u32((uint32_t)(MAX_WORLD_BUCKET * bodies / units) / setup->world_span, 2) - 1;
+}
+
+static bool is_about(uint32_t earlier, uint32_t now)
+{
+    return earlier > now - now / 8 - 1 && earlier <= now + now / 8;
+}
+
+void b3solver_plan_worlds(solve_plan *plan, const runtime *rt, const solve_outcome *outcome)
+{
+    solve_setup *setup = &plan->setup;
+    const solve_status *earlier = &outcome->known;
+    if (is_about(outcome->faulty_world_bodies, setup->body_count))
+        setup->world_span = 0;
+    uint32_t enough = rt->cpu_tuning ? rt->device.compute_units >> rt->size_shift : 1;
+    if (setup->world_span == 0 || !outcome->any_known ||
+        !is_about(earlier->world_bodies, setup->body_count) || earlier->world_buckets < enough ||
+        earlier->global_count > FEW_GLOBAL_UNITS || earlier->crowd_count > FEW_CROWDS)
+        return;
+    setup->flags |= SETUP_APART;
+    setup->first_grid_buckets = setup->later_buckets = world_bucket_count(setup);
+    plan->usual_bucket = setup->unit_count / max_u32(earlier->world_buckets, 1);
+    plan->key_count = phase_first_key(setup, PHASE_UNUSED) + 1;
+}
