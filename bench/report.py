@@ -114,6 +114,7 @@ def native_table(records: Sequence[Record]) -> str:
         number("ms", "median_ms"),
         number("in the call, ms", "call_ms"),
         number("cores used", "cores_used"),
+        number("bytes a manifold", "bytes_per_manifold"),
         ("create and first solve, ms", lambda r: figure(r["create_ms"] + r["first_solve_ms"])),
     ]
     return table("Native API", SCENE + columns, select(records, kind="solve", api="native"))
