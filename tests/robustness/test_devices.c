@@ -107,7 +107,7 @@ static void the_other_vector_width_gives_the_same_bits(void **state)
     b3solver *solver = test_create_solver(NULL);
     assert_int_equal(solver->rt.lanes, shim.vector_floats);
     expect_right_answer(solver, trial_native("jointed", 150), true);
-    expect_right_answer(solver, trial_bullet3("tray", 20), true);
+    expect_right_answer(solver, trial_native("tray", 60), true);
     b3solver_destroy(solver);
 }
 
