@@ -139,7 +139,7 @@ typedef struct b3solver_row {
 /* What a row carries from one step to the next. Zero it for a new row; otherwise pass back what the
  * last step wrote. 16 bytes. */
 typedef struct b3solver_row_warm_start {
-    float force;       /* N, or N m: the row's impulse per second */
+    float force;       /* N, or N m; a very short step moves it only a little */
     float internal[3]; /* the solver's own: keep with the row */
 } b3solver_row_warm_start;
 

@@ -129,11 +129,39 @@ static void cube_rests_on_70000_manifolds(void **state)
     rig_destroy(&r);
 }
 
+/* Most loads land on one spot. A sample that took them all or none would misjudge the slab. */
+static void loads_at_one_place_are_solved_like_loads_close_together(void **state)
+{
+    for (uint32_t spot = 0; spot < 4; spot++) {
+        double left[2];
+        for (uint32_t jittered = 0; jittered < 2; jittered++) {
+            test_rng rng = {3};
+            rig r = with_slab(state, 2100, 6300);
+            r.params.iterations = 1;
+            r.params.gravity[1] = 0;
+            for (uint32_t i = 0; i < 2100; i++) {
+                vector place = landing_place(&rng, 0);
+                if (i >= LOADS)
+                    place = vec(18.9 - 0.1 * spot + jittered * place.x / 2000, 1, 14);
+                uint32_t cube = add_cube(&r, place);
+                add_base(&r, cube, 0);
+                set_velocity(&r, cube, vec(0, -1, 0), NO_SPIN);
+            }
+            double before = totals_of(&r).energy;
+            rig_step(&r, 1);
+            left[jittered] = totals_of(&r).energy / before;
+            rig_destroy(&r);
+        }
+        assert_near(left[0], left[1], 0.02);
+    }
+}
+
 int run_crowd_tests(b3solver *solver)
 {
     const struct CMUnitTest crowds[] = {
         CASE(a_cold_tray_settles_in_one_rigid_step),
         CASE(a_free_slab_gains_no_energy_from_any_loading),
+        CASE(loads_at_one_place_are_solved_like_loads_close_together),
         CASE(loose_slab_carries_a_thousand_cubes),
         CASE(cube_rests_on_70000_manifolds),
     };

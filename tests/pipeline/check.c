@@ -32,6 +32,22 @@ static void every_scene_passes(void **state)
     }
 }
 
+/* With so many, several groups open crowds at once, and number them otherwise than the host. */
+static void thousands_of_crowded_bodies_pass(void **state)
+{
+    enum { HUBS = 2200 };
+    trial input = tangle_trial((tangle){.seed = 1,
+                                        .bodies = HUBS + 1,
+                                        .contacts = HUBS * HUB_CONTACTS,
+                                        .hubs = HUBS,
+                                        .bullet3 = true});
+    input.params.iterations = 1;
+    input.params.flags = B3SOLVER_FLAG_CHECK;
+    assert_int_equal(expect_hosts_solution(((solver_pair *)*state)->device, &input).crowded_bodies,
+                     HUBS);
+    trial_free(&input);
+}
+
 /* Flips bits of one word of device memory, after a kernel that ends its stage. */
 typedef struct fault {
     kernel_id kernel;
@@ -111,6 +127,7 @@ int run_check_tests(solver_pair *pair)
 {
     const struct CMUnitTest check[] = {
         cmocka_unit_test_prestate(every_scene_passes, pair),
+        cmocka_unit_test_prestate(thousands_of_crowded_bodies_pass, pair),
         cmocka_unit_test_prestate(a_flipped_bit_is_traced_to_its_stage_and_record, pair),
     };
     return cmocka_run_group_tests(check, NULL, NULL);

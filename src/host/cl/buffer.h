@@ -21,7 +21,7 @@ typedef struct host_buffer {
 #define BORROWED(handle) (&(device_buffer){.mem = (handle)})
 
 /* Make the capacity at least `bytes`, without keeping the contents, and return whether the call is
- * still sound. `grow` leaves an eighth spare where the limits allow; `reserve` leaves none.
+ * still sound. `grow` leaves some room to spare where the limits allow; `reserve` leaves none.
  * Commands already enqueued keep the old memory. */
 bool b3solver_grow_buffer(runtime *rt, device_buffer *buffer, uint64_t bytes);
 bool b3solver_reserve_buffer(runtime *rt, device_buffer *buffer, uint64_t bytes);

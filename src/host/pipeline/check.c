@@ -76,11 +76,23 @@ static void expect_body_floats(solve_run *run, const char *what, uint32_t first,
         expect_float(run, what, at / words, at % words, on_device[at], load_word(on_host, at));
 }
 
+/* Crowds are numbered in the order of atomics, which is free. */
+static void expect_kinds(solve_run *run)
+{
+    const solve_setup *setup = &run->plan.setup;
+    const u32 compared = KIND_FIXED | KIND_CROWDED | KIND_CAUSE;
+    const u32 *on_device = b3solver_fetch(run, run->work->device[WORK_SCRATCH].mem,
+                                          (uint64_t)setup->scratch.kinds * sizeof(quad),
+                                          (uint64_t)setup->body_count * sizeof(u32));
+    for (uint32_t body = 0; body < setup->body_count && runtime_ok(run->rt); body++)
+        b3solver_expect_word(run, "the kind of body", body, 0, on_device[body] & compared,
+                             SCRATCH(&run->host, u32, kinds)[body] & compared);
+}
+
 void b3solver_expect_bodies(solve_run *run, bool travelled)
 {
     const solve_setup *setup = &run->plan.setup;
-    b3solver_expect_section(run, "the kind of body", WORK_SCRATCH, setup->scratch.kinds,
-                            setup->body_count, sizeof(u32));
+    expect_kinds(run);
     expect_body_floats(run, "body", setup->scratch.motions, BODY_QUADS);
     if (travelled && (setup->flags & SETUP_TRAVEL))
         expect_body_floats(run, "the travel of body", setup->scratch.travels, TRAVEL_QUADS);

@@ -51,7 +51,9 @@ static void check(solve_run *run)
                                     run->work->mirrors[array].data, job->counts[kind->per],
                                     kind->record_bytes);
     }
-    b3solver_expect_section(run, "the report, record", WORK_SCRATCH, 0, 1, sizeof(solve_status));
+    /* The faults that follow can depend on which body owns a cell, and only steer guesses. */
+    b3solver_expect_section(run, "the report, record", WORK_SCRATCH, 0, 1,
+                            offsetof(solve_status, world_faults));
 }
 
 const stage b3solver_store_stage = {"store", on_device, on_host, check};

@@ -1,5 +1,6 @@
 /* Sorts one bucket's units and batches them by first fit, with one thread. The bucket's part of the
- * order ends up by batch, and within a batch in sorted order. */
+ * order ends up by batch, and within a batch in sorted order. The stage also settles what is in no
+ * bucket. */
 #ifndef B3SOLVER_STAGES_BATCH_H
 #define B3SOLVER_STAGES_BATCH_H
 

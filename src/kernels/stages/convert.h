@@ -120,7 +120,8 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
 {
     slot_lanes at = tile_slots(first_slot);
     record_head head = load_head(view, at);
-    wu32 units = head.entry & ENTRY_UNIT;
+    mask used = at.slots < view->setup->unit_count;
+    wu32 units = (used ? head.entry : (wu32)lane_word(head.entry, 0)) & ENTRY_UNIT;
     mask wanted = is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
     mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;
 
@@ -143,7 +144,7 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     }
     store_details(view, first_slot, head.detail);
 
-    mask left_out = at.slots < view->setup->unit_count && (!wanted || cause != 0);
+    mask left_out = used && (!wanted || cause != 0);
     FOR_EACH_LANE (lane, left_out) {
         store_links(view, first_slot + lane, no_links(view));
         if (lane_word(cause, lane) != 0)

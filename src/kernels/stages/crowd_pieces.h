@@ -11,6 +11,7 @@
 
 #include "math/contact_prepare.h"
 #include "stages/crowd_shares.h"
+#include "stages/global_batches.h"
 #include "stages/idle.h"
 
 /* Places in crowd_shape. With L the leverage below, they sum 1, |L n|^2, L and L L^T. */
@@ -84,7 +85,7 @@ MATH void add_to_shape(GLOBAL crowd_shape *shape, const leverage *l, vec3 normal
 
 /* Returns the link, marked if a manifold at `place` may see a piece. A body with a locked axis has
  * no pieces: they would be locked too, at places that can move. */
-MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal)
+MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal, u32 draw)
 {
     if ((link & (LINK_CROWDED | LINK_IDLE)) != LINK_CROWDED)
         return link;
@@ -95,7 +96,7 @@ MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal)
           sym3_trace(leverage_squared(&l)) <= MOST_LEVERAGE))
         return link;
     u32 number = crowd_number(view, link);
-    u32 hash = mixed(mixed(mixed(0, float_bits(place.x + 0.0f)), float_bits(place.y + 0.0f)),
+    u32 hash = mixed(mixed(mixed(draw, float_bits(place.x + 0.0f)), float_bits(place.y + 0.0f)),
                      float_bits(place.z + 0.0f));
     if ((hash & sample_mask_of(SCRATCH(view, crowd, crowds) + number)) == 0)
         add_to_shape(POOL(view, crowd_shape, crowd_shapes) + number, &l, normal);
@@ -126,6 +127,15 @@ MATH manifold_point near_centre(const manifold_source *source)
     return sum;
 }
 
+/* Tells apart manifolds at one place, which would otherwise be sampled all or none. */
+MATH u32 sample_draw(const solve_view *view, const manifold_source *source, unit_links links)
+{
+    u32 children = source->bullet3 ? 24 : 2;
+    u32 hash = mixed(mixed(0, index_in_world(view, links.a)), index_in_world(view, links.b));
+    return mixed(mixed(hash, load_word(source->words, children)),
+                 load_word(source->words, children + 1));
+}
+
 /* Only manifolds between two moving bodies may see pieces. */
 MATH unit_links mark_pieces(const solve_view *view, u32 unit, unit_links links)
 {
@@ -133,8 +143,9 @@ MATH unit_links mark_pieces(const solve_view *view, u32 unit, unit_links links)
         return links;
     manifold_source source = source_of(view, unit, links);
     manifold_point centre = near_centre(&source);
-    links.a = mark_piece(view, links.a, centre.anchor_a, source.normal);
-    links.b = mark_piece(view, links.b, centre.anchor_b, source.normal);
+    u32 draw = sample_draw(view, &source, links);
+    links.a = mark_piece(view, links.a, centre.anchor_a, source.normal, draw);
+    links.b = mark_piece(view, links.b, centre.anchor_b, source.normal, draw);
     return links;
 }
 

@@ -24,13 +24,14 @@ MATH u32 crowd_side(u32 other_link)
 
 MATH void count_crowd_share(const solve_view *view, u32 link, u32 other_link, u32 change)
 {
-    if (!(link & LINK_CROWDED))
+    if (!(link & LINK_CROWDED) || (change == NONE && (link & LINK_PIECE)))
         return;
     GLOBAL crowd *shared = crowd_of(view, link);
     shared_add((link & LINK_IDLE ? shared->idle : shared->active) + crowd_side(other_link), change);
 }
 
-/* `change` is 1 to count a unit, or NONE, which is -1, to take it back. */
+/* `change` is 1 to count a unit, or NONE, which is -1, to take it back. A piece stays
+ * counted, since its place stays in the sums that keep the others safe. */
 MATH void count_crowd_shares(const solve_view *view, unit_links links, u32 change)
 {
     count_crowd_share(view, links.a, links.b, change);

@@ -10,7 +10,7 @@ MATH void advance_body(const solve_view *view, u32 body, u32 flags)
 {
     body_state state = load_body(view, body, flags & BODIES_MOVE);
     body_memory memory = {state.moved, state.turned}; /* at the first move, from its body_start */
-    if (flags & BODIES_RESTART)
+    if (flags & BODIES_RESTART) /* before the test, so that all the loads are in flight together */
         memory = load_history(view, body);
     if (SCRATCH(view, u32, kinds)[body] == KIND_FIXED && is_at_rest(&state))
         return;
