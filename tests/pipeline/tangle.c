@@ -64,7 +64,8 @@ static void make_body(weaver *w, uint32_t index)
 
 static uint32_t world_size(tangle shape)
 {
-    return shape.bodies / (shape.worlds > 0 ? shape.worlds : 1);
+    uint32_t size = shape.bodies / (shape.worlds > 0 ? shape.worlds : 1);
+    return size > 0 ? size : 1;
 }
 
 /* Never the body itself. */

@@ -2,6 +2,7 @@
  * for races and stray accesses. Check mode compares each stage with the host's. */
 #include "api/solver.h"
 #include "cl/launcher.h"
+#include "cl/program.h"
 #include "tangle.h"
 
 #include <stdlib.h>
@@ -28,6 +29,16 @@ static void note_launch(void *user, runtime *rt, const launch *work, bool after)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT, "stopped by the test");
 }
 
+/* The CPUs that run the other tests may all lack the widest vectors. */
+static void use_most_lanes(runtime *rt)
+{
+    b3solver_release_program(rt);
+    rt->lanes = MOST_LANES;
+    rt->program = b3solver_build_program(rt, (const char *)b3solver_program_source,
+                                         b3solver_program_source_size);
+    assert_non_null(rt->program);
+}
+
 static int start_tour(void **state)
 {
     tour *t = *state = test_array(1, sizeof *t);
@@ -35,6 +46,8 @@ static int start_tour(void **state)
     if (test_is_small())
         options.max_group_size = SIMULATED_GROUP;
     t->solver = test_create_solver(&options);
+    if (test_is_small() && t->solver->rt.cpu_tuning)
+        use_most_lanes(&t->solver->rt);
     t->solver->rt.observer = note_launch;
     t->solver->rt.observer_user = t;
     return 0;

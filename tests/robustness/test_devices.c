@@ -97,18 +97,20 @@ static void groups_of_256(void **state)
     expect_small_device_to_work(256, 0);
 }
 
-/* A CPU runs the width that it does not have, only more slowly. */
-static void the_other_vector_width_gives_the_same_bits(void **state)
+/* test_kernels runs the wider kernels under the simulator, which builds them quickly. */
+static void a_cpus_vectors_set_the_lanes(void **state)
 {
-    const runtime *usual = &((b3solver *)*state)->rt;
-    if (!usual->cpu_tuning)
-        skip();
-    shim.vector_floats = usual->lanes == 8 ? 16 : 8;
-    b3solver *solver = test_create_solver(NULL);
-    assert_int_equal(solver->rt.lanes, shim.vector_floats);
-    expect_right_answer(solver, trial_native("jointed", 150), true);
-    expect_right_answer(solver, trial_native("tray", 60), true);
-    b3solver_destroy(solver);
+    (void)state;
+    static const uint32_t widths[][2] = {{4, 8}, {8, 8}, {16, 16}, {32, 16}};
+    b3solver_options options = test_options();
+    options.tuning = B3SOLVER_TUNING_CPU;
+    shim.source = "__kernel void nothing(void) {}";
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        shim.vector_floats = widths[i][0];
+        b3solver *solver = test_create_solver(&options);
+        assert_int_equal(solver->rt.lanes, widths[i][1]);
+        b3solver_destroy(solver);
+    }
 }
 
 static void an_out_of_order_queue_keeps_the_callers_order(void **state)
@@ -231,7 +233,7 @@ int main(void)
         TEST(groups_of_1),
         TEST(groups_of_64),
         TEST(groups_of_256),
-        TEST(the_other_vector_width_gives_the_same_bits),
+        TEST(a_cpus_vectors_set_the_lanes),
     };
     return cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
 }

@@ -99,12 +99,14 @@ uint32_t b3solver_groups_for(const runtime *rt, uint32_t count, uint32_t size);
     }
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__FMA__)
 #define HOST_VERSION(name, statement)                                                              \
-    HOST_STATEMENT(name##_with_fma, __attribute__((target("fma"))), statement)                     \
+    HOST_STATEMENT(name##_with_fma, __attribute__((target("fma"), flatten)), statement)            \
     HOST_STATEMENT(name##_without_fma, , statement)                                                \
     static void name(solve_run *run)                                                               \
     {                                                                                              \
         (__builtin_cpu_supports("fma") ? name##_with_fma : name##_without_fma)(run);               \
     }
+#elif defined(__GNUC__)
+#define HOST_VERSION(name, statement) HOST_STATEMENT(name, __attribute__((flatten)), statement)
 #else
 #define HOST_VERSION(name, statement) HOST_STATEMENT(name, , statement)
 #endif

@@ -81,7 +81,7 @@ MATH void store_word(GLOBAL u32 *base, size_t index, u32 value)
 
 typedef uint8_t u8;
 
-#define OUTLINED static __attribute__((unused))
+#define OUTLINED static __attribute__((noinline, unused))
 #define SHARED_CODE MATH
 #define LEADING_ZEROS(x) ((u32)__builtin_clz(x))
 #define COUNT_ONES(x) ((u32)__builtin_popcount(x))

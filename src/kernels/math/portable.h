@@ -52,8 +52,18 @@ MATH float bits_float(u32 bits)
 #include <stdint.h>
 
 #define GLOBAL
+/* A stage is fast only as one function. GCC flattens just the copies that matter: see stage.h.
+ * Clang must be told of each function, which under a sanitizer takes minutes and is of no use. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#if !__has_feature(address_sanitizer)
+#define ALWAYS_INLINE always_inline,
+#endif
+#endif
+#ifndef ALWAYS_INLINE
+#define ALWAYS_INLINE
+#endif
 #ifdef __GNUC__
-#define MATH static inline __attribute__((always_inline, unused))
+#define MATH static inline __attribute__((ALWAYS_INLINE unused))
 #define UNROLL _Pragma("GCC unroll 16")
 #else
 #define MATH static inline

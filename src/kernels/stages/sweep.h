@@ -122,7 +122,7 @@ MATH void sweep_slots(const solve_view *view, sweep s, slot_range slots, GLOBAL 
         slot_range now = {first, window_end(first, run_end)};
         window w = open_window(view, own_tile(first), now, ours, head);
         first = now.end;
-        if (first == run_end && first <= last)
+        if (runs && first == run_end && first <= last)
             run_end += *++runs + 1u;
         head = window_heads(view, first, last);
 #if LANES > 1
