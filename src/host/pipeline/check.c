@@ -120,7 +120,7 @@ void b3solver_expect_constraints(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
     b3solver_expect_links(run);
-    b3solver_expect_section(run, "the detail of slot", WORK_ORDER_SPARE - run->side, 0,
+    b3solver_expect_section(run, "the detail of slot", spare_order_buffer(run), 0,
                             setup->unit_count, sizeof(u32));
     b3solver_expect_section(run, "the fault of unit", WORK_SCRATCH, setup->scratch.causes,
                             setup->unit_count, 1);

@@ -5,7 +5,6 @@
 
 enum {
     SWEEP_GROUP = 64,
-
     ALONE_GROUP = 256,
     LEAST_WORLD_GROUP = 32,
     WORLD_UNITS_AN_ITEM = 3,
@@ -69,7 +68,6 @@ static bool little_between(const solve_run *run)
 static void sweep_grids(solve_run *run, step_pass pass)
 {
     const solve_setup *setup = &run->plan.setup;
-
     for (uint32_t place = PHASE_FIRST_GRID; place <= PHASE_LAST_GRID; place++) {
         uint32_t phase = phase_at(setup, place);
         /* Even with one level of batches, the last grid has the units between crowded bodies. */
@@ -134,10 +132,8 @@ static void solve_alone(solve_run *run)
 
 static void solve_worlds(solve_run *run)
 {
-    const solve_setup *setup = &run->plan.setup;
-    uint32_t units = setup->unit_count / max_u32(run->earlier->world_buckets, 1);
-    launch_step(run, TASK_OWN_WORLDS, world_bucket_count(setup),
-                max_u32(units / WORLD_UNITS_AN_ITEM, LEAST_WORLD_GROUP));
+    launch_step(run, TASK_OWN_WORLDS, world_bucket_count(&run->plan.setup),
+                max_u32(run->plan.usual_bucket / WORLD_UNITS_AN_ITEM, LEAST_WORLD_GROUP));
     launch_step(run, TASK_CROSSED_WORLDS, 1, ALONE_GROUP);
 }
 
@@ -167,8 +163,10 @@ static void on_device(solve_run *run)
 {
     if (run->plan.setup.flags & SETUP_APART)
         solve_worlds(run);
+    else if (run->plan.alone)
+        solve_alone(run);
     else
-        (run->plan.alone ? solve_alone : solve_pass_by_pass)(run);
+        solve_pass_by_pass(run);
 }
 
 HOST_VERSION(on_host, solve_step(view, whole_step(), false, NULL))

@@ -63,13 +63,18 @@ static inline work_buffer order_buffer(const solve_run *run)
     return run->side ? WORK_ORDER_SPARE : WORK_ORDER;
 }
 
+static inline work_buffer spare_order_buffer(const solve_run *run)
+{
+    return run->side ? WORK_ORDER : WORK_ORDER_SPARE;
+}
+
 /* The kernels' WORK_ARGUMENTS and CALLER_ARGUMENTS. */
 #define ARG_WORK(run, which) ARG_BUFFER(&(run)->work->device[which])
 #define ARG_CALLER(run, array) ARG_MEM(caller_mem(run, array))
 #define WORK_ARGS(run)                                                                             \
     ARG_VALUE((run)->plan.setup), ARG_WORK(run, WORK_SCRATCH), ARG_WORK(run, WORK_POOL),           \
         ARG_WORK(run, WORK_KEYS), ARG_WORK(run, WORK_KEYS_SPARE),                                  \
-        ARG_WORK(run, order_buffer(run)), ARG_WORK(run, WORK_ORDER_SPARE - (run)->side),           \
+        ARG_WORK(run, order_buffer(run)), ARG_WORK(run, spare_order_buffer(run)),                  \
         ARG_WORK(run, WORK_STARTS)
 #define CALLER_ARGS(run)                                                                           \
     ARG_CALLER(run, bodies_array((run)->job)), ARG_CALLER(run, ARRAY_BULLET3_INERTIAS),            \
