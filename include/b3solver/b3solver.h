@@ -347,10 +347,10 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_CAUSE_BAD_BODY 5u      /* one of its bodies was left out */
 #define B3SOLVER_CAUSE_POINT_COUNT 6u   /* outside 0 to 4 */
 #define B3SOLVER_CAUSE_NORMAL 7u        /* shorter than 0.5 or longer than 2 */
-#define B3SOLVER_CAUSE_MATERIAL 8u      /* negative friction, or restitution outside 0 to 1 */
+#define B3SOLVER_CAUSE_MATERIAL 8u      /* friction, restitution or `reserved` out of range */
 #define B3SOLVER_CAUSE_DUPLICATE 9u     /* the same in every used field as an earlier manifold */
 #define B3SOLVER_CAUSE_ROW_RANGE 10u    /* rows out of range, too many, or shared between joints */
-#define B3SOLVER_CAUSE_ROW_VALUE 11u    /* crossed bounds, negative softness or unknown flags */
+#define B3SOLVER_CAUSE_ROW_VALUE 11u    /* bounds, softness, flags or `reserved` out of range */
 #define B3SOLVER_CAUSE_OVERFLOW 12u     /* finite input gave a body a result that is not finite */
 
 /* What happened in the latest solve. */

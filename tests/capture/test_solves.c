@@ -16,7 +16,7 @@ static void spoil(trial *t)
 static void expect_arrays(const b3solver_capture *capture, const trial *input, const trial *solved)
 {
     uint32_t index = 0;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (!input->host[array])
             continue;
         const array_kind *kind = &b3solver_array_kinds[array];
@@ -111,7 +111,7 @@ static void an_empty_solve_and_buffers_closed_to_the_host_are_captured(void **st
     trial t = trial_islands(true, 2), empty = {.params = B3SOLVER_PARAMS_INIT, .static_index = -1};
     b3solver_capture *captures[] = {capture_solve(solver, &empty, false), NULL};
     trial_upload(solver, &t);
-    const job_array closed = ARRAY_BULLET3_CONTACTS;
+    const caller_array closed = ARRAY_BULLET3_CONTACTS;
     test_release_buffer(t.device[closed]);
     t.device[closed] =
         clCreateBuffer(test_context(solver), CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR,

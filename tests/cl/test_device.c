@@ -2,8 +2,8 @@
 #include "support.h"
 
 #include "api/solver.h"
-#include "cl/device.h"
-#include "cl/program.h"
+#include "backend/device.h"
+#include "backend/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "api/solver.h"
-#include "cl/launcher.h"
+#include "backend/launcher.h"
 
 #include <b3solver/primitives.h>
 

@@ -1,8 +1,9 @@
 /* Once small worlds are known, each group takes its own through the whole step. That saves
  * launches, and neither it nor a wrong guess changes a bit. */
 #include "suites.h"
+#include "sweep/team.h"
 
-enum { WORLD_BODIES = 25, WORLDS = 120, FEW_LAUNCHES = 20 };
+enum { WORLD_BODIES = 25, WORLDS = 120 };
 
 static trial many_worlds(tangle shape)
 {
@@ -16,10 +17,23 @@ static trial many_worlds(tangle shape)
     return input;
 }
 
+static void note_buckets(void *user, runtime *rt, const launch *work, bool after)
+{
+    (void)rt;
+    *(bool *)user |= after && work->kernel >= KERNEL_SOLVE_STEP &&
+                     work->kernel <= KERNEL_SOLVE_PLAIN_STEP &&
+                     *(const uint32_t *)work->arguments[1].data == TEAM_BUCKETS;
+}
+
 /* Returns whether the solve kept the worlds apart. */
 static bool solves_apart(b3solver *solver, const trial *input)
 {
-    return expect_hosts_solution(solver, input).launches < FEW_LAUNCHES;
+    bool apart = false;
+    solver->rt.observer = note_buckets;
+    solver->rt.observer_user = &apart;
+    expect_hosts_solution(solver, input);
+    solver->rt.observer = NULL;
+    return apart;
 }
 
 static b3solver *without_guesses(void **state, const trial *input)
@@ -31,13 +45,13 @@ static b3solver *without_guesses(void **state, const trial *input)
     return solver;
 }
 
-/* A device may have too many cores for so few worlds, or be unable to fuse passes. */
+/* A device may have too many cores for so few worlds. */
 static bool can_keep_apart(const b3solver *solver, const trial *input)
 {
     solve_plan plan = b3solver_plan_job(&solver->rt, input);
     b3solver_plan_worlds(&plan, &solver->rt, &solver->pipeline.outcome);
-    assert_true((plan.setup.flags & SETUP_APART) || !plan.fuses ||
-                (solver->rt.cpu_tuning && solver->rt.device.compute_units > 8));
+    assert_true((plan.setup.flags & SETUP_APART) ||
+                (solver->rt.lanes > 1 && solver->rt.device.compute_units > 8));
     return plan.setup.flags & SETUP_APART;
 }
 
@@ -55,7 +69,7 @@ static void known_worlds_take_one_launch(void **state)
         b3solver *solver = without_guesses(state, &input);
         bool apart = can_keep_apart(solver, &input);
         b3solver_report report = expect_hosts_solution(solver, &input);
-        assert_true((report.launches < FEW_LAUNCHES) == apart);
+        assert_true(solves_apart(solver, &input) == apart);
         assert_true(report.global_count > 0 && report.crowded_bodies >= shapes[i].hubs);
         trial_free(&input);
     }

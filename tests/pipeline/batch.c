@@ -1,5 +1,5 @@
 /* The rule that makes sweeps free of races, read from the device's own schedule: every unit has one
- * slot; within a phase a moving body is in one bucket; within a batch it appears once. */
+ * slot; within a level a moving body is in one bucket; within a batch it appears once. */
 #include "suites.h"
 
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static unit_links bodies_of_unit(const trial *t, uint32_t unit)
 static void count_degrees(schedule *s)
 {
     s->degrees = test_array(s->input->counts[PER_BODY], sizeof *s->degrees);
-    for (uint32_t unit = 0; unit < s->plan.setup.unit_count; unit++) {
+    for (uint32_t unit = 0; unit < s->plan.setup.count.units; unit++) {
         unit_links ends = bodies_of_unit(s->input, unit);
         if (ends.a != B3SOLVER_NO_BODY)
             s->degrees[ends.a]++;
@@ -69,13 +69,16 @@ static void *fetch(const b3solver *solver, const device_buffer *buffer, size_t o
 
 static void read_schedule(schedule *s)
 {
-    const device_buffer *work = s->solver->pipeline.device;
+    const work_memory *work = s->solver->pipeline.work;
     const solve_setup *setup = &s->plan.setup;
     assert_non_null(s->order_buffer);
-    s->order = fetch(s->solver, s->order_buffer, 0, setup->unit_count * sizeof *s->order);
-    s->starts = fetch(s->solver, &work[WORK_STARTS], 0, (s->plan.key_count + 1) * sizeof(uint32_t));
-    s->links_a = fetch(s->solver, &work[WORK_KEYS], 0, setup->unit_count * sizeof(uint32_t));
-    s->links_b = fetch(s->solver, &work[WORK_KEYS_SPARE], 0, setup->unit_count * sizeof(uint32_t));
+    s->order = fetch(s->solver, s->order_buffer, 0, setup->count.units * sizeof *s->order);
+    s->starts =
+        fetch(s->solver, &work[WORK_STARTS].device, 0, (s->plan.key_count + 1) * sizeof(uint32_t));
+    s->links_a =
+        fetch(s->solver, &work[WORK_KEYS].device, 0, setup->count.units * sizeof(uint32_t));
+    s->links_b =
+        fetch(s->solver, &work[WORK_SPARE_KEYS].device, 0, setup->count.units * sizeof(uint32_t));
 }
 
 static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now, visit *visits)
@@ -90,11 +93,11 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
     }
     assert_int_equal(link, body);
     visit last = visits[body];
-    uint32_t phase = phase_of_key(&s->plan.setup, now.key);
-    assert_in_range(phase, PHASE_GLOBAL, PHASE_LAST_GRID);
-    if (last.made && phase == PHASE_GLOBAL) {
+    uint32_t level = level_of_key(&s->plan.setup, now.key);
+    assert_in_range(level, LEVEL_GLOBAL, LEVEL_LAST_GRID);
+    if (last.made && level == LEVEL_GLOBAL) {
         assert_true(last.key < now.key);
-    } else if (last.made && phase == phase_of_key(&s->plan.setup, last.key)) {
+    } else if (last.made && level == level_of_key(&s->plan.setup, last.key)) {
         assert_int_equal(last.key, now.key);
         assert_true(last.batch < now.batch);
     }
@@ -105,26 +108,26 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
 static uint32_t expect_rule(const schedule *s)
 {
     const solve_setup *setup = &s->plan.setup;
-    bool *placed = test_array(setup->unit_count, sizeof *placed);
-    visit *visits = test_array(setup->body_count, sizeof *visits);
+    bool *placed = test_array(setup->count.units, sizeof *placed);
+    visit *visits = test_array(setup->count.bodies, sizeof *visits);
     uint32_t largest = 0;
     assert_int_equal(s->starts[0], 0);
-    assert_int_equal(s->starts[s->plan.key_count], setup->unit_count);
+    assert_int_equal(s->starts[s->plan.key_count], setup->count.units);
     for (uint32_t key = 0; key < s->plan.key_count; key++) {
         uint32_t first = s->starts[key], end = s->starts[key + 1];
-        uint32_t phase = phase_of_key(setup, key);
-        assert_true(first <= end && end <= setup->unit_count);
-        if (phase >= PHASE_FIRST_GRID && phase <= PHASE_LAST_GRID && end - first > largest)
+        uint32_t level = level_of_key(setup, key);
+        assert_true(first <= end && end <= setup->count.units);
+        if (level >= LEVEL_FIRST_GRID && level <= LEVEL_LAST_GRID && end - first > largest)
             largest = end - first;
         visit now = {true, key, 0};
         for (uint32_t slot = first; slot < end; slot++) {
             uint32_t unit = s->order[slot] & ENTRY_UNIT,
                      batch = s->order[slot] >> ENTRY_BATCH_SHIFT;
-            assert_true(unit < setup->unit_count && !placed[unit] && batch >= now.batch);
+            assert_true(unit < setup->count.units && !placed[unit] && batch >= now.batch);
             placed[unit] = true;
             now.batch = batch;
             unit_links ends = bodies_of_unit(s->input, unit);
-            assert_int_equal(phase == PHASE_UNUSED, (ends.a & ends.b) == B3SOLVER_NO_BODY);
+            assert_int_equal(level == LEVEL_UNUSED, (ends.a & ends.b) == B3SOLVER_NO_BODY);
             visit_end(s, ends.a, s->links_a[slot], now, visits);
             visit_end(s, ends.b, s->links_b[slot], now, visits);
         }

@@ -97,27 +97,29 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
     input.params.flags = B3SOLVER_FLAG_CHECK;
     const solve_plan plan = b3solver_plan_job(&solver->rt, &input);
     const scratch_sections at = plan.setup.scratch;
-    const device_buffer *work = solver->pipeline.device, *scratch = &work[WORK_SCRATCH];
+    const work_memory *work = solver->pipeline.work;
+    const device_buffer *scratch = &work[WORK_SCRATCH].device;
     uint32_t body_7 = 4 * (at.motions + 7 * BODY_QUADS), row_3 = 4 * (at.rows + 4 * ROW_QUADS - 1);
     const fault faults[] = {
         {KERNEL_LOAD_BODIES, scratch, body_7 + 3, 1, "load", "body 7, word 3"},
         {KERNEL_LOAD_BODIES, scratch, 4 * at.kinds + 7, KIND_FIXED, "load", "the kind of body 7,"},
-        {KERNEL_LINK_UNITS, &work[WORK_POOL], 4 * plan.setup.pool.links + 2 * 9, 1, "link",
+        {KERNEL_LINK_UNITS, &work[WORK_POOL].device, 4 * plan.setup.pool.links + 2 * 9, 1, "link",
          "the bodies of unit 9,"},
+        {KERNEL_BEGIN_BODIES, scratch, body_7 + 1, 1, "begin", "body 7, word 1"},
         {KERNEL_INDEX_UNITS, scratch, body_7 + 1, 1, "cells", "body 7, word 1"},
-        {KERNEL_FINISH_GLOBAL_BATCHES, &work[WORK_KEYS], 9, MAX_BATCHES, "global",
+        {KERNEL_FINISH_GLOBAL_BATCHES, &work[WORK_KEYS].device, 9, MAX_BATCHES, "global",
          "the grid of unit 9,"},
-        {KERNEL_FIND_BOUNDS, &work[WORK_STARTS], 5, 1, "group", "the start of key 5,"},
+        {KERNEL_FIND_BOUNDS, &work[WORK_STARTS].device, 5, 1, "group", "the start of key 5,"},
         {KERNEL_BATCH_BUCKETS, NULL, 5, 1u << ENTRY_BATCH_SHIFT, "batch", "slot 5,"},
-        {KERNEL_BATCH_BUCKETS, &work[WORK_KEYS_SPARE], 5, 1, "batch", "body B of slot 5,"},
-        {KERNEL_CONVERT_UNITS, &work[WORK_POOL], 0, 1, "convert", "contact "},
+        {KERNEL_BATCH_BUCKETS, &work[WORK_SPARE_KEYS].device, 5, 1, "batch", "body B of slot 5,"},
+        {KERNEL_CONVERT_UNITS, &work[WORK_POOL].device, 0, 1, "convert", "contact "},
         {KERNEL_CONVERT_UNITS, scratch, row_3, 1, "convert", "row 3,"},
-        {KERNEL_SOLVE_ALONE, scratch, body_7 + 5, 1, "solve", "body 7, word 5"},
+        {KERNEL_SOLVE_STEP, scratch, body_7 + 5, 1, "solve", "body 7, word 5"},
         {KERNEL_STORE_RESULTS, &solver->copies[ARRAY_VELOCITIES], 8 * 7 + 1, 1, "store",
          "velocities 7, word 1"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        if (plan.alone || faults[i].kernel != KERNEL_SOLVE_ALONE)
+        if (plan.one_group || faults[i].kernel != KERNEL_SOLVE_STEP)
             expect_fault_named(solver, &input, &faults[i]);
     expect_hosts_solution(solver, &input);
     trial_free(&input);

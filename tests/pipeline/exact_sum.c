@@ -1,5 +1,5 @@
 /* The sum that gives crowded bodies the same bits in any order. */
-#include "common/exact_sum.h"
+#include "primitives/exact_sum.h"
 
 #include "suites.h"
 

@@ -48,7 +48,7 @@ static void devices_entry_points_and_repeats_agree(void **state)
 
 static void shuffle_manifolds(trial *t, uint64_t seed)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
         test_rng rng = {seed};
         if (kind->per == PER_CONTACT && t->host[array])
@@ -106,7 +106,7 @@ static void without_the_sort_it_does(void **state)
 static void asking_for_outputs_changes_no_others(void **state)
 {
     solver_pair *pair = *state;
-    static const job_array outputs[] = {ARRAY_IMPULSES, ARRAY_ROW_IMPULSES, ARRAY_POSE_CHANGES};
+    static const caller_array outputs[] = {ARRAY_IMPULSES, ARRAY_ROW_IMPULSES, ARRAY_POSE_CHANGES};
     trial input = tangle_trial(tangles[1]);
     input.params.flags = B3SOLVER_FLAG_RESIDUAL;
     trial expected = trial_solved(&input);
@@ -119,8 +119,8 @@ static void asking_for_outputs_changes_no_others(void **state)
     trial_free(&expected);
 }
 
-/* Launches are guessed from an earlier solve. Here each problem follows each other one, and none.
- */
+/* Launches are guessed from an earlier solve. Here each problem follows each other one, and none,
+ * as on a device whose groups cannot wait for each other. */
 static void a_wrong_guess_changes_only_the_launches(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
@@ -130,6 +130,8 @@ static void a_wrong_guess_changes_only_the_launches(void **state)
                       tangle_trial(scattered), tangle_trial(tangles[2]), tangle_trial(tangles[4])};
     inputs[2].params.cell_size = 1.0f;
     inputs[3].params.flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
+    bool can_wait = solver->rt.groups_can_wait;
+    solver->rt.groups_can_wait = false;
     for (size_t now = 0; now < COUNT_OF(inputs); now++) {
         trial expected = trial_solved(&inputs[now]);
         solver->pipeline.outcome.any_known = false;
@@ -144,6 +146,7 @@ static void a_wrong_guess_changes_only_the_launches(void **state)
         assert_true(varied);
         trial_free(&expected);
     }
+    solver->rt.groups_can_wait = can_wait;
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         trial_free(&inputs[i]);
 }

@@ -3,7 +3,7 @@
 #define B3SOLVER_TESTS_SUITES_H
 
 #include "api/solver.h"
-#include "cl/launcher.h"
+#include "backend/launcher.h"
 #include "pipeline/plan.h"
 #include "tangle.h"
 
@@ -19,10 +19,10 @@ int run_exact_sum_tests(void);
 /* The side of the sort that a launch was given as the order, or NULL. */
 static inline const device_buffer *order_argument(const b3solver *solver, const launch *work)
 {
-    const device_buffer *buffers = solver->pipeline.device;
+    const work_memory *buffers = solver->pipeline.work;
     for (uint32_t i = 0; i < work->argument_count; i++) {
         const void *data = work->arguments[i].data;
-        if (data == &buffers[WORK_ORDER] || data == &buffers[WORK_ORDER_SPARE])
+        if (data == &buffers[WORK_ORDER].device || data == &buffers[WORK_SPARE_ORDER].device)
             return data;
     }
     return NULL;

@@ -154,7 +154,7 @@ static void add_extras(weaver *w, trial *t)
 
 static void warm_up(trial *t)
 {
-    static const job_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS};
+    static const caller_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS};
     trial before = trial_solved(t);
     for (size_t i = 0; i < COUNT_OF(carried); i++) {
         drop_array(t, carried[i]);
@@ -197,7 +197,7 @@ trial tangle_trial(tangle shape)
     return t;
 }
 
-void drop_array(trial *t, job_array array)
+void drop_array(trial *t, caller_array array)
 {
     free(t->host[array]);
     t->host[array] = NULL;
@@ -206,7 +206,7 @@ void drop_array(trial *t, job_array array)
 uint32_t most_for_one_group(const b3solver *solver, job_count kind)
 {
     solve_job job = {.params = B3SOLVER_PARAMS_INIT};
-    while (b3solver_plan_job(&solver->rt, &job).alone)
+    while (b3solver_plan_job(&solver->rt, &job).one_group)
         job.counts[kind]++;
     return job.counts[kind] > 0 ? job.counts[kind] - 1 : ONE_CELL_UNITS;
 }

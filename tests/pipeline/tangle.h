@@ -35,7 +35,7 @@ enum { HUB_CONTACTS = 48 };
 trial tangle_trial(tangle shape);
 
 /* Makes an optional array absent. */
-void drop_array(trial *t, job_array array);
+void drop_array(trial *t, caller_array array);
 
 /* The most bodies, or manifolds, for which this solver runs the whole step in one launch. A
  * solver that never does gives the size at which its buckets start to divide. */

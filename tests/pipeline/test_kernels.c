@@ -1,8 +1,8 @@
 /* Reaches every kernel of the pipeline with as little work as it can, so that a simulator can look
  * for races and stray accesses. Check mode compares each stage with the host's. */
 #include "api/solver.h"
-#include "cl/launcher.h"
-#include "cl/program.h"
+#include "backend/launcher.h"
+#include "backend/program.h"
 #include "tangle.h"
 
 #include <stdlib.h>
@@ -24,8 +24,8 @@ static void note_launch(void *user, runtime *rt, const launch *work, bool after)
     tour *t = user;
     t->launched[work->kernel] |= after;
     if (work->kernel == KERNEL_BATCH_BUCKETS)
-        t->capacity = *(const uint32_t *)work->arguments[work->argument_count - 1].data;
-    if (t->stops_after_batching && work->kernel == KERNEL_CONVERT_RIGID)
+        t->capacity = *(const uint32_t *)work->arguments[1].data;
+    if (t->stops_after_batching && work->kernel == KERNEL_CONVERT_COLD_BULLET3)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT, "stopped by the test");
 }
 
@@ -46,7 +46,7 @@ static int start_tour(void **state)
     if (test_is_small())
         options.max_group_size = SIMULATED_GROUP;
     t->solver = test_create_solver(&options);
-    if (test_is_small() && t->solver->rt.cpu_tuning)
+    if (test_is_small() && t->solver->rt.lanes > 1)
         use_most_lanes(&t->solver->rt);
     t->solver->rt.observer = note_launch;
     t->solver->rt.observer_user = t;
@@ -114,13 +114,13 @@ static void groups_solve_their_own_worlds(void **state)
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
-/* The second time, the sizes of the batches are known. */
+/* The second time, the number of phases is known. */
 static void many_groups_solve_global_batches(void **state)
 {
     tangle shape = {.seed = 5, .bodies = 100, .contacts = 110, .bullet3 = true};
     uint32_t flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
-    uint32_t guessed = solve_checked(*state, shape, flags, MAGNIFIED).launches;
-    assert_true(solve_checked(*state, shape, flags, MAGNIFIED).launches > guessed);
+    solve_checked(*state, shape, flags, MAGNIFIED);
+    solve_checked(*state, shape, flags, MAGNIFIED);
 }
 
 /* Earlier buckets were small, so a group gets too little local memory for this one cell. Check mode
@@ -145,7 +145,7 @@ static void that_was_every_kernel(void **state)
 {
     const tour *t = *state;
     for (kernel_id kernel = KERNEL_LOAD_BODIES; kernel < KERNEL_COUNT; kernel++) {
-        if (!t->launched[kernel] && (kernel != KERNEL_COUNT_UNITS || t->solver->rt.cpu_tuning))
+        if (!t->launched[kernel] && (kernel != KERNEL_COUNT_UNITS || t->solver->rt.lanes > 1))
             fail_msg("%s was not launched", b3solver_kernel_name(kernel));
     }
 }

@@ -34,7 +34,7 @@ static void renumber(uint32_t *body, uint32_t first_body, bool one_ground)
 static void append_world(trial *all, const trial *world, uint32_t id, bool one_ground)
 {
     const uint32_t *first = all->counts;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (world->host[array])
             memcpy(trial_record(all, array, first[b3solver_array_kinds[array].per]),
                    world->host[array], (size_t)job_array_bytes(world, array));
@@ -60,7 +60,7 @@ static void append_world(trial *all, const trial *world, uint32_t id, bool one_g
 static trial joined(const trial worlds[WORLD_COUNT], const arrangement *plan)
 {
     trial all = {.params = worlds[0].params, .static_index = -1};
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         uint64_t bytes = 0;
         for (uint32_t i = 0; i < plan->count; i++)
             bytes += job_array_bytes(&worlds[plan->worlds[i]], array);

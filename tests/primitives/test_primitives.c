@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "api/solver.h"
-#include "primitives/primitives.h"
+#include "backend/primitives/primitives.h"
 
 #include <b3solver/primitives.h>
 

@@ -2,7 +2,7 @@
 
 #include "shim.h"
 
-#include "cl/error.h"
+#include "backend/error.h"
 
 #include <dlfcn.h>
 #include <string.h>

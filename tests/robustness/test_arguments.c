@@ -82,7 +82,7 @@ TEST_EVERYWHERE(counts_past_the_limits)
 
 TEST_EVERYWHERE(missing_arrays)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
         if (valid->host[array] && kind->required)
             EXPECT((t.host[array] = NULL, t.device[array] = NULL), INVALID, kind->name);
@@ -97,7 +97,7 @@ TEST_EVERYWHERE(missing_arrays)
                    "reserved");
 }
 
-static void expect_buffer_refused(b3solver *solver, const trial *valid, job_array array,
+static void expect_buffer_refused(b3solver *solver, const trial *valid, caller_array array,
                                   cl_context context, cl_mem_flags flags, size_t missing,
                                   const char *words)
 {
@@ -123,7 +123,7 @@ TEST_EVERYWHERE(unfit_buffers)
     if (!valid->on_device)
         return;
     cl_context ours = test_context(solver), foreign = other_context(solver);
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (!valid->device[array])
             continue;
         expect_buffer_refused(solver, valid, array, ours, CL_MEM_READ_WRITE, 1, "too small");
@@ -138,8 +138,8 @@ TEST_EVERYWHERE(unfit_buffers)
 /* The solver would overwrite indices that it has checked. */
 TEST_EVERYWHERE(overlapping_arrays)
 {
-    job_array written = valid->bullet3 ? ARRAY_BULLET3_BODIES : ARRAY_IMPULSES;
-    job_array read = valid->bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
+    caller_array written = valid->bullet3 ? ARRAY_BULLET3_BODIES : ARRAY_IMPULSES;
+    caller_array read = valid->bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
     EXPECT((t.host[written] = t.host[read], t.device[written] = t.device[read]), INVALID,
            "overlap");
 }
@@ -172,7 +172,7 @@ static void inputs_may_be_read_only(void **state)
     b3solver *solver = ((solver_pair *)*state)->device;
     for (int bullet3 = 0; bullet3 < 2; bullet3++) {
         trial t = trial_islands(bullet3, 2), expected = trial_solved(&t);
-        for (job_array array = 0; array < ARRAY_COUNT; array++) {
+        for (caller_array array = 0; array < ARRAY_COUNT; array++) {
             cl_mem_flags access =
                 b3solver_array_kinds[array].written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
             if (t.host[array])

@@ -61,7 +61,7 @@ static void close_ward(ward *w)
     trial_free(&w->solved);
 }
 
-static void *victim(const ward *w, const trial *t, job_array array)
+static void *victim(const ward *w, const trial *t, caller_array array)
 {
     return trial_record(t, array, w->victims[b3solver_array_kinds[array].per]);
 }
@@ -90,20 +90,20 @@ static b3solver_status solve_everywhere(const solver_pair *solvers, trial *t,
     return status;
 }
 
-static bool is_zero(const trial *t, job_array array, uint32_t index)
+static bool is_zero(const trial *t, caller_array array, uint32_t index)
 {
     static const char zeros[sizeof(b3solver_warm_start)];
     return !t->host[array] || memcmp(trial_record(t, array, index), zeros,
                                      b3solver_array_kinds[array].record_bytes) == 0;
 }
 
-static bool same_record(const trial *a, const trial *b, job_array array, uint32_t index)
+static bool same_record(const trial *a, const trial *b, caller_array array, uint32_t index)
 {
     return !a->host[array] || memcmp(trial_record(a, array, index), trial_record(b, array, index),
                                      b3solver_array_kinds[array].record_bytes) == 0;
 }
 
-static job_array moving_array(const trial *t)
+static caller_array moving_array(const trial *t)
 {
     return t->bullet3 ? ARRAY_BULLET3_BODIES : ARRAY_VELOCITIES;
 }
@@ -123,8 +123,8 @@ static void expect_no_spread(const trial *input, const trial *t)
 {
     for (uint32_t i = 0; i < t->counts[PER_BODY]; i++)
         assert_true(has_finite_velocity(t, i) || same_record(t, input, moving_array(t), i));
-    const job_array outputs[] = {ARRAY_POSE_CHANGES, ARRAY_WARM_STARTS, ARRAY_IMPULSES,
-                                 ARRAY_ROW_IMPULSES};
+    const caller_array outputs[] = {ARRAY_POSE_CHANGES, ARRAY_WARM_STARTS, ARRAY_IMPULSES,
+                                    ARRAY_ROW_IMPULSES};
     for (size_t k = 0; k < COUNT_OF(outputs); k++) {
         const float *values = t->host[outputs[k]];
         for (size_t i = 0; values && i < job_array_bytes(t, outputs[k]) / sizeof *values; i++) {
@@ -185,17 +185,18 @@ static void expect_left_out(const ward *w, trial *t, job_count per, uint32_t cau
 /* ---- Every word ------------------------------------------------------------------------------ */
 
 /* A letter for each word of a record: f a float, . never used, i a body index, n a point count,
- * r a row index or count, x flags, l and u the bounds of a row, and ? an integer of any value. */
+ * r a row index or count, x flags or reserved, z a surface's reserved, l and u the bounds of a row,
+ * and ? an integer of any value. */
 static const char *const word_meanings[ARRAY_COUNT] = {
     [ARRAY_BODIES] = "ffffffffffff",
     [ARRAY_VELOCITIES] = "fff.fff.",
     [ARRAY_ACCELERATIONS] = "fff.fff.",
     [ARRAY_WORLD_IDS] = "?",
     [ARRAY_CONTACTS] = "ii??fffnff..fffffff.fffffff.fffffff.fffffff.",
-    [ARRAY_SURFACES] = "fffff...",
+    [ARRAY_SURFACES] = "fffffzzz",
     [ARRAY_WARM_STARTS] = "ffffffffffffffff",
     [ARRAY_JOINTS] = "iirr",
-    [ARRAY_ROWS] = "ffffffffffflfffuffx.",
+    [ARRAY_ROWS] = "ffffffffffflfffuffxx",
     [ARRAY_ROW_WARM_STARTS] = "ffff",
     [ARRAY_BULLET3_BODIES] = "fff.fffffff.fff..f..",
     [ARRAY_BULLET3_INERTIAS] = "............fff.fff.fff.",
@@ -215,6 +216,8 @@ static uint32_t cause_of(char meaning, uint32_t bits)
         return B3SOLVER_CAUSE_ROW_RANGE;
     case 'x':
         return B3SOLVER_CAUSE_ROW_VALUE;
+    case 'z':
+        return B3SOLVER_CAUSE_MATERIAL;
     case 'l':
     case 'u':
         if (bits == (meaning == 'l' ? MINUS_INFINITY_BITS : INFINITY_BITS))
@@ -227,7 +230,7 @@ static uint32_t cause_of(char meaning, uint32_t bits)
 
 static char current_case[64];
 
-static void damage_word(const ward *w, job_array array, size_t word, uint32_t bits)
+static void damage_word(const ward *w, caller_array array, size_t word, uint32_t bits)
 {
     snprintf(current_case, sizeof current_case, "0x%08X in word %u of %s", (unsigned)bits,
              (unsigned)word, b3solver_array_kinds[array].name);
@@ -253,7 +256,7 @@ static void damage_word(const ward *w, job_array array, size_t word, uint32_t bi
 static void nan_and_infinity_in_every_word(void **state)
 {
     const uint32_t values[] = {NAN_BITS, INFINITY_BITS, MINUS_INFINITY_BITS};
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (!b3solver_array_kinds[array].read)
             continue;
         size_t words = strlen(word_meanings[array]);
@@ -363,7 +366,7 @@ static void append_copies(trial *t, uint32_t original, uint32_t copies)
 {
     trial longer = *t;
     longer.counts[PER_CONTACT] += copies;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
         if (!t->host[array] || kind->per != PER_CONTACT)
             continue;
@@ -405,7 +408,7 @@ static void unused_points_may_hold_anything(void **state)
     for (uint32_t i = 0; i < 8; i++) {
         uint32_t used = 3 - i / 2;
         ward w = open_ward(state, i % 2);
-        job_array array = w.clean.bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
+        caller_array array = w.clean.bullet3 ? ARRAY_BULLET3_CONTACTS : ARRAY_CONTACTS;
         b3solver_contact *native = victim(&w, &w.clean, array);
         b3solver_bullet3_contact *bullet3 = victim(&w, &w.clean, array);
         if (w.clean.bullet3)
@@ -458,7 +461,7 @@ static uint32_t garbage_word(test_rng *rng)
 
 static void scribble(test_rng *rng, trial *t, uint32_t one_in)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (!t->host[array] || !b3solver_array_kinds[array].read)
             continue;
         for (size_t word = 0; word < job_array_bytes(t, array) / 4; word++) {

@@ -8,7 +8,7 @@
 #ifndef B3SOLVER_TESTS_SUPPORT_H
 #define B3SOLVER_TESTS_SUPPORT_H
 
-#include "cl/opencl.h"
+#include "backend/opencl.h"
 
 #include <b3solver/b3solver.h>
 

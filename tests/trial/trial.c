@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Exactly as large as its count says, so that sanitizers see any access past it. */
-static void give_array(trial *t, job_array array, const void *contents)
+static void give_array(trial *t, caller_array array, const void *contents)
 {
     size_t bytes = (size_t)job_array_bytes(t, array);
     t->host[array] = bytes > 0 ? test_array(bytes, 1) : NULL;
@@ -27,7 +27,7 @@ static trial native_trial(const b3solver_scene *scene)
         [ARRAY_WORLD_IDS] = scene->world_ids, [ARRAY_CONTACTS] = scene->contacts,
         [ARRAY_JOINTS] = scene->joints,       [ARRAY_ROWS] = scene->rows,
     };
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (b3solver_array_kinds[array].native)
             give_array(&t, array, contents[array]);
     }
@@ -82,7 +82,7 @@ trial trial_islands(bool bullet3, uint32_t count)
 trial trial_copy(const trial *original)
 {
     trial t = *original;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (original->host[array])
             give_array(&t, array, original->host[array]);
     }
@@ -91,19 +91,19 @@ trial trial_copy(const trial *original)
 
 void trial_free(trial *t)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         free(t->host[array]);
         test_release_buffer(t->device[array]);
     }
     *t = (trial){0};
 }
 
-void *trial_record(const trial *t, job_array array, uint32_t index)
+void *trial_record(const trial *t, caller_array array, uint32_t index)
 {
     return (char *)t->host[array] + (size_t)index * b3solver_array_kinds[array].record_bytes;
 }
 
-/* Both problem structs list their arrays in the order of job_array. */
+/* Both problem structs list their arrays in the order of caller_array. */
 #define PROBLEM_OF(type, t, arrays)                                                                \
     ((type){sizeof(type), (t)->counts[0], (t)->counts[1], (t)->counts[2], (t)->counts[3], 0,       \
             (arrays)[0], (arrays)[1], (arrays)[2], (arrays)[3], (arrays)[4], (arrays)[5],          \
@@ -124,7 +124,7 @@ void trial_upload(b3solver *solver, trial *t)
 {
     if (!b3solver_get_queue(solver))
         return;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (t->host[array])
             t->device[array] =
                 test_create_buffer(solver, t->host[array], (size_t)job_array_bytes(t, array));
@@ -136,7 +136,7 @@ void trial_download(b3solver *solver, trial *t)
 {
     if (t->on_device) /* the queue may be out of order */
         assert_int_equal(clFinish(b3solver_get_queue(solver)), CL_SUCCESS);
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (t->device[array])
             test_read_buffer(solver, t->device[array], t->host[array],
                              (size_t)job_array_bytes(t, array));
@@ -194,7 +194,7 @@ trial trial_solved(const trial *input)
 
 void trial_expect_equal(const trial *a, const trial *b, const char *file, int line)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
         for (uint32_t i = 0; a->host[array] && i < a->counts[kind->per]; i++) {
             if (memcmp(trial_record(a, array, i), trial_record(b, array, i), kind->record_bytes) !=

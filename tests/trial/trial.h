@@ -34,7 +34,7 @@ trial trial_islands(bool bullet3, uint32_t count);
 trial trial_copy(const trial *original);
 void trial_free(trial *t);
 
-void *trial_record(const trial *t, job_array array, uint32_t index);
+void *trial_record(const trial *t, caller_array array, uint32_t index);
 
 b3solver_problem trial_problem(const trial *t);
 b3solver_device_problem trial_device_problem(const trial *t);

@@ -1,7 +1,7 @@
 /* Making and destroying a solver, and the calls that concern only the handle. */
 #include "api/solver.h"
 
-#include "cl/staging.h"
+#include "backend/staging.h"
 #include "support/sized.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The public calls that need no solver. */
-#include "cl/device.h"
+#include "backend/device.h"
 #include "support/sized.h"
 #include "support/version.h"
 

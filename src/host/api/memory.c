@@ -8,7 +8,7 @@
     (B3SOLVER_USE_HOST_ARRAYS | B3SOLVER_USE_SURFACES | B3SOLVER_USE_IMPULSES |                    \
      B3SOLVER_USE_BULLET3)
 
-static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, job_array array)
+static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, caller_array array)
 {
     return solver->rt.queue && !job->on_device && job_has(job, array) ? job_array_bytes(job, array)
                                                                       : 0;
@@ -19,12 +19,12 @@ uint64_t b3solver_job_bytes(const b3solver *solver, const solve_job *job)
     solve_job warm = b3solver_as_cached(&solver->cache, job);
     uint64_t total =
         b3solver_pipeline_bytes(&solver->rt, &warm) + b3solver_cache_bytes(&solver->cache, job);
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         total += copy_bytes(solver, job, array);
     return total;
 }
 
-static bool capacity_has(uint32_t uses, job_array array)
+static bool capacity_has(uint32_t uses, caller_array array)
 {
     const array_kind *kind = &b3solver_array_kinds[array];
     if (uses & B3SOLVER_USE_BULLET3)
@@ -52,7 +52,7 @@ static b3solver_status job_of_capacity(b3solver *solver, const b3solver_capacity
         .on_device = !(c.uses & B3SOLVER_USE_HOST_ARRAYS),
         .counts = {c.body_count, c.contact_count, c.joint_count, c.row_count},
     };
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         job->device[array] = job->host[array] = capacity_has(c.uses, array) ? solver : NULL;
     if (c.uses & ~KNOWN_USES)
         b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
@@ -85,7 +85,7 @@ b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capa
     solve_job warm = b3solver_as_cached(&solver->cache, &job);
     b3solver_reserve_pipeline(&solver->pipeline, rt, &warm);
     b3solver_reserve_cache(&solver->cache, rt, &job);
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         b3solver_reserve_buffer(rt, &solver->copies[array], copy_bytes(solver, &job, array));
     return rt->errors.status;
 }

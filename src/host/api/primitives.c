@@ -2,8 +2,8 @@
 #include <b3solver/primitives.h>
 
 #include "api/solver.h"
-#include "cl/trace.h"
-#include "primitives/primitives.h"
+#include "backend/primitives/primitives.h"
+#include "backend/trace.h"
 
 #include <string.h>
 
@@ -114,7 +114,7 @@ static void sort_on_host(b3solver *solver, sort_order order, uint32_t *keys, uin
     host_buffer *memory = &solver->primitives.host;
     if (!b3solver_grow_host_buffer(rt, memory, word_bytes(order.count) * (values ? 2 : 1)))
         return;
-    uint64_t start = b3solver_begin_host_stage(rt, rt->stage);
+    uint64_t start = b3solver_begin_stage(rt, rt->stage);
     uint32_t *spare = memory->data;
     uint32_t *key_sides[2] = {keys, spare};
     uint32_t *value_sides[2] = {values, values ? spare + order.count : NULL};
@@ -123,7 +123,7 @@ static void sort_on_host(b3solver *solver, sort_order order, uint32_t *keys, uin
         if (values)
             memcpy(values, value_sides[1], bytes);
     }
-    b3solver_end_host_stage(rt, start);
+    b3solver_end_stage(rt, start);
 }
 
 b3solver_status b3solver_sort(b3solver *solver, uint32_t *keys, uint32_t *values, uint32_t count,
@@ -182,11 +182,11 @@ b3solver_status b3solver_scan(b3solver *solver, const uint32_t *input, uint32_t 
     runtime *rt = enter(solver, "scan", count, NULL);
     if (!rt || !check_scan(rt, input, output, count, total))
         return refusal(solver);
-    uint64_t start = b3solver_begin_host_stage(rt, rt->stage);
+    uint64_t start = b3solver_begin_stage(rt, rt->stage);
     uint32_t sum = b3solver_host_scan(input, output, count);
     if (total)
         *total = sum;
-    b3solver_end_host_stage(rt, start);
+    b3solver_end_stage(rt, start);
     return B3SOLVER_OK;
 }
 
@@ -226,9 +226,9 @@ b3solver_status b3solver_find_bounds(b3solver *solver, const uint32_t *keys, uin
     runtime *rt = enter(solver, "bounds", count, NULL);
     if (!rt || !check_bounds(rt, (const void *[]){keys, lower, upper, counts}, count, key_count))
         return refusal(solver);
-    uint64_t start = b3solver_begin_host_stage(rt, rt->stage);
+    uint64_t start = b3solver_begin_stage(rt, rt->stage);
     b3solver_host_bounds(keys, count, key_count, lower, upper, counts);
-    b3solver_end_host_stage(rt, start);
+    b3solver_end_stage(rt, start);
     return B3SOLVER_OK;
 }
 
@@ -265,9 +265,9 @@ b3solver_status b3solver_fill(b3solver *solver, uint32_t *words, uint32_t first,
     runtime *rt = enter(solver, "fill", count, NULL);
     if (!rt || !check_fill(rt, words, first, count))
         return refusal(solver);
-    uint64_t start = b3solver_begin_host_stage(rt, rt->stage);
+    uint64_t start = b3solver_begin_stage(rt, rt->stage);
     b3solver_host_fill(words, first, count, value);
-    b3solver_end_host_stage(rt, start);
+    b3solver_end_stage(rt, start);
     return B3SOLVER_OK;
 }
 

@@ -26,10 +26,12 @@ static const char *const cause_texts[1 << CAUSE_BITS] = {
     [CAUSE_BAD_BODY] = "has a body that was left out",
     [CAUSE_POINT_COUNT] = "has a point count outside 0 to 4",
     [CAUSE_NORMAL] = "has a normal that is zero or far from unit length",
-    [CAUSE_MATERIAL] = "has negative friction, or restitution outside 0 to 1",
+    [CAUSE_MATERIAL] =
+        "has negative friction, restitution outside 0 to 1, or a reserved word that is not 0",
     [CAUSE_DUPLICATE] = "is a duplicate of an earlier one",
     [CAUSE_ROW_RANGE] = "has rows that are out of range, too many, or shared with another joint",
-    [CAUSE_ROW_VALUE] = "has a row with crossed bounds, negative softness or unknown flags",
+    [CAUSE_ROW_VALUE] = "has a row with crossed bounds, negative softness, unknown flags or a "
+                        "reserved word that is not 0",
     [CAUSE_OVERFLOW] = "overflowed: its result is not finite",
 };
 

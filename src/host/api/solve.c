@@ -13,7 +13,7 @@ static solve_job upload(b3solver *solver, const solve_job *job)
 {
     solve_job placed = *job;
     placed.on_device = true;
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         uint64_t bytes = job_has(job, array) ? job_array_bytes(job, array) : 0;
         device_buffer *copy = &solver->copies[array];
         b3solver_grow_buffer(&solver->rt, copy, bytes);
@@ -26,7 +26,7 @@ static solve_job upload(b3solver *solver, const solve_job *job)
 
 static void download(runtime *rt, const solve_job *job, const solve_job *placed)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         if (b3solver_array_kinds[array].written && job_has(job, array))
             b3solver_read_mem(rt, job->host[array], placed->device[array], 0,
                               job_array_bytes(job, array));
@@ -92,12 +92,10 @@ static b3solver_status refusal(const b3solver *solver)
     {                                                                                              \
         (p).body_count, (p).contact_count, (p).joint_count, (p).row_count                          \
     }
-#define NATIVE_ARRAYS(p)                                                                           \
+#define FIELD_OF_P(id, field, name, record, per, uses) [ARRAY_##id] = (void *)p.field,
+#define ARRAYS_OF_P                                                                                \
     {                                                                                              \
-        (void *)(p).bodies, (p).velocities, (void *)(p).accelerations, (void *)(p).world_ids,      \
-            (p).pose_changes, (void *)(p).contacts, (void *)(p).surfaces, (p).warm_starts,         \
-            (p).impulses, (void *)(p).joints, (void *)(p).rows, (p).row_warm_starts,               \
-            (p).row_impulses                                                                       \
+        CALLER_ARRAYS(FIELD_OF_P, SKIP_ARRAY)                                                      \
     }
 
 b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params *params,
@@ -110,7 +108,7 @@ b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params 
         !reserved_is_zero(solver, p.reserved))
         return refusal(solver);
     solve_job job = {
-        .params = chosen, .static_index = -1, .counts = NATIVE_COUNTS(p), .host = NATIVE_ARRAYS(p)};
+        .params = chosen, .static_index = -1, .counts = NATIVE_COUNTS(p), .host = ARRAYS_OF_P};
     return b3solver_run_job(solver, &job, 0, NULL, NULL);
 }
 
@@ -131,7 +129,7 @@ b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_param
                      .on_device = true,
                      .static_index = -1,
                      .counts = NATIVE_COUNTS(p),
-                     .device = NATIVE_ARRAYS(p)};
+                     .device = ARRAYS_OF_P};
     return b3solver_run_job(solver, &job, wait_count, wait_list, done);
 }
 

@@ -2,8 +2,8 @@
 #ifndef B3SOLVER_API_SOLVER_H
 #define B3SOLVER_API_SOLVER_H
 
-#include "cache/cache.h"
 #include "capture/recorder.h"
+#include "pipeline/cache.h"
 #include "pipeline/pipeline.h"
 
 /* The working memory of the public primitives. */

@@ -1,6 +1,6 @@
 #include "api/validate.h"
 
-#include "cl/buffer.h"
+#include "backend/buffer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -75,7 +75,7 @@ bool b3solver_validate_counts(runtime *rt, const solve_job *job)
     return runtime_ok(rt);
 }
 
-static bool overlap(const solve_job *job, job_array x, job_array y)
+static bool overlap(const solve_job *job, caller_array x, caller_array y)
 {
     if (job->on_device)
         return job->device[x] == job->device[y];
@@ -83,7 +83,7 @@ static bool overlap(const solve_job *job, job_array x, job_array y)
     return of_x < of_y + job_array_bytes(job, y) && of_y < of_x + job_array_bytes(job, x);
 }
 
-static void check_array(runtime *rt, const solve_job *job, job_array array)
+static void check_array(runtime *rt, const solve_job *job, caller_array array)
 {
     static const char *const count_names[COUNT_KINDS] = {"body_count", "contact_count",
                                                          "joint_count", "row_count"};
@@ -99,7 +99,7 @@ static void check_array(runtime *rt, const solve_job *job, job_array array)
         b3solver_check_mem(rt, kind->name, job->device[array], bytes, true, kind->written);
     else if ((uintptr_t)job->host[array] % sizeof(uint32_t) != 0)
         REFUSE(rt, "%s is not aligned to 4 bytes", kind->name);
-    for (job_array other = 0; other < array; other++) {
+    for (caller_array other = 0; other < array; other++) {
         const array_kind *other_kind = &b3solver_array_kinds[other];
         if ((kind->written || other_kind->written) && job_has(job, other) &&
             overlap(job, array, other))
@@ -118,7 +118,7 @@ bool b3solver_validate_job(runtime *rt, const solve_job *job)
                (int)job->static_index, (unsigned)job->counts[PER_BODY]);
     if (job->bullet3 && job->counts[PER_BODY] == 0 && job->counts[PER_CONTACT] > 0)
         REFUSE(rt, "body_count is 0, and contact_count is %u", (unsigned)job->counts[PER_CONTACT]);
-    for (job_array array = 0; array < ARRAY_COUNT && runtime_ok(rt); array++)
+    for (caller_array array = 0; array < ARRAY_COUNT && runtime_ok(rt); array++)
         check_array(rt, job, array);
     return runtime_ok(rt);
 }

@@ -2,7 +2,7 @@
 #ifndef B3SOLVER_API_VALIDATE_H
 #define B3SOLVER_API_VALIDATE_H
 
-#include "cl/runtime.h"
+#include "backend/runtime.h"
 #include "pipeline/job.h"
 
 /* These fail the call with the cause, and return whether it is still sound. */

@@ -2,8 +2,8 @@
 #include "capture/capture.h"
 
 #include "api/solver.h"
+#include "backend/buffer.h"
 #include "capture/file.h"
-#include "cl/buffer.h"
 #include "support/version.h"
 
 #include <stdio.h>
@@ -20,7 +20,7 @@ static size_t description_bytes(uint32_t kind)
 
 static void plan_solve(const saved_solve *solve, container_layout *layout)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (!saved_solve_has(solve, array))
             continue;
         if (b3solver_array_kinds[array].read)
@@ -131,7 +131,7 @@ static const char *fault_of_solve(const saved_solve *solve)
         return "its description has unknown values";
     if (solve->bullet3 && (counts[PER_JOINT] != 0 || counts[PER_ROW] != 0))
         return "a Bullet3 solve has joints";
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
         bool possible = (solve->bullet3 ? kind->bullet3 : kind->native) && counts[kind->per] > 0;
         if (saved_solve_has(solve, array) ? !possible : possible && kind->required)

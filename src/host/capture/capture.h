@@ -2,8 +2,8 @@
 #ifndef B3SOLVER_CAPTURE_CAPTURE_H
 #define B3SOLVER_CAPTURE_CAPTURE_H
 
+#include "backend/runtime.h"
 #include "capture/container.h"
-#include "cl/runtime.h"
 #include "pipeline/job.h"
 
 #include <b3solver/capture.h>
@@ -20,7 +20,7 @@ typedef struct saved_origin {
 typedef struct saved_solve {
     b3solver_params params;
     uint32_t counts[COUNT_KINDS];
-    uint32_t arrays; /* bit i is set if job_array i is present */
+    uint32_t arrays; /* bit i is set if caller_array i is present */
     uint32_t bullet3;
     uint32_t on_device;
     int32_t static_index;
@@ -95,12 +95,12 @@ static inline bool holds_solve(const b3solver_capture *capture)
     return capture->layout.header.kind == HOLDS_SOLVE;
 }
 
-static inline bool saved_solve_has(const saved_solve *solve, job_array array)
+static inline bool saved_solve_has(const saved_solve *solve, caller_array array)
 {
     return (solve->arrays >> array & 1) != 0;
 }
 
-static inline uint64_t saved_array_bytes(const saved_solve *solve, job_array array)
+static inline uint64_t saved_array_bytes(const saved_solve *solve, caller_array array)
 {
     const array_kind *kind = &b3solver_array_kinds[array];
     return (uint64_t)solve->counts[kind->per] * kind->record_bytes;

@@ -11,7 +11,7 @@ static uint32_t count_items(const b3solver_capture *capture)
     if (!holds_solve(capture))
         return capture->description.launch.argument_count;
     uint32_t count = 0;
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         count += saved_solve_has(&capture->description.solve, array);
     return count;
 }
@@ -63,7 +63,7 @@ b3solver_status b3solver_get_capture_params(const b3solver_capture *capture,
 static b3solver_capture_item array_item(const b3solver_capture *capture, uint32_t index)
 {
     const saved_solve *solve = &capture->description.solve;
-    job_array array = 0;
+    caller_array array = 0;
     while (!saved_solve_has(solve, array) || index-- > 0)
         array++;
     bool outputs = status_has_outputs(solve->status);

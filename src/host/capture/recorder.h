@@ -3,7 +3,7 @@
 #ifndef B3SOLVER_CAPTURE_RECORDER_H
 #define B3SOLVER_CAPTURE_RECORDER_H
 
-#include "cl/runtime.h"
+#include "backend/runtime.h"
 #include "pipeline/job.h"
 
 #include <b3solver/capture.h>

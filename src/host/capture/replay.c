@@ -2,8 +2,8 @@
  */
 #include "api/solve.h"
 #include "api/solver.h"
+#include "backend/program.h"
 #include "capture/snapshot.h"
-#include "cl/program.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -56,7 +56,7 @@ static solve_job rebuild_job(runtime *rt, const b3solver_capture *outcome, bool 
         .static_index = solve->static_index,
     };
     memcpy(job.counts, solve->counts, sizeof job.counts);
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         void *data = working_copy(outcome, array);
         if (!on_device)
             job.host[array] = data;
@@ -89,7 +89,7 @@ static uint64_t run_solve(b3solver *solver, uint32_t placement, b3solver_capture
         b3solver_enter(rt); /* bad records are part of the result */
         b3solver_snapshot_solve_outputs(rt, &job, status, &report, outcome);
     }
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (job.device[array])
             clReleaseMemObject(job.device[array]);
     }

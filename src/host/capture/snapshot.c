@@ -1,7 +1,7 @@
 #include "capture/snapshot.h"
 
+#include "backend/program.h"
 #include "capture/checksum.h"
-#include "cl/program.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -47,7 +47,7 @@ static b3solver_capture *unless_failed(const runtime *rt, b3solver_capture *capt
 static void copy_arrays(runtime *rt, const solve_job *job, section_role role,
                         b3solver_capture *capture)
 {
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         void *to = b3solver_capture_section(capture, role, array);
         if (to && job->on_device)
             download(rt, to, job->device[array], job_array_bytes(job, array));
@@ -67,7 +67,7 @@ b3solver_capture *b3solver_snapshot_solve_inputs(runtime *rt, const solve_job *j
     memcpy(solve->counts, job->counts, sizeof solve->counts);
     solve->bullet3 = job->bullet3;
     solve->static_index = job->static_index;
-    for (job_array array = 0; array < ARRAY_COUNT; array++)
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
         solve->arrays |= (uint32_t)job_has(job, array) << array;
 
     b3solver_capture *capture = b3solver_new_capture(rt, HOLDS_SOLVE, &description);
@@ -91,7 +91,7 @@ void b3solver_snapshot_solve_outputs(runtime *rt, const solve_job *job, b3solver
         copy_arrays(rt, job, ROLE_AFTER, capture);
         return;
     }
-    for (job_array array = 0; array < ARRAY_COUNT; array++) {
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         void *unwritten = b3solver_capture_section(capture, ROLE_AFTER, array);
         if (unwritten)
             memset(unwritten, 0, (size_t)job_array_bytes(job, array));

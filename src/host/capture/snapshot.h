@@ -2,8 +2,8 @@
 #ifndef B3SOLVER_CAPTURE_SNAPSHOT_H
 #define B3SOLVER_CAPTURE_SNAPSHOT_H
 
+#include "backend/launcher.h"
 #include "capture/capture.h"
-#include "cl/launcher.h"
 
 /* These return a capture that holds the inputs, or NULL with the call failed. */
 b3solver_capture *b3solver_snapshot_solve_inputs(runtime *rt, const solve_job *job);

@@ -1,34 +1,49 @@
 #include "pipeline/job.h"
 
+#include "physics/contact_records.h"
+
 #include <b3solver/bullet3.h>
 
-#define IN .read = true
-#define OUT .written = true
-#define NATIVE .native = true
-#define BULLET3 .bullet3 = true
-#define REQUIRED .required = true
-
-const array_kind b3solver_array_kinds[ARRAY_COUNT] = {
-    [ARRAY_BODIES] = {"bodies", sizeof(b3solver_body), PER_BODY, IN, NATIVE, REQUIRED},
-    [ARRAY_VELOCITIES] = {"velocities", sizeof(b3solver_motion), PER_BODY, IN, OUT, NATIVE,
-                          REQUIRED},
-    [ARRAY_ACCELERATIONS] = {"accelerations", sizeof(b3solver_motion), PER_BODY, IN, NATIVE},
-    [ARRAY_WORLD_IDS] = {"world_ids", sizeof(uint32_t), PER_BODY, IN, NATIVE},
-    [ARRAY_POSE_CHANGES] = {"pose_changes", sizeof(b3solver_pose_change), PER_BODY, OUT, NATIVE},
-    [ARRAY_CONTACTS] = {"contacts", sizeof(b3solver_contact), PER_CONTACT, IN, NATIVE, REQUIRED},
-    [ARRAY_SURFACES] = {"surfaces", sizeof(b3solver_surface), PER_CONTACT, IN, NATIVE},
-    [ARRAY_WARM_STARTS] = {"warm_starts", sizeof(b3solver_warm_start), PER_CONTACT, IN, OUT, NATIVE,
-                           BULLET3},
-    [ARRAY_IMPULSES] = {"impulses", sizeof(b3solver_impulse), PER_CONTACT, OUT, NATIVE},
-    [ARRAY_JOINTS] = {"joints", sizeof(b3solver_joint), PER_JOINT, IN, NATIVE, REQUIRED},
-    [ARRAY_ROWS] = {"rows", sizeof(b3solver_row), PER_ROW, IN, NATIVE, REQUIRED},
-    [ARRAY_ROW_WARM_STARTS] = {"row_warm_starts", sizeof(b3solver_row_warm_start), PER_ROW, IN, OUT,
-                               NATIVE},
-    [ARRAY_ROW_IMPULSES] = {"row_impulses", sizeof(float), PER_ROW, OUT, NATIVE},
-    [ARRAY_BULLET3_BODIES] = {"bodies", sizeof(b3solver_bullet3_body), PER_BODY, IN, OUT, BULLET3,
-                              REQUIRED},
-    [ARRAY_BULLET3_INERTIAS] = {"inertias", sizeof(b3solver_bullet3_inertia), PER_BODY, IN, BULLET3,
-                                REQUIRED},
-    [ARRAY_BULLET3_CONTACTS] = {"contacts", sizeof(b3solver_bullet3_contact), PER_CONTACT, IN,
-                                BULLET3, REQUIRED},
+enum {
+    READ = 1,
+    WRITTEN = 2,
+    REQUIRED = 4,
+    CACHED = 8 /* Bullet3's calls get it from the cache */
 };
+
+#define KIND(name, record, per, uses, native)                                                      \
+    {#name,                                                                                        \
+     sizeof(record),                                                                               \
+     per,                                                                                          \
+     (uses)&READ,                                                                                  \
+     (uses)&WRITTEN,                                                                               \
+     native,                                                                                       \
+     !(native) || (uses)&CACHED,                                                                   \
+     (uses)&REQUIRED},
+#define NATIVE_KIND(id, field, name, record, per, uses) KIND(name, record, per, uses, true)
+#define BULLET3_KIND(id, field, name, record, per, uses) KIND(name, record, per, uses, false)
+
+const array_kind b3solver_array_kinds[ARRAY_COUNT] = {CALLER_ARRAYS(NATIVE_KIND, BULLET3_KIND)};
+
+/* The kernels' figures for the records, in input/records.h. */
+#define HAS_QUADS(record, quads)                                                                   \
+    _Static_assert(sizeof(record) == (quads) * sizeof(fquad), "the size of " #record)
+#define IS_AT_WORD(record, field, word)                                                            \
+    _Static_assert(offsetof(record, field) == (word) * sizeof(u32), "the place of " #field)
+
+HAS_QUADS(b3solver_body, NATIVE_BODY_QUADS);
+HAS_QUADS(b3solver_motion, NATIVE_MOTION_QUADS);
+HAS_QUADS(b3solver_contact, NATIVE_CONTACT_QUADS);
+HAS_QUADS(b3solver_surface, NATIVE_SURFACE_QUADS);
+HAS_QUADS(b3solver_warm_start, NATIVE_WARM_QUADS);
+HAS_QUADS(b3solver_impulse, NATIVE_IMPULSE_QUADS);
+HAS_QUADS(b3solver_row, NATIVE_ROW_QUADS);
+HAS_QUADS(b3solver_bullet3_body, BULLET3_BODY_QUADS);
+HAS_QUADS(b3solver_bullet3_inertia, BULLET3_INERTIA_QUADS);
+HAS_QUADS(b3solver_bullet3_contact, BULLET3_CONTACT_QUADS);
+HAS_QUADS(contact_warm, NATIVE_WARM_QUADS);
+HAS_QUADS(contact_totals, NATIVE_IMPULSE_QUADS);
+HAS_QUADS(row_input, NATIVE_ROW_QUADS);
+IS_AT_WORD(b3solver_surface, reserved, SURFACE_USED_WORDS);
+IS_AT_WORD(b3solver_bullet3_body, linear_velocity, BULLET3_VELOCITY_WORD);
+IS_AT_WORD(b3solver_bullet3_body, inverse_mass, BULLET3_INVERSE_MASS_WORD);

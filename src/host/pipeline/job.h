@@ -3,30 +3,7 @@
 #ifndef B3SOLVER_PIPELINE_JOB_H
 #define B3SOLVER_PIPELINE_JOB_H
 
-#include <b3solver/b3solver.h>
-
-#include <stdbool.h>
-
-/* Capture files store these numbers: add to the end only. */
-typedef enum job_array {
-    ARRAY_BODIES,
-    ARRAY_VELOCITIES,
-    ARRAY_ACCELERATIONS,
-    ARRAY_WORLD_IDS,
-    ARRAY_POSE_CHANGES,
-    ARRAY_CONTACTS,
-    ARRAY_SURFACES,
-    ARRAY_WARM_STARTS,
-    ARRAY_IMPULSES,
-    ARRAY_JOINTS,
-    ARRAY_ROWS,
-    ARRAY_ROW_WARM_STARTS,
-    ARRAY_ROW_IMPULSES,
-    ARRAY_BULLET3_BODIES,
-    ARRAY_BULLET3_INERTIAS,
-    ARRAY_BULLET3_CONTACTS,
-    ARRAY_COUNT
-} job_array;
+#include "backend/target.h"
 
 typedef enum job_count { PER_BODY, PER_CONTACT, PER_JOINT, PER_ROW, COUNT_KINDS } job_count;
 
@@ -52,14 +29,14 @@ typedef struct solve_job {
     cl_mem device[ARRAY_COUNT];
 } solve_job;
 
-static inline uint64_t job_array_bytes(const solve_job *job, job_array array)
+static inline uint64_t job_array_bytes(const solve_job *job, caller_array array)
 {
     const array_kind *kind = &b3solver_array_kinds[array];
     return (uint64_t)job->counts[kind->per] * kind->record_bytes;
 }
 
 /* Whether the array was given and holds at least one record. */
-static inline bool job_has(const solve_job *job, job_array array)
+static inline bool job_has(const solve_job *job, caller_array array)
 {
     bool given = job->on_device ? job->device[array] != NULL : job->host[array] != NULL;
     return given && job_array_bytes(job, array) > 0;

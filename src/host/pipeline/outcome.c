@@ -1,6 +1,6 @@
 #include "pipeline/outcome.h"
 
-#include "cl/staging.h"
+#include "backend/staging.h"
 
 void b3solver_open_outcome(solve_outcome *outcome, runtime *rt)
 {

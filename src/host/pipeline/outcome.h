@@ -3,8 +3,8 @@
 #ifndef B3SOLVER_PIPELINE_OUTCOME_H
 #define B3SOLVER_PIPELINE_OUTCOME_H
 
-#include "cl/buffer.h"
-#include "common/layout.h"
+#include "backend/buffer.h"
+#include "work/layout.h"
 
 /* It starts as zeros. */
 typedef struct solve_outcome {

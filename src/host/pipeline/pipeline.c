@@ -1,47 +1,36 @@
 #include "pipeline/pipeline.h"
 
-#include "cl/trace.h"
+#include "backend/trace.h"
 #include "pipeline/stage.h"
-#include "support/float_mode.h"
-#include "support/integers.h"
 
-static const stage *const full_step[] = {
-    &b3solver_load_stage,           /* check and copy the bodies */
-    &b3solver_link_stage,           /* find each unit's bodies */
-    &b3solver_cells_stage,          /* give each unit a grid and a cell */
-    &b3solver_global_batches_stage, /* batch those that fit none */
-    &b3solver_group_stage,          /* bring each cell's units together */
-    &b3solver_batch_stage,          /* sort and batch them */
-    &b3solver_convert_stage,        /* make constraints */
-    &b3solver_solve_stage,          /* projected Gauss-Seidel */
-    &b3solver_store_stage,          /* write the results */
-    NULL,
+typedef struct stage {
+    const char *name;
+    stage_launch *launch;
+    stage_check *check;
+} stage;
+
+/* A step of no time has only the first and the last. */
+static const stage stages[] = {
+    {"load", b3solver_load, b3solver_check_load},               /* check and copy the bodies */
+    {"link", b3solver_link, b3solver_check_link},               /* find each unit's bodies */
+    {"begin", b3solver_begin, b3solver_check_begin},            /* accelerate the bodies */
+    {"cells", b3solver_find_cells, b3solver_check_cells},       /* give each unit a cell */
+    {"global", b3solver_batch_globally, b3solver_check_global}, /* batch those that fit none */
+    {"group", b3solver_group, b3solver_check_group},            /* bring a cell's units together */
+    {"batch", b3solver_batch, b3solver_check_batch},            /* sort and batch them */
+    {"share", b3solver_share, b3solver_check_share},            /* split crowded bodies' mass */
+    {"convert", b3solver_convert, b3solver_check_convert},      /* make constraints */
+    {"solve", b3solver_solve, b3solver_check_solve},            /* projected Gauss-Seidel */
+    {"store", b3solver_store, b3solver_check_store},            /* write the results */
 };
-static const stage *const step_of_no_time[] = {&b3solver_load_stage, &b3solver_store_stage, NULL};
 
-enum {
-    CPU_ITEMS_A_GROUP = 256,
-    CPU_LEAST_SHARED = 2048, /* waking another thread costs about as much as this many items */
-    CPU_GROUPS_A_CORE = 16,  /* drivers deal groups out in uneven runs */
-};
-
-uint32_t b3solver_groups_for(const runtime *rt, uint32_t count, uint32_t size)
-{
-    if (!rt->cpu_tuning)
-        return divide_up(count, min_u32(size, rt->group_limit));
-    count = apparent_size(rt, count);
-    if (count <= CPU_LEAST_SHARED)
-        return count > 0;
-    return min_u32(count / CPU_ITEMS_A_GROUP,
-                   CPU_GROUPS_A_CORE * max_u32(rt->device.compute_units, 1));
-}
+enum { LAST_STAGE = sizeof stages / sizeof *stages - 1 };
 
 void b3solver_close_pipeline(pipeline *p, runtime *rt)
 {
-    for (int i = 0; i < WORK_BUFFER_COUNT; i++) {
-        b3solver_release_buffer(rt, &p->device[i]);
-        b3solver_release_host_buffer(rt, &p->host[i]);
-    }
+    for (int i = 0; i < PIPELINE_BUFFERS; i++)
+        b3solver_release_memory(rt, &p->work[i]);
+    b3solver_release_memory(rt, &p->sort_table);
     for (int i = 0; i < ARRAY_COUNT; i++)
         b3solver_release_host_buffer(rt, &p->mirrors[i]);
     b3solver_release_host_buffer(rt, &p->fetched);
@@ -51,29 +40,29 @@ void b3solver_close_pipeline(pipeline *p, runtime *rt)
 uint64_t b3solver_pipeline_bytes(const runtime *rt, const solve_job *job)
 {
     solve_plan plan = b3solver_plan_job(rt, job);
-    uint64_t total = 0;
-    for (int i = 0; i < WORK_BUFFER_COUNT; i++)
+    uint64_t total = plan.sort_table_bytes;
+    for (int i = 0; i < PIPELINE_BUFFERS; i++)
         total += plan.bytes[i];
     return total;
+}
+
+static void fit_work(pipeline *p, runtime *rt, const solve_plan *plan, bool on_host, bool spare)
+{
+    for (int i = 0; i < PIPELINE_BUFFERS; i++)
+        b3solver_fit_memory(rt, on_host, &p->work[i], plan->bytes[i], spare);
+    b3solver_fit_memory(rt, on_host, &p->sort_table, on_host ? 0 : plan->sort_table_bytes, spare);
 }
 
 void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
     solve_plan plan = b3solver_plan_job(rt, job);
-    for (int i = 0; i < WORK_BUFFER_COUNT; i++) {
-        if (rt->queue)
-            b3solver_reserve_buffer(rt, &p->device[i], plan.bytes[i]);
-        else
-            b3solver_reserve_host_buffer(rt, &p->host[i], plan.bytes[i]);
-    }
+    fit_work(p, rt, &plan, !rt->queue, false);
 }
 
 /* The host's copy of an array: the job's own, or in check mode one fetched from the device. */
-static u32 *host_array(solve_run *run, job_array array)
+static void *host_array(solve_run *run, caller_array array)
 {
     const solve_job *job = run->job;
-    if (!job_has(job, array))
-        return NULL;
     if (!job->on_device)
         return job->host[array];
     host_buffer *mirror = &run->work->mirrors[array];
@@ -84,69 +73,42 @@ static u32 *host_array(solve_run *run, job_array array)
     return mirror->data;
 }
 
-static void prepare_host(solve_run *run)
+static target prepare_target(solve_run *run, bool on_host)
 {
-    host_buffer *work = run->work->host;
-    for (int i = 0; i < WORK_SORT_TABLE; i++)
-        b3solver_grow_host_buffer(run->rt, &work[i], run->plan.bytes[i]);
-    run->host = (solve_view){
-        .setup = &run->plan.setup,
-        .scratch = work[WORK_SCRATCH].data,
-        .pool = work[WORK_POOL].data,
-        .keys = work[WORK_KEYS].data,
-        .spare_keys = work[WORK_KEYS_SPARE].data,
-        .starts = work[WORK_STARTS].data,
-        .caller = {host_array(run, bodies_array(run->job)), host_array(run, ARRAY_BULLET3_INERTIAS),
-                   host_array(run, ARRAY_VELOCITIES), host_array(run, ARRAY_ACCELERATIONS),
-                   host_array(run, ARRAY_WORLD_IDS), host_array(run, ARRAY_POSE_CHANGES),
-                   host_array(run, contacts_array(run->job)), host_array(run, ARRAY_SURFACES),
-                   host_array(run, ARRAY_WARM_STARTS), host_array(run, ARRAY_IMPULSES),
-                   host_array(run, ARRAY_JOINTS), host_array(run, ARRAY_ROWS),
-                   host_array(run, ARRAY_ROW_WARM_STARTS), host_array(run, ARRAY_ROW_IMPULSES)},
-    };
-    if (run->job->on_device)
-        b3solver_finish(run->rt);
-}
-
-static void prepare_device(solve_run *run)
-{
-    pipeline *p = run->work;
-    for (int i = 0; i < WORK_BUFFER_COUNT; i++)
-        b3solver_grow_buffer(run->rt, &p->device[i], run->plan.bytes[i]);
-    b3solver_poll_outcome(&p->outcome);
-    run->earlier = p->outcome.any_known ? &p->outcome.known : NULL;
-    b3solver_plan_worlds(&run->plan, run->rt, &p->outcome);
-}
-
-static void run_on_host(solve_run *run, const stage *s)
-{
-    uint64_t start_ns = b3solver_begin_host_stage(run->rt, s->name);
-    fenv_t callers = enter_default_float_mode();
-    s->on_host(run);
-    fesetenv(&callers);
-    if (!run->job->on_device)
-        b3solver_end_host_stage(run->rt, start_ns);
+    target made = b3solver_make_target(run->rt, on_host, &run->plan.setup);
+    fit_work(run->work, run->rt, &run->plan, on_host, true);
+    for (int i = 0; i < PIPELINE_BUFFERS; i++)
+        made.work[i] = &run->work->work[i];
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
+        if (job_has(run->job, array))
+            made.arrays[array] = on_host ? host_array(run, array) : run->job->device[array];
+    return made;
 }
 
 void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
     solve_run run = {.rt = rt, .work = p, .job = job, .plan = b3solver_plan_job(rt, job)};
-    bool on_device = job->on_device;
-    bool on_host = !on_device || (job->params.flags & B3SOLVER_FLAG_CHECK);
-    if (on_device)
-        prepare_device(&run);
-    if (on_host)
-        prepare_host(&run);
-
-    const stage *const *stages = job->params.dt > 0.0f ? full_step : step_of_no_time;
-    for (; *stages && runtime_ok(rt); stages++) {
-        rt->stage = (*stages)->name;
-        if (on_device)
-            (*stages)->on_device(&run);
-        if (on_host)
-            run_on_host(&run, *stages);
-        if (on_device && on_host)
-            (*stages)->check(&run);
+    bool checks = job->on_device && (job->params.flags & B3SOLVER_FLAG_CHECK);
+    target *on = job->on_device ? &run.device : &run.host;
+    *on = prepare_target(&run, !job->on_device);
+    if (job->on_device) {
+        b3solver_poll_outcome(&p->outcome);
+        run.earlier = p->outcome.any_known ? &p->outcome.known : NULL;
+        b3solver_plan_worlds(&run.plan, rt, &p->outcome);
+    }
+    if (checks) {
+        run.host = prepare_target(&run, true);
+        b3solver_finish(rt);
+    }
+    for (int i = 0; i <= LAST_STAGE && runtime_ok(rt);
+         i += job->params.dt > 0.0f ? 1 : LAST_STAGE) {
+        uint64_t began = b3solver_begin_stage(rt, stages[i].name);
+        stages[i].launch(&run, on);
+        b3solver_end_stage(rt, began);
+        if (checks) {
+            stages[i].launch(&run, &run.host);
+            stages[i].check(&run);
+        }
     }
 }
 
@@ -154,7 +116,7 @@ void b3solver_end_pipeline(pipeline *p, runtime *rt)
 {
     p->outcome.launches = rt->launches;
     if (rt->queue)
-        b3solver_enqueue_outcome(&p->outcome, rt, &p->device[WORK_SCRATCH]);
+        b3solver_enqueue_outcome(&p->outcome, rt, &p->work[WORK_SCRATCH].device);
     else if (runtime_ok(rt))
-        memcpy(&p->outcome.known, p->host[WORK_SCRATCH].data, sizeof p->outcome.known);
+        memcpy(&p->outcome.known, p->work[WORK_SCRATCH].host.data, sizeof p->outcome.known);
 }

@@ -2,26 +2,16 @@
 #ifndef B3SOLVER_PIPELINE_PIPELINE_H
 #define B3SOLVER_PIPELINE_PIPELINE_H
 
-#include "cl/buffer.h"
 #include "pipeline/job.h"
 #include "pipeline/outcome.h"
 
-typedef enum work_buffer {
-    WORK_SCRATCH,
-    WORK_POOL,
-    WORK_KEYS, /* the two sides of the radix sort */
-    WORK_KEYS_SPARE,
-    WORK_ORDER,
-    WORK_ORDER_SPARE,
-    WORK_STARTS,
-    WORK_SORT_TABLE,
-    WORK_BUFFER_COUNT
-} work_buffer;
+/* The work buffers that are the pipeline's, which are those before the cache's. */
+enum { PIPELINE_BUFFERS = WORK_CACHE_ENTRIES };
 
 /* It starts as zeros. No result depends on what one solve leaves here for the next. */
 typedef struct pipeline {
-    device_buffer device[WORK_BUFFER_COUNT];
-    host_buffer host[WORK_BUFFER_COUNT];
+    work_memory work[PIPELINE_BUFFERS];
+    work_memory sort_table;
     /* For check mode: the host's copy of the job's arrays, and what it fetches to compare. */
     host_buffer mirrors[ARRAY_COUNT];
     host_buffer fetched;

@@ -6,12 +6,11 @@
 
 typedef struct solve_plan {
     solve_setup setup;
-    uint64_t
-        bytes[WORK_BUFFER_COUNT]; /* each grows with every count, so a reserve serves all less */
+    /* Each grows with every count, so a reserve serves all less. */
+    uint64_t bytes[PIPELINE_BUFFERS], sort_table_bytes;
     uint32_t key_count;
     uint32_t usual_bucket; /* a size that few buckets exceed */
-    bool fuses;            /* kernels that do several passes may be used */
-    bool alone;            /* one group runs the whole step */
+    bool one_group;        /* runs the whole step */
 } solve_plan;
 
 solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);

@@ -6,18 +6,12 @@
 #ifndef B3SOLVER_CACHE_MATCHING_H
 #define B3SOLVER_CACHE_MATCHING_H
 
-#include "common/view.h"
+#include "work/view.h"
 
 #define NO_ENTRY 0xFFFFFFFFu
 #define MAX_ENTRIES_PER_KEY 64 /* beyond this, searching a key's list would be quadratic */
 #define MIN_NORMAL_COSINE 0.9f
 #define ENTRY_WORDS 40
-
-/* Places in Bullet3's records. */
-#define CACHE_NORMAL_QUAD 4
-#define CACHE_BODY_A_WORD 22
-#define CACHE_CHILD_A_WORD 24
-#define CACHE_INVERSE_MASS_WORD 17
 
 /* The layout of b3solver_warm_start. */
 typedef struct cached_forces {
@@ -58,11 +52,13 @@ typedef struct cache_index {
     GLOBAL u32 *slots, *links, *heirs, *choices;
 } cache_index;
 
-MATH cache_index view_cache_index(GLOBAL u32 *words, u32 slot_count, u32 entry_count)
+/* The kernels' value is the number of entries. */
+MATH cache_index index_of_cache(const solve_view *view)
 {
-    GLOBAL u32 *links = words + slot_count;
-    cache_index index = {slot_count - 1, words, links, links + entry_count,
-                         links + entry_count + entry_count};
+    u32 entries = view->value, slots = cache_slot_count(entries);
+    GLOBAL u32 *links = view->cache_index + slots;
+    cache_index index = {slots - 1, view->cache_index, links, links + entries,
+                         links + entries + entries};
     return index;
 }
 
@@ -81,29 +77,30 @@ MATH u32 unsigned_body_index(u32 word)
 
 /* Bullet3's manifold `which`, with no forces. One that is unfit to be matched has no points. Large
  * results go through pointers here: Oclgrind cannot run what LLVM makes of returning them. */
-MATH void describe_manifold(GLOBAL const u32 *contacts, u32 which, GLOBAL const u32 *bodies,
-                            u32 body_count, cache_entry *entry)
+MATH void describe_manifold(const solve_view *view, u32 which, cache_entry *entry)
 {
-    GLOBAL const u32 *contact = contacts + (size_t)which * BULLET3_CONTACT_QUADS * 4;
+    GLOBAL const u32 *contact = manifold_words(&view->caller, which);
+    manifold_layout at = BULLET3_LAYOUT;
+    u32 body_count = view->setup->count.bodies;
     const cache_entry zeros = {0};
     *entry = zeros;
-    quad normal = load_quad(contact, CACHE_NORMAL_QUAD);
-    u32 a = unsigned_body_index(load_word(contact, CACHE_BODY_A_WORD));
-    u32 b = unsigned_body_index(load_word(contact, CACHE_BODY_A_WORD + 1));
+    fquad normal = load_quad(contact, at.normal / 4);
+    u32 a = unsigned_body_index(load_word(contact, at.bodies));
+    u32 b = unsigned_body_index(load_word(contact, at.bodies + 1));
     if (a >= body_count || b >= body_count || a == b || !(normal.w >= 1.0f && normal.w <= 4.0f))
         return;
     entry->swapped = a > b;
     entry->key[0] = entry->swapped ? b : a;
     entry->key[1] = entry->swapped ? a : b;
-    entry->key[2] = load_word(contact, CACHE_CHILD_A_WORD + entry->swapped);
-    entry->key[3] = load_word(contact, CACHE_CHILD_A_WORD + 1 - entry->swapped);
+    entry->key[2] = load_word(contact, at.children + entry->swapped);
+    entry->key[3] = load_word(contact, at.children + 1 - entry->swapped);
     entry->normal = vec3_scale(quad_xyz(normal), entry->swapped ? -1.0f : 1.0f);
     entry->point_count = (u32)normal.w;
 
-    GLOBAL const u32 *low = bodies + (size_t)entry->key[0] * BULLET3_BODY_QUADS * 4;
-    GLOBAL const u32 *high = bodies + (size_t)entry->key[1] * BULLET3_BODY_QUADS * 4;
-    bool high_is_lighter = bits_float(load_word(high, CACHE_INVERSE_MASS_WORD)) >
-                           bits_float(load_word(low, CACHE_INVERSE_MASS_WORD));
+    GLOBAL const u32 *low = body_words(&view->caller, entry->key[0]);
+    GLOBAL const u32 *high = body_words(&view->caller, entry->key[1]);
+    bool high_is_lighter = bits_float(load_word(high, BULLET3_INVERSE_MASS_WORD)) >
+                           bits_float(load_word(low, BULLET3_INVERSE_MASS_WORD));
     vec3 origin = quad_xyz(load_quad(high_is_lighter ? high : low, 0));
     float share = 1.0f / (float)entry->point_count;
     for (u32 i = 0; i < entry->point_count; i++) {
@@ -287,6 +284,42 @@ MATH void remember_manifold(cache_entry *entry, GLOBAL const cached_forces *forc
     if (entry->point_count == 0 || !is_sound_entry(entry))
         *entry = zeros;
     *kept = *entry;
+}
+
+#define ENTRIES(view) ((GLOBAL cache_entry *)(view)->cache_entries)
+#define FORCES(view) ((GLOBAL cached_forces *)(view)->caller.warm_starts)
+
+KERNEL(cache_index_entries)
+{
+    cache_index index = index_of_cache(view);
+    FOR_EACH (view, i, view->value)
+        index_entry(index, ENTRIES(view), i);
+}
+
+KERNEL(cache_match)
+{
+    cache_index index = index_of_cache(view);
+    FOR_EACH (view, i, view->setup->count.contacts) {
+        cache_entry fresh;
+        describe_manifold(view, i, &fresh);
+        match_manifold(index, ENTRIES(view), &fresh, i, FORCES(view) + i);
+    }
+}
+
+KERNEL(cache_share)
+{
+    cache_index index = index_of_cache(view);
+    FOR_EACH (view, i, view->setup->count.contacts)
+        share_inheritance(index, FORCES(view) + i, i);
+}
+
+KERNEL(cache_store)
+{
+    FOR_EACH (view, i, view->setup->count.contacts) {
+        cache_entry fresh;
+        describe_manifold(view, i, &fresh);
+        remember_manifold(&fresh, FORCES(view) + i, ENTRIES(view) + i);
+    }
 }
 
 #endif

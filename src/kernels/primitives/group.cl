@@ -48,14 +48,14 @@ static uint group_exclusive_sum(uint value, __local uint *scratch, uint *total)
 #endif
 }
 
-static uint sum_quad(uint4 quad)
+static uint sum_quad(uint4 four)
 {
-    return quad.x + quad.y + quad.z + quad.w;
+    return four.x + four.y + four.z + four.w;
 }
 
-static uint4 scan_quad(uint4 quad)
+static uint4 scan_quad(uint4 four)
 {
-    return (uint4)(0, quad.x, quad.x + quad.y, quad.x + quad.y + quad.z);
+    return (uint4)(0, four.x, four.x + four.y, four.x + four.y + four.z);
 }
 
 typedef struct index_range {

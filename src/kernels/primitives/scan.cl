@@ -48,18 +48,18 @@ static uint4 load_four(__global const uint *words, uint at, uint end)
                    at + 2 < end ? words[at + 2] : 0, 0);
 }
 
-static void store_four(__global uint *words, uint at, uint end, uint4 quad)
+static void store_four(__global uint *words, uint at, uint end, uint4 four)
 {
     if (at + 4 <= end) {
-        *(__global uint4 *)(words + at) = quad;
+        *(__global uint4 *)(words + at) = four;
         return;
     }
     if (at < end)
-        words[at] = quad.x;
+        words[at] = four.x;
     if (at + 1 < end)
-        words[at + 1] = quad.y;
+        words[at + 1] = four.y;
     if (at + 2 < end)
-        words[at + 2] = quad.z;
+        words[at + 2] = four.z;
 }
 
 static uint scan_range(__global const uint *input, __global uint *output, index_range range,

@@ -36,8 +36,8 @@ __kernel void sort_count(__global const uint *keys, uint count, uint share, uint
     __local uint counts[SORT_DIGITS];
     uint group = get_group_id(0), quads = SORT_QUADS(bits);
     count_digits(keys, share_of(group, share, count), shift, bits, counts);
-    for (uint quad = get_local_id(0); quad < quads; quad += get_local_size(0))
-        table[group * quads + quad] = vload4(quad, counts);
+    for (uint four = get_local_id(0); four < quads; four += get_local_size(0))
+        table[group * quads + four] = vload4(four, counts);
 }
 
 /* The work-item's consecutive part of `count` things. */
@@ -98,13 +98,13 @@ __kernel void sort_scatter(__global const uint *keys_in, __global const uint *va
     __local uint offsets[SORT_DIGITS], tile_memory[SORT_TILE_WORDS], scratch[GROUP_SUM_WORDS];
     uint group = get_group_id(0), rows = get_num_groups(0), quads = SORT_QUADS(bits), sum = 0;
     index_range mine = item_share(quads);
-    for (uint quad = mine.begin; quad < mine.end; quad++) {
-        __global const uint4 *column = table + quad;
+    for (uint four = mine.begin; four < mine.end; four++) {
+        __global const uint4 *column = table + four;
         uint4 before =
             table_is_scanned ? column[group * quads] : sum_column(column, quads, 0, group);
         uint4 all = table_is_scanned ? column[rows * quads]
                                      : before + sum_column(column, quads, group, rows);
-        vstore4(sum + scan_quad(all) + before, quad, offsets);
+        vstore4(sum + scan_quad(all) + before, four, offsets);
         sum += sum_quad(all);
     }
     finish_offsets(offsets, mine, sum, scratch);
@@ -134,9 +134,9 @@ __kernel void sort_alone(__global uint *keys, __global uint *values, __global ui
         count_digits(pass.keys_in, all, pass.shift, pass.bits, offsets);
         index_range mine = item_share(SORT_QUADS(pass.bits));
         uint sum = 0;
-        for (uint quad = mine.begin; quad < mine.end; quad++) {
-            uint4 counts = vload4(quad, offsets);
-            vstore4(sum + scan_quad(counts), quad, offsets);
+        for (uint four = mine.begin; four < mine.end; four++) {
+            uint4 counts = vload4(four, offsets);
+            vstore4(sum + scan_quad(counts), four, offsets);
             sum += sum_quad(counts);
         }
         finish_offsets(offsets, mine, sum, scratch);

@@ -1,0 +1,51 @@
+#include "backend/tuning.h"
+
+/* Buckets are small until there are enough to fill the device, and then fill a group's batches. */
+const tuning b3solver_gpu_tuning = {
+    .wide_groups = true,
+    .usual_group = 256,
+    .convert_group = 64,
+    .sweep_group = 64,
+    .least_group = 32,
+    .most_batch_group = 128,
+    .batched_an_item = 2,
+    .swept_an_item = 3,
+    .primitive_tile = 2048,
+    .primitive_groups_a_core = 512,
+    .one_group_units = 1280,
+    .small_bucket = 48,
+    .buckets_a_core = 6,
+    .full_bucket = 384,
+    .world_bucket = 80,
+    .bodies_a_span = 32768,
+    .most_span = 3,
+    .few_global_units = 2048,
+    .global_rounds = 36,
+    .team_groups_a_core = 8,
+    .task_slots = 64,
+    .task_bodies = 256,
+    .part_entries = 512,
+};
+
+/* Also the host back end's. Buckets are as large as stays in the cache, since long batches fill the
+ * vectors. Drivers deal groups to their threads in uneven stretches, so there are many a core. */
+const tuning b3solver_cpu_tuning = {
+    .batched_an_item = 1,
+    .swept_an_item = 1,
+    .least_shared_items = 2048,
+    .items_a_group = 256,
+    .groups_a_core = 16,
+    .primitive_tile = 16384,
+    .primitive_groups_a_core = 4,
+    .one_group_units = 3072,
+    .small_bucket = 512,
+    .buckets_a_core = 16,
+    .full_bucket = 2048,
+    .world_bucket = 512,
+    .few_global_units = 2048,
+    .global_rounds = 12,
+    .team_groups_a_core = 64,
+    .task_slots = 256,
+    .task_bodies = 1024,
+    .part_entries = 512,
+};

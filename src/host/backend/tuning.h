@@ -1,0 +1,40 @@
+/* The numbers that decide how work is dealt out. None of them changes a result. */
+#ifndef B3SOLVER_BACKEND_TUNING_H
+#define B3SOLVER_BACKEND_TUNING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct tuning {
+    bool wide_groups; /* a group has many work-items, not one */
+
+    /* Work-items in a group. */
+    uint32_t usual_group, convert_group, sweep_group;
+    uint32_t least_group, most_batch_group;
+    uint32_t batched_an_item, swept_an_item; /* units of a bucket */
+
+    /* A loop on groups of one. */
+    uint32_t least_shared_items; /* waking another thread costs about as much as these */
+    uint32_t items_a_group, groups_a_core;
+
+    /* The sort and the scan. */
+    uint32_t primitive_tile; /* words that are worth a group */
+    uint32_t primitive_groups_a_core;
+
+    /* The schedule. */
+    uint32_t one_group_units; /* up to here, phases cost more than a single group's time */
+    uint32_t small_bucket, buckets_a_core, full_bucket;
+    uint32_t world_bucket;
+    uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
+    uint32_t few_global_units;         /* one group batches these faster than launches could */
+    uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */
+
+    /* The solve. */
+    uint32_t team_groups_a_core;
+    uint32_t task_slots, task_bodies;
+    uint32_t part_entries; /* of a crowded body's list, for a group to sum */
+} tuning;
+
+extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning;
+
+#endif

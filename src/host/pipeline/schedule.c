@@ -1,0 +1,76 @@
+/* Launches the stages that decide the order of solving. */
+#include "pipeline/stage.h"
+#include "schedule/batch.h"
+#include "support/integers.h"
+
+void b3solver_link(const solve_run *run, target *on)
+{
+    uint32_t units = run->plan.setup.count.units;
+    bool counts_apart = !on->tuning->wide_groups && b3solver_groups_for(on, units, 1) > 1;
+    b3solver_launch_each(on, KERNEL_LINK_UNITS, units, !counts_apart);
+    b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart, 0);
+}
+
+void b3solver_find_cells(const solve_run *run, target *on)
+{
+    const tuning *t = on->tuning;
+    uint32_t bodies = run->plan.setup.count.bodies, span = 1;
+    launch_shape shape = {b3solver_groups_for(on, bodies, t->usual_group),
+                          b3solver_size_for(on, KERNEL_PLACE_BODIES, t->usual_group),
+                          GRID_COUNT * sizeof(u32)};
+    if (t->wide_groups) {
+        span = min_u32(1 + apparent_size(on->rt, bodies) / t->bodies_a_span, t->most_span);
+        shape.groups = divide_up(GRID_COUNT * divide_up(bodies, span), shape.size);
+    }
+    on->kind->launch(on, KERNEL_PLACE_BODIES, shape, span);
+    b3solver_launch_each(on, KERNEL_INDEX_UNITS, run->plan.setup.count.units, 0);
+}
+
+/* All launches but the last only save time: it gives the same result without them. */
+void b3solver_batch_globally(const solve_run *run, target *on)
+{
+    const solve_setup *setup = &run->plan.setup;
+    bool guessed = run->earlier && !(setup->flags & SETUP_GLOBAL_BATCHES);
+    uint32_t expected = min_u32(guessed ? run->earlier->global_count : NONE, setup->count.units);
+    bool many = !is_host(on) && apparent_size(on->rt, expected) > on->tuning->few_global_units;
+    if (many) {
+        b3solver_launch_each(on, KERNEL_RANK_GLOBAL_UNITS, expected, 0);
+        for (uint32_t round = 0; round < on->tuning->global_rounds; round++)
+            b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, expected, 0);
+    }
+    launch_shape one = {setup->count.units > 0, on->tuning->usual_group, sizeof(u32)};
+    on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, many);
+}
+
+void b3solver_group(const solve_run *run, target *on)
+{
+    on->kind->group(on, run->plan.key_count, &run->work->sort_table);
+}
+
+/* How many units a wide group gets local memory for. The less, the more groups a GPU runs at once.
+ * A larger bucket is batched slowly, so this leaves room above the largest of an earlier solve. */
+static uint32_t local_capacity(const solve_run *run)
+{
+    enum { STEP = 64, OTHER_BYTES = 2 * LOCAL_BUCKET_BYTES /* a driver may take some too */ };
+    uint64_t local_bytes = run->rt->local_memory_bytes;
+    uint64_t room = (local_bytes - min_u64(local_bytes, OTHER_BYTES)) / LOCAL_UNIT_BYTES;
+    uint32_t wanted = run->plan.setup.count.units;
+    if (run->earlier && !run->plan.one_group)
+        wanted =
+            min_u32(wanted, max_u32(run->earlier->largest_bucket, run->plan.usual_bucket) / 2 * 3);
+    wanted = min_u32((wanted / STEP + 2) * STEP, MOST_LOCAL_UNITS);
+    return max_u32(STEP, (uint32_t)min_u64(wanted, room));
+}
+
+void b3solver_batch(const solve_run *run, target *on)
+{
+    const tuning *t = on->tuning;
+    const solve_plan *plan = &run->plan;
+    uint32_t capacity = t->wide_groups ? local_capacity(run) : 0;
+    uint32_t size = max_u32(min_u32(plan->usual_bucket / t->batched_an_item, t->most_batch_group),
+                            t->least_group);
+    launch_shape shape = {plan->setup.count.units > 0 ? plan->key_count - 1 - MAX_BATCHES : 0,
+                          plan->one_group ? t->usual_group : size,
+                          LOCAL_BUCKET_BYTES + capacity * LOCAL_UNIT_BYTES};
+    on->kind->launch(on, KERNEL_BATCH_BUCKETS, shape, capacity);
+}

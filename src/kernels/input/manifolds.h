@@ -1,0 +1,118 @@
+/* Reads the caller's manifolds, one a lane, and checks their values. */
+#ifndef B3SOLVER_INPUT_MANIFOLDS_H
+#define B3SOLVER_INPUT_MANIFOLDS_H
+
+#include "input/records.h"
+#include "physics/contact_records.h"
+
+typedef struct manifold {
+    contact_input input;
+    contact_warm warm;
+    contact_surface surface;
+    real poison; /* NaN if a value in use is not finite */
+} manifold;
+
+MATH void set_point(manifold *m, int i, wquad from_a, wquad from_b)
+{
+    mask used = m->input.point_count > (float)i;
+    from_a = wquad_keep(used, from_a);
+    from_b = wquad_keep(used, wquad_make(wquad_xyz(from_b), 0.0f));
+    m->input.anchor_a[i] = wquad_xyz(from_a);
+    m->input.anchor_b[i] = wquad_xyz(from_b);
+    m->input.separation[i] = from_a.w;
+    m->poison = poison(poison(m->poison, from_a), from_b);
+}
+
+MATH void read_native_manifold(const caller_view *caller, wu32 units, manifold *m)
+{
+    GLOBAL const u32 *contacts = caller->contacts;
+    wu32 first = units * NATIVE_CONTACT_QUADS;
+    wquad normal = gather_quad(contacts, first, 1), material = gather_quad(contacts, first, 2);
+    m->input.normal = wquad_xyz(normal);
+    m->input.point_count = words_to_real(real_bits(normal.w));
+    m->input.friction = material.x;
+    m->input.restitution = material.y;
+    EACH_POINT (i)
+        set_point(m, i, gather_quad(contacts, first, 3 + 2 * i),
+                  gather_quad(contacts, first, 4 + 2 * i));
+}
+
+MATH void read_bullet3_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32 body_b,
+                                manifold *m)
+{
+    GLOBAL const u32 *contacts = caller->bullet3_contacts;
+    wu32 first = units * BULLET3_CONTACT_QUADS;
+    wquad normal = gather_quad(contacts, first, 4);
+    wu32 material = real_bits(gather_quad(contacts, first, 5).x);
+    wvec3 a = wquad_xyz(gather_quad(caller->bullet3_bodies, body_a * BULLET3_BODY_QUADS, 0));
+    wvec3 b = wquad_xyz(gather_quad(caller->bullet3_bodies, body_b * BULLET3_BODY_QUADS, 0));
+    m->input.normal = wquad_xyz(normal);
+    m->input.point_count = normal.w;
+    m->input.friction = words_to_real(material >> 16) / 65535.0f;
+    m->input.restitution = words_to_real(material & 0xFFFFu) / 65535.0f;
+    EACH_POINT (i) {
+        wquad point = gather_quad(contacts, first, i);
+        set_point(m, i, wquad_make(wvec3_sub(wquad_xyz(point), a), point.w),
+                  wquad_make(wvec3_sub(wquad_xyz(point), b), 0.0f));
+    }
+}
+
+MATH void read_warm_start(const caller_view *caller, wu32 units, manifold *m)
+{
+    real zero = 0.0f;
+    UNROLL
+    for (u32 i = 0; i < NATIVE_WARM_QUADS; i++) {
+        wquad q = {zero, zero, zero, zero};
+        if (caller->warm_starts)
+            q = gather_quad(caller->warm_starts, units * NATIVE_WARM_QUADS, i);
+        set_quad_at((real *)&m->warm, i, q);
+    }
+    if (caller->warm_starts) {
+        EACH_POINT (i)
+            m->warm.normal[i] = m->input.point_count > (float)i ? m->warm.normal[i] : zero;
+        UNROLL
+        for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
+            m->poison = poison(m->poison, quad_at((const real *)&m->warm, i));
+    }
+}
+
+/* Returns whether the reserved words are zero. */
+MATH mask read_surface(const caller_view *caller, wu32 units, manifold *m)
+{
+    wquad belt = wquad_make(wvec3_zero(), 0.0f), rest = belt;
+    if (caller->surfaces) {
+        belt = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 0);
+        rest = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 1);
+        m->poison = wfused(rest.x, 0.0f, poison(m->poison, belt));
+    }
+    m->surface.velocity = wquad_xyz(belt);
+    m->surface.spin_friction = belt.w;
+    m->surface.rolling_friction = rest.x;
+    return (real_bits(rest.y) | real_bits(rest.z) | real_bits(rest.w)) == 0;
+}
+
+/* Returns why each lane's manifold must be left out, or 0. The bodies are those that Bullet3's
+ * points are measured from. */
+MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32 body_b,
+                        manifold *m)
+{
+    const contact_input *in = &m->input;
+    m->poison = 0.0f;
+    if (is_bullet3(caller))
+        read_bullet3_manifold(caller, units, body_a, body_b, m);
+    else
+        read_native_manifold(caller, units, m);
+    read_warm_start(caller, units, m);
+    mask known = read_surface(caller, units, m);
+    m->poison =
+        wfused(in->restitution, 0.0f, poison(m->poison, wquad_make(in->normal, in->friction)));
+
+    real square = wvec3_dot(in->normal, in->normal);
+    mask material = in->friction >= 0.0f && in->restitution >= 0.0f && in->restitution <= 1.0f &&
+                    m->surface.spin_friction >= 0.0f && m->surface.rolling_friction >= 0.0f;
+    wu32 cause = material && known ? (wu32)0 : (wu32)CAUSE_MATERIAL;
+    cause = square >= 0.25f && square <= 4.0f ? cause : (wu32)CAUSE_NORMAL;
+    return m->poison == 0.0f ? cause : (wu32)CAUSE_NOT_FINITE;
+}
+
+#endif

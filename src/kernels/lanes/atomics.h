@@ -1,0 +1,76 @@
+/* Operations on words that several work-items share. Each returns the word's old value. The host
+ * has one thread, so there they are plain operations. */
+#ifndef B3SOLVER_LANES_ATOMICS_H
+#define B3SOLVER_LANES_ATOMICS_H
+
+#include "lanes/portable.h"
+
+#ifdef __OPENCL_C_VERSION__
+
+#define shared_add atomic_add
+#define shared_or atomic_or
+#define shared_min atomic_min
+#define shared_max atomic_max
+#define shared_swap atomic_xchg
+#define shared_compare_swap atomic_cmpxchg
+
+/* Orders a work-item's loads and stores as the whole device sees them. OpenCL C 1.2 has no such
+ * fence, so the host lets groups wait for each other only on devices of the first two kinds. */
+#if defined(__NV_CL_C_VERSION)
+#define DEVICE_FENCE() __asm__ volatile("membar.gl;" ::: "memory")
+#elif defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define DEVICE_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#else
+#define DEVICE_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#else
+
+#define DEVICE_FENCE() ((void)0)
+
+MATH u32 shared_swap(u32 *word, u32 value)
+{
+    u32 old = *word;
+    *word = value;
+    return old;
+}
+
+MATH u32 shared_add(u32 *word, u32 value)
+{
+    return shared_swap(word, *word + value);
+}
+
+MATH u32 shared_or(u32 *word, u32 value)
+{
+    return shared_swap(word, *word | value);
+}
+
+MATH u32 shared_min(u32 *word, u32 value)
+{
+    return shared_swap(word, value < *word ? value : *word);
+}
+
+MATH u32 shared_max(u32 *word, u32 value)
+{
+    return shared_swap(word, value > *word ? value : *word);
+}
+
+MATH u32 shared_compare_swap(u32 *word, u32 expected, u32 value)
+{
+    return shared_swap(word, *word == expected ? value : *word);
+}
+
+#endif
+
+/* Some recent value of a word that others may be changing. It is much cheaper than an atomic, but a
+ * race detector cannot tell it from a mistake. */
+MATH u32 shared_peek(GLOBAL u32 *word)
+{
+#ifdef RACE_DETECTOR
+    return shared_or(word, 0);
+#else
+    return *(volatile GLOBAL u32 *)word;
+#endif
+}
+
+#endif

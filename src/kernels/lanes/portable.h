@@ -1,0 +1,138 @@
+/* What lets the maths compile both as C11 and as OpenCL C 1.2, with the same bits from each.
+ *
+ * The maths uses only operations that IEEE 754 rounds exactly: + - * /, SQRT, FMA, comparisons and
+ * ?:. Contraction is off on both sides, so every fused operation is written out.
+ *
+ * Contacts are solved in lanes: `real` is one float, or a vector where the build sets LANES to 8
+ * or 16. Code over `real` never branches on a lane. It selects with ?:, and combines masks with &&
+ * || !.
+ */
+#ifndef B3SOLVER_LANES_PORTABLE_H
+#define B3SOLVER_LANES_PORTABLE_H
+
+#ifndef LANES
+#define LANES 1
+#endif
+
+#ifdef __OPENCL_C_VERSION__
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define GLOBAL __global
+#define MATH static inline __attribute__((always_inline))
+#define FMA(a, b, c) fma(a, b, c)
+#define SQRT(x) sqrt(x)
+#define ABS(x) fabs(x)
+#if LANES > 1 && defined(__clang__) /* or it may unroll in part, before a count is inlined */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+typedef uint u32;
+typedef int i32;
+typedef ulong u64;
+typedef long i64;
+
+MATH u32 float_bits(float value)
+{
+    return as_uint(value);
+}
+
+MATH float bits_float(u32 bits)
+{
+    return as_float(bits);
+}
+
+#else
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GLOBAL
+/* A stage is fast only as one function. GCC flattens just the copies that matter: see
+ * host_target.c. Clang must be told of each function, which under a sanitizer takes minutes and is
+ * of no use. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#if !__has_feature(address_sanitizer)
+#define ALWAYS_INLINE always_inline,
+#endif
+#endif
+#ifndef ALWAYS_INLINE
+#define ALWAYS_INLINE
+#endif
+#ifdef __GNUC__
+#define MATH static inline __attribute__((ALWAYS_INLINE unused))
+#define MAYBE_UNUSED __attribute__((unused))
+#define UNROLL _Pragma("GCC unroll 16")
+#else
+#define MATH static inline
+#define MAYBE_UNUSED
+#define UNROLL
+#endif
+#define FMA(a, b, c) fmaf(a, b, c)
+#define SQRT(x) sqrtf(x)
+#define ABS(x) fabsf(x)
+
+typedef uint32_t u32;
+typedef int32_t i32;
+typedef uint64_t u64;
+typedef int64_t i64;
+
+typedef union float_or_bits {
+    float value;
+    u32 bits;
+} float_or_bits;
+
+MATH u32 float_bits(float value)
+{
+    float_or_bits both = {.value = value};
+    return both.bits;
+}
+
+MATH float bits_float(u32 bits)
+{
+    float_or_bits both = {.bits = bits};
+    return both.value;
+}
+
+#endif
+
+#if LANES > 1
+#define JOINED(a, b) a##b
+#define JOINED_VALUES(a, b) JOINED(a, b)
+#define OF_LANES(name) JOINED_VALUES(name, LANES) /* float8 for float, and so on */
+typedef OF_LANES(float) real;
+typedef OF_LANES(int) mask;
+#define ANY(lanes) any_lane(lanes)
+#define REAL_BITS(value) OF_LANES(as_uint)(value)
+#define BITS_REAL(bits) OF_LANES(as_float)(bits)
+
+/* A driver's own any() may test lane after lane, with a branch for each. */
+MATH bool any_lane(mask lanes)
+{
+#if LANES == 16
+    int8 eight = lanes.lo | lanes.hi;
+#else
+    int8 eight = lanes;
+#endif
+    int4 four = eight.lo | eight.hi;
+    int2 two = four.lo | four.hi;
+    return (two.x | two.y) < 0;
+}
+#else
+typedef float real;
+typedef int mask;
+#define ANY(lanes) (lanes)
+#define REAL_BITS(value) float_bits(value)
+#define BITS_REAL(bits) bits_float(bits)
+#endif
+
+MATH bool is_finite(float value)
+{
+    return (float_bits(value) & 0x7F800000u) != 0x7F800000u;
+}
+
+#endif

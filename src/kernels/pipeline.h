@@ -1,0 +1,15 @@
+/* Every kernel that runs on both back ends. */
+#ifndef B3SOLVER_PIPELINE_H
+#define B3SOLVER_PIPELINE_H
+
+#include "cache/matching.h"
+#include "exchange/begin.h"
+#include "exchange/convert.h"
+#include "exchange/load.h"
+#include "exchange/store.h"
+#include "schedule/batch.h"
+#include "schedule/keys.h"
+#include "schedule/link.h"
+#include "sweep/team.h"
+
+#endif

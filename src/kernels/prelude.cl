@@ -1,2 +1,0 @@
-/* What every kernel file may assume. */
-#pragma OPENCL FP_CONTRACT OFF

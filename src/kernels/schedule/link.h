@@ -1,0 +1,89 @@
+/* Finds each unit's two bodies, refusing units whose indices or counts are bad. */
+#ifndef B3SOLVER_SCHEDULE_LINK_H
+#define B3SOLVER_SCHEDULE_LINK_H
+
+#include "schedule/cell_size.h"
+
+/* Counts a joint's claim on each of its rows, so that shared ones are found. */
+MATH unit_ends claim_rows(const solve_view *view, u32 joint)
+{
+    unit_ends ends = joint_ends(&view->caller, joint, view->setup->count.rows);
+    row_range rows = joint_rows(&view->caller, joint);
+    for (u32 i = 0; ends.cause == 0 && i < rows.count; i++)
+        shared_add(SCRATCH(view, u32, row_claims) + rows.first + i, 1);
+    return ends;
+}
+
+/* The link for an index of the caller's. Sets `cause` if there is none. */
+MATH u32 link_to(const solve_view *view, u32 index, u32 *cause)
+{
+    bool marked_fixed = is_bullet3(&view->caller) && index >> 31;
+    u32 body = marked_fixed ? 0u - index : index;
+    if (body >= view->setup->count.bodies) {
+        if (index != NONE)
+            *cause = CAUSE_BODY_INDEX;
+        return world_link(view);
+    }
+    u32 kind = SCRATCH(view, u32, kinds)[body];
+    /* Other units write a moving body, so here it cannot be read as a fixed one. */
+    if (marked_fixed && !(kind & KIND_FIXED) && ((kind & KIND_CAUSE) == 0 || index == NONE))
+        return world_link(view);
+    if (kind & KIND_CAUSE)
+        *cause = CAUSE_BAD_BODY;
+    return body | (kind & (KIND_FIXED | KIND_KINEMATIC));
+}
+
+/* A unit that is not to be solved gets the world at both ends. */
+MATH unit_links link_unit(const solve_view *view, u32 unit)
+{
+    unit_name name = name_of(view, unit);
+    unit_ends ends = name.kind == UNIT_JOINT ? claim_rows(view, name.index)
+                                             : manifold_ends(&view->caller, name.index);
+    u32 cause = ends.cause;
+    unit_links links = {link_to(view, ends.a, &cause), link_to(view, ends.b, &cause)};
+    if (cause == 0 && links.a == links.b && links.a != world_link(view))
+        cause = CAUSE_SAME_BODY;
+    if (ends.empty)
+        cause = 0;
+    if (cause != 0 || ends.empty || (links.a & links.b & LINK_FIXED))
+        links.a = links.b = world_link(view);
+    SCRATCH(view, u8, causes)[unit] = (u8)cause;
+    POOL(view, unit_links, links)[unit] = links;
+    sample_size(view, unit, links);
+    return links;
+}
+
+/* Adds a unit to its bodies' degrees. On a CPU a `single` thread does this much faster
+ * than several can with atomics on shared cache lines. */
+MATH void count_unit(const solve_view *view, unit_links links, bool single)
+{
+    GLOBAL u32 *degrees = POOL(view, u32, degrees);
+    if (single) {
+        degrees[links.a & LINK_BODY]++;
+        degrees[links.b & LINK_BODY]++;
+    } else {
+        if (is_owned(links.a))
+            shared_add(degrees + links.a, 1);
+        if (is_owned(links.b))
+            shared_add(degrees + links.b, 1);
+    }
+}
+
+/* The value is 1 to count the units too. */
+KERNEL(link_units)
+{
+    FOR_EACH (view, unit, view->setup->count.units) {
+        unit_links links = link_unit(view, unit);
+        if (view->value)
+            count_unit(view, links, view->groups * LOCAL_SIZE == 1);
+    }
+}
+
+/* For a single work-item. */
+KERNEL(count_units)
+{
+    FOR_EACH (view, unit, view->setup->count.units)
+        count_unit(view, POOL(view, unit_links, links)[unit], true);
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* A slot's head: which unit it is, and between which bodies. The four sides of the radix sort hold
+ * a word of it each. They are filled up to a whole tile, and no sweep changes them. */
+#ifndef B3SOLVER_WORK_HEADS_H
+#define B3SOLVER_WORK_HEADS_H
+
+#include "work/view.h"
+
+/* A unit that is left out has the world at both ends. */
+typedef struct record_head {
+    wu32 a, b;
+    wu32 entry;
+    /* Of a manifold: how its bodies' masses are split, as crowd_shares.h packs it. Of a joint: its
+     * first row, and above ENTRY_BATCH_SHIFT their number less one. */
+    wu32 detail;
+} record_head;
+
+typedef struct slot_lanes {
+    wu32 slots;
+    bool tiled; /* they are one tile, and no other work-item writes to it */
+} slot_lanes;
+
+MATH slot_lanes tile_slots(u32 first_slot)
+{
+    slot_lanes at = {first_slot + LANE_NUMBERS, true};
+    return at;
+}
+
+MATH u32 tile_count(const solve_view *view)
+{
+    return (view->setup->count.units + LANES - 1) / LANES;
+}
+
+MATH wu32 load_slot_words(GLOBAL const u32 *words, slot_lanes at)
+{
+#if LANES > 1
+    if (at.tiled)
+        return OF_LANES(vload)(0, words + at.slots.s0);
+#endif
+    return gather_word(words, at.slots);
+}
+
+MATH record_head load_head(const solve_view *view, slot_lanes at)
+{
+    record_head head = {load_slot_words(view->keys, at), load_slot_words(view->spare_keys, at),
+                        load_slot_words(view->order, at), load_slot_words(view->spare_order, at)};
+    return head;
+}
+
+MATH void store_links(const solve_view *view, u32 slot, unit_links links)
+{
+    view->keys[slot] = links.a;
+    view->spare_keys[slot] = links.b;
+}
+
+MATH void store_details(const solve_view *view, u32 first_slot, wu32 details)
+{
+#if LANES > 1
+    OF_LANES(vstore)(details, 0, view->spare_order + first_slot);
+#else
+    view->spare_order[first_slot] = details;
+#endif
+}
+
+MATH unit_links no_links(const solve_view *view)
+{
+    unit_links links = {world_link(view), world_link(view)};
+    return links;
+}
+
+/* Gives the other lanes the world at both ends, so that they read no body that is in use. */
+MATH record_head head_of_lanes(const solve_view *view, record_head head, mask lanes)
+{
+    wu32 world = world_link(view), zero = 0;
+    record_head kept = {lanes ? head.a : world, lanes ? head.b : world, head.entry,
+                        lanes ? head.detail : zero};
+    return kept;
+}
+
+MATH mask is_contact(const solve_view *view, wu32 entry)
+{
+    if (!has_flag(view, SETUP_JOINTS))
+        return EVERY_LANE;
+    return kinds_of_units(&view->setup->count, entry & ENTRY_UNIT) == UNIT_CONTACT;
+}
+
+MATH mask is_solved(const record_head *head)
+{
+    return (head->a & head->b & LINK_FIXED) == 0;
+}
+
+MATH row_range unpack_rows(u32 detail)
+{
+    row_range range = {detail & ENTRY_UNIT, (detail >> ENTRY_BATCH_SHIFT) + 1};
+    return range;
+}
+
+#endif

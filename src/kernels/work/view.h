@@ -1,0 +1,138 @@
+/* All the memory that a kernel works on, and how a kernel is declared. */
+#ifndef B3SOLVER_WORK_VIEW_H
+#define B3SOLVER_WORK_VIEW_H
+
+#include "input/units.h"
+#include "lanes/group.h"
+#include "work/layout.h"
+
+/* The solver's own buffers. A row is (ID, field).
+ *
+ * `keys` to `spare_order` are the four sides of the radix sort. `keys` has each unit's key until
+ * the units are grouped; after that the four hold the slots' heads. `starts` has each key's first
+ * slot.
+ */
+/* clang-format off */
+#define WORK_BUFFERS(ROW)                                                                          \
+    ROW(SCRATCH, scratch) ROW(POOL, pool) ROW(KEYS, keys) ROW(SPARE_KEYS, spare_keys)              \
+    ROW(ORDER, order) ROW(SPARE_ORDER, spare_order) ROW(STARTS, starts)                            \
+    ROW(CACHE_ENTRIES, cache_entries) ROW(CACHE_INDEX, cache_index)
+/* clang-format on */
+
+typedef struct solve_view {
+    const solve_setup *setup;
+    u32 group, groups; /* of the launch */
+    u32 value;         /* the launch's own: each kernel says what it is */
+    /* Copies from the setup. A kernel that serves only some calls makes them constant, and the
+     * compiler then sheds the code for the rest. */
+    u32 flags, integrator;
+#define WORK_FIELD(id, field) GLOBAL u32 *field;
+    WORK_BUFFERS(WORK_FIELD)
+    caller_view caller;
+} solve_view;
+
+/* KERNEL(name) starts the definition of a kernel for both back ends. Its body has `view`, and
+ * `shared`, the group's local memory. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define KERNEL_BODY(name) MATH void name##_body(solve_view *view, LOCAL void *shared)
+#ifdef __OPENCL_C_VERSION__
+#define WORK_PARAMETER(id, field) __global u32 *field,
+#define ARRAY_PARAMETER(id, field, name, record, per, uses) __global u32 *field,
+#define WORK_VALUE(id, field) field,
+#define ARRAY_VALUE(id, field, name, record, per, uses) field,
+#define KERNEL(name)                                                                               \
+    KERNEL_BODY(name);                                                                             \
+    __kernel void name(const solve_setup setup, u32 value,                                         \
+                       WORK_BUFFERS(WORK_PARAMETER) EVERY_CALLER_ARRAY(ARRAY_PARAMETER)            \
+                           __local u64 *shared)                                                    \
+    {                                                                                              \
+        solve_view view = {                                                                        \
+            &setup,                                                                                \
+            get_group_id(0),                                                                       \
+            get_num_groups(0),                                                                     \
+            value,                                                                                 \
+            setup.flags,                                                                           \
+            setup.step.integrator,                                                                 \
+            WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
+        };                                                                                         \
+        name##_body(&view, shared);                                                                \
+    }                                                                                              \
+    KERNEL_BODY(name)
+#else
+#define KERNEL(name) MATH void name##_body(solve_view *view, void *shared MAYBE_UNUSED)
+#endif
+
+#define SCRATCH(view, type, name)                                                                  \
+    ((GLOBAL type *)((view)->scratch + 4 * (size_t)(view)->setup->scratch.name))
+#define POOL(view, type, name)                                                                     \
+    ((GLOBAL type *)((view)->pool + 4 * (size_t)(view)->setup->pool.name))
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define STATUS(view) ((GLOBAL solve_status *)(view)->scratch)
+
+MATH bool has_flag(const solve_view *view, u32 flag)
+{
+    return (view->flags & flag) != 0;
+}
+
+MATH bool moves_bodies(const solve_view *view)
+{
+    return view->integrator == INTEGRATE_SUBSTEPS;
+}
+
+/* For a kernel that serves only calls with no surfaces and no joints. */
+MATH void assume_plain(solve_view *view)
+{
+    view->flags &= ~(SETUP_SURFACES | SETUP_JOINTS);
+    view->caller.surfaces = 0;
+}
+
+/* For one that serves only the Bullet3 entry points, with no cache. */
+MATH void assume_cold_bullet3(solve_view *view)
+{
+    assume_plain(view);
+    view->flags &= ~SETUP_NOTES;
+    view->integrator = INTEGRATE_VELOCITIES;
+    view->caller.format = FORMAT_BULLET3;
+    view->caller.warm_starts = view->caller.impulses = view->caller.row_impulses = 0;
+}
+
+MATH unit_name name_of(const solve_view *view, u32 unit)
+{
+    return name_of_unit(&view->setup->count, unit);
+}
+
+MATH bool is_owned(u32 link)
+{
+    return (link & LINK_NOT_OWNED) == 0;
+}
+
+/* The link to the body of zeros that stands for the world. */
+MATH u32 world_link(const solve_view *view)
+{
+    return view->setup->count.bodies | LINK_FIXED;
+}
+
+MATH slot_range slots_of_keys(const solve_view *view, u32 key, u32 end_key)
+{
+    slot_range range = {view->starts[key], view->starts[end_key]};
+    return range;
+}
+
+/* Counted from the start of its world's run of bodies, which no other world can change. */
+MATH u32 index_in_world(const solve_view *view, u32 link)
+{
+    if (link & LINK_FIXED)
+        return NONE;
+    u32 body = link & LINK_BODY;
+    u32 low = 0;
+    for (u32 high = view->caller.world_ids ? body : 0; low < high;) {
+        u32 middle = (low + high) / 2;
+        if (body_world(&view->caller, middle) == body_world(&view->caller, body))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return body - low;
+}
+
+#endif
