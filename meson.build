@@ -1,5 +1,5 @@
 project('b3solver', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'Zlib',
   meson_version: '>= 0.63.0',
   default_options: [

@@ -41,7 +41,6 @@ library_sources = files(
   'host/pipeline/pipeline.c',
   'host/pipeline/plan.c',
   'host/pipeline/plan_memory.c',
-  'host/pipeline/plan_worlds.c',
   'host/pipeline/schedule.c',
   'host/pipeline/step.c',
   'host/support/allocator.c',

@@ -67,6 +67,7 @@ static void put_capture(bench_run *run, const replay *job, const b3solver_captur
     bench_output *out = &run->out;
     bench_put_text(out, "file", run->settings.replay_path);
     bench_put_text(out, "captured_on", job->info.device);
+    bench_put_text(out, "captured_by", job->info.version);
     bench_put_flag(out, "matches", job->mismatch[0] == '\0');
     if (job->info.kind == B3SOLVER_CAPTURE_LAUNCH) {
         bench_put_text(out, "kernel", job->info.kernel);
@@ -77,6 +78,23 @@ static void put_capture(bench_run *run, const replay *job, const b3solver_captur
     bench_put_count(out, "joints", job->info.joint_count);
     bench_put_text(out, "api", job->info.bullet3 ? "bullet3" : "native");
     bench_put_hash(out, "hash", hash_outcome(outcome, &job->info));
+}
+
+/* Equal bits are promised only within a release. */
+static bool judge(const replay *job)
+{
+    if (job->mismatch[0] == '\0') {
+        return true;
+    }
+    if (strcmp(job->info.version, b3solver_version()) == 0) {
+        return bench_fail("%s", job->mismatch);
+    }
+    bench_clear_progress();
+    fprintf(stderr,
+            "note: the saved result is from another release, %s, so that of %s is expected to "
+            "differ: %s\n",
+            job->info.version, b3solver_version(), job->mismatch);
+    return true;
 }
 
 bool bench_run_replay(bench_run *run)
@@ -100,8 +118,9 @@ bool bench_run_replay(bench_run *run)
         bench_end_record(&run->out);
     }
     free(profile.launches);
+    ok = ok && judge(&job);
     b3solver_free_capture(outcome);
     b3solver_free_capture(job.capture);
     b3solver_destroy(timed);
-    return ok && (job.mismatch[0] == '\0' || bench_fail("%s", job.mismatch));
+    return ok;
 }

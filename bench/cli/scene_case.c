@@ -112,21 +112,21 @@ static void put_problem(bench_output *out, const bench_workload *work)
     bench_put_count(out, "iterations", work->params.iterations);
 }
 
-static traffic_model model_of(const bench_workload *work)
+static traffic_model model_of(const bench_workload *work, const b3solver_report *report)
 {
-    /* A native substep sweeps before the bodies move, and again after. */
-    double halves = work->api == API_NATIVE ? 2.0 * work->params.substeps : 1.0;
+    /* A native substep sweeps there and back. So does relaxing, which the last one cannot skip. */
+    double each = work->api == API_NATIVE ? 2.0 * report->substeps + 2.0 : 1.0;
     return (traffic_model){.native = work->api == API_NATIVE,
                            .bodies = work->scene->body_count,
                            .manifolds = work->scene->contact_count,
                            .rows = work->scene->row_count,
-                           .sweeps = halves * work->params.iterations};
+                           .sweeps = each * work->params.iterations};
 }
 
 static void put_figures(bench_run *run, const bench_workload *work, const scene_figures *figures)
 {
     bench_output *out = &run->out;
-    traffic_model model = model_of(work);
+    traffic_model model = model_of(work, &figures->report);
     bench_put_timing(out, &figures->timing);
     bench_put_number(out, "manifolds_per_second",
                      model.manifolds / figures->timing.median_ms * 1e3);
@@ -142,6 +142,11 @@ static void put_figures(bench_run *run, const bench_workload *work, const scene_
     bench_put_count(out, "global_count", figures->report.global_count);
     bench_put_count(out, "global_batches", figures->report.global_batches);
     bench_put_count(out, "crowded_bodies", figures->report.crowded_bodies);
+    if (work->api == API_NATIVE) {
+        bench_put_count(out, "most_substeps", figures->report.substeps);
+        bench_put_count(out, "capped_islands", figures->report.capped_islands);
+        bench_put_number(out, "sink", bench_workload_sink(work));
+    }
     bench_put_number(out, "residual_rms", figures->result.residual_rms);
     bench_put_number(out, "residual_max", figures->result.residual_max);
     bench_put_number(out, "speed_rms", figures->result.speed_rms);

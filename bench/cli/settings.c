@@ -97,9 +97,11 @@ static bool parse(int argc, char **argv, bench_settings *s, requests *asked)
          "entry point (default bullet3, where it can serve)", .target = &s->api},
         {FLAG_CHOICE, "--memory", "device|staging|malloc", "where the arrays lie (default device)",
          .target = &s->memory},
-        {FLAG_COUNT, "--substeps", "N", "substeps of the native API (default 4)", &s->substeps, 1,
-         B3SOLVER_MAX_SUBSTEPS},
-        {FLAG_COUNT, "--iterations", "N", "sweeps per substep (default 1; 4 with one substep)",
+        {FLAG_COUNT, "--substeps", "N", "least substeps of the native API (default 4)",
+         &s->substeps, 1, B3SOLVER_MAX_SUBSTEPS},
+        {FLAG_COUNT, "--max-substeps", "N", "most substeps of the native API (default 128)",
+         &s->max_substeps, 1, B3SOLVER_MAX_SUBSTEPS},
+        {FLAG_COUNT, "--iterations", "N", "iterations a substep (default 1; 4 with one substep)",
          &s->iterations, 1, B3SOLVER_MAX_ITERATIONS},
         {FLAG_COUNT, "--warm-steps", "N", "native steps before the one timed (default 8)",
          &s->warm_steps, 0, 1000000},
@@ -170,9 +172,14 @@ static bool check_cases(bench_settings *s, const requests *asked)
     if (s->cases.count == 0 && !bench_add_cases(&s->cases, "bricks")) {
         return false;
     }
-    if (s->substeps > 1) {
+    if (s->max_substeps != 0 && s->max_substeps < bench_params(s).substeps) {
+        return bench_fail("--max-substeps %u is below --substeps, which is %u", s->max_substeps,
+                          bench_params(s).substeps);
+    }
+    if (s->substeps > 1 || s->max_substeps > 1) {
         if (s->api == API_BULLET3) {
-            return bench_fail("--api bullet3 takes one step: --substeps needs --api native");
+            return bench_fail("--api bullet3 takes one step: %s needs --api native",
+                              s->substeps > 1 ? "--substeps" : "--max-substeps");
         }
         s->api = API_NATIVE;
     }
@@ -189,7 +196,8 @@ static bool check_cases(bench_settings *s, const requests *asked)
 static bool check_replay(const bench_settings *s, const requests *asked)
 {
     if (s->cases.count > 0 || asked->size != 0 || s->capture_path != NULL || s->api != NOT_CHOSEN ||
-        s->flags != 0 || s->substeps != 0 || s->iterations != 0 || s->cell_size != 0.0f) {
+        s->flags != 0 || s->substeps != 0 || s->max_substeps != 0 || s->iterations != 0 ||
+        s->cell_size != 0.0f) {
         return bench_fail("--replay takes its problem and its parameters from the file alone");
     }
     return s->memory != MEMORY_STAGING || bench_fail("--replay takes --memory device or malloc");
@@ -224,6 +232,7 @@ b3solver_params bench_params(const bench_settings *settings)
     b3solver_params params = B3SOLVER_PARAMS_INIT;
     params.flags = settings->flags;
     params.substeps = settings->substeps != 0 ? settings->substeps : params.substeps;
+    params.max_substeps = settings->max_substeps;
     params.iterations = settings->iterations;
     params.cell_size = settings->cell_size;
     return params;

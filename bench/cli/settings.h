@@ -14,7 +14,7 @@ typedef struct bench_settings {
     int api;    /* a bench_api, or NOT_CHOSEN */
     int memory; /* a bench_memory, or NOT_CHOSEN */
     uint32_t flags;
-    uint32_t substeps, iterations; /* 0 for the default */
+    uint32_t substeps, max_substeps, iterations; /* 0 for the default */
     float cell_size;
     uint32_t seed, shuffle_seed, repeats, warm_steps;
     bool json, kernels;

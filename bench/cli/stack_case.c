@@ -32,6 +32,7 @@ bool bench_run_stack(bench_run *run, const bench_case *item)
     bench_begin_record(out, "stack", &run->station, item);
     bench_put_count(out, "bodies", result.cubes);
     bench_put_count(out, "substeps", params.substeps);
+    bench_put_number(out, "mean_substeps", result.mean_substeps);
     bench_put_flag(out, "stands", result.stands != 0);
     bench_put_number(out, "sink", result.sink);
     bench_put_number(out, "drift", result.drift);

@@ -23,13 +23,14 @@ typedef struct stage_traffic {
 static const stage_traffic stages[] = {
     {"load", false, {80 + 48 + 64, 48 + 32 + 64}, {0, 0}, 0},
     {"link", false, {0, 0}, {32 + 8, 32 + 8}, 0},
-    {"begin", false, {0, 64 + 64 + 32}, {0, 0}, 0},
+    {"islands", false, {0, 8 + 8}, {0, 0}, 0},
     {"cells", false, {12, 12}, {8 + 4, 8 + 4}, 0},
     {"global", false, {0, 0}, {0, 0}, 0},
     {"group", false, {0, 0}, {4 + 4, 4 + 4}, 0},
     {"batch", false, {0, 0}, {12 + 4, 12 + 4}, 0},
     {"share", false, {0, 0}, {0, 0}, 0},
     {"convert", false, {64, 64}, {112 + 160, 176 + 64 + 160}, 80 + 80},
+    {"begin", false, {0, 64 + 56}, {0, 0}, 0},
     {"solve", true, {32 + 32, 32 + 32}, {160, 160}, 80},
     {"store", false, {32 + 32, 32 + 64}, {0, 32 + 64}, 4 + 4},
 };

@@ -47,6 +47,12 @@ bool bench_read_buffer(cl_command_queue queue, cl_mem from, void *to, size_t byt
     return bench_opencl_ok(error, "read a buffer");
 }
 
+bool bench_write_buffer(cl_command_queue queue, cl_mem to, const void *from, size_t bytes)
+{
+    cl_int error = clEnqueueWriteBuffer(queue, to, CL_TRUE, 0, bytes, from, 0, NULL, NULL);
+    return bench_opencl_ok(error, "write a buffer");
+}
+
 bool bench_finish(cl_command_queue queue)
 {
     return queue == NULL || bench_opencl_ok(clFinish(queue), "finish the queue");

@@ -20,9 +20,10 @@ cl_context bench_context_of(cl_command_queue queue);
 cl_mem bench_create_buffer(cl_command_queue queue, size_t bytes, const void *contents);
 void bench_release_buffer(cl_mem buffer);
 
-/* Only the read waits. */
+/* Only the read and the write wait. */
 bool bench_copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t bytes);
 bool bench_read_buffer(cl_command_queue queue, cl_mem from, void *to, size_t bytes);
+bool bench_write_buffer(cl_command_queue queue, cl_mem to, const void *from, size_t bytes);
 
 /* A NULL queue is always finished. */
 bool bench_finish(cl_command_queue queue);

@@ -3,6 +3,7 @@
 #include "console.h"
 #include "opencl.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,21 @@ static bool place_on_host(bench_workload *work, const array_plan *plan, workload
     return !plan->restored || array->saved_host != NULL;
 }
 
+static bool copy_saved(bench_workload *work, bool saving)
+{
+    cl_command_queue queue = b3solver_get_queue(work->solver);
+    bool ok = true;
+    for (workload_array *a = work->arrays; ok && a < work->arrays + SLOT_COUNT; a++) {
+        if (a->saved_host != NULL) {
+            memcpy(saving ? a->saved_host : a->host, saving ? a->host : a->saved_host, a->bytes);
+        } else if (a->saved_buffer != NULL) {
+            ok = bench_copy_buffer(queue, saving ? a->buffer : a->saved_buffer,
+                                   saving ? a->saved_buffer : a->buffer, a->bytes);
+        }
+    }
+    return ok && bench_finish(queue);
+}
+
 static bool place_all(bench_workload *work, const array_plan *plans, size_t count)
 {
     bool ok = true;
@@ -64,7 +80,7 @@ static bool place_all(bench_workload *work, const array_plan *plans, size_t coun
                                                : place_on_host(work, plan, array);
         }
     }
-    return ok && bench_advance_workload(work);
+    return ok && copy_saved(work, true);
 }
 
 static bool load_bullet3(bench_workload *work)
@@ -97,10 +113,11 @@ static bool load_native(bench_workload *work)
         {SLOT_ROWS, false, s->row_count * sizeof *s->rows, s->rows},
         {SLOT_ROW_WARM_STARTS, true, s->row_count * sizeof(b3solver_row_warm_start), NULL},
     };
-    return place_all(work, plans, sizeof plans / sizeof *plans);
+    work->heights = bench_allocate(s->body_count, sizeof *work->heights);
+    return work->heights != NULL && place_all(work, plans, sizeof plans / sizeof *plans);
 }
 
-bool bench_load_workload(bench_workload *work, const b3solver_scene *scene)
+bool bench_load_workload(bench_workload *work, b3solver_scene *scene)
 {
     work->scene = scene;
     return work->api == API_BULLET3 ? load_bullet3(work) : load_native(work);
@@ -118,27 +135,59 @@ void bench_release_workload(bench_workload *work)
         bench_release_buffer(array->buffer);
         bench_release_buffer(array->saved_buffer);
     }
+    free(work->heights);
     b3solver_scene_bullet3_destroy(&work->records);
 }
 
-static bool copy_saved(bench_workload *work, bool saving)
+/* The caller frees it. NULL after a failure. */
+static void *fetch(const bench_workload *work, workload_slot slot)
 {
-    cl_command_queue queue = b3solver_get_queue(work->solver);
-    bool ok = true;
-    for (workload_array *a = work->arrays; ok && a < work->arrays + SLOT_COUNT; a++) {
-        if (a->saved_host != NULL) {
-            memcpy(saving ? a->saved_host : a->host, saving ? a->host : a->saved_host, a->bytes);
-        } else if (a->saved_buffer != NULL) {
-            ok = bench_copy_buffer(queue, saving ? a->buffer : a->saved_buffer,
-                                   saving ? a->saved_buffer : a->buffer, a->bytes);
-        }
+    const workload_array *array = &work->arrays[slot];
+    void *copy = bench_allocate(array->bytes, 1);
+    if (copy != NULL && array->host != NULL) {
+        memcpy(copy, array->host, array->bytes);
+    } else if (copy != NULL && !bench_read_buffer(b3solver_get_queue(work->solver), array->buffer,
+                                                  copy, array->bytes)) {
+        free(copy);
+        return NULL;
     }
-    return ok && bench_finish(queue);
+    return copy;
+}
+
+static bool refill(bench_workload *work, workload_slot slot, const void *contents)
+{
+    const workload_array *array = &work->arrays[slot];
+    if (array->host != NULL) {
+        memcpy(array->host, contents, array->bytes);
+    }
+    return array->buffer == NULL || bench_write_buffer(b3solver_get_queue(work->solver),
+                                                       array->buffer, contents, array->bytes);
 }
 
 bool bench_advance_workload(bench_workload *work)
 {
-    return copy_saved(work, true);
+    b3solver_pose_change *changes = fetch(work, SLOT_POSE_CHANGES);
+    if (changes == NULL) {
+        return false;
+    }
+    b3solver_scene_follow(work->scene, changes, work->params.dt);
+    for (uint32_t i = 0; i < work->scene->body_count; i++) {
+        work->heights[i] += (double)changes[i].translation[1];
+    }
+    free(changes);
+    return refill(work, SLOT_CONTACTS, work->scene->contacts) &&
+           refill(work, SLOT_ROWS, work->scene->rows) && copy_saved(work, true);
+}
+
+double bench_workload_sink(const bench_workload *work)
+{
+    double lowest = INFINITY;
+    for (uint32_t i = 0; i < work->scene->body_count; i++) {
+        if (work->scene->bodies[i].inverse_mass[1] > 0.0f && !(work->heights[i] >= lowest)) {
+            lowest = work->heights[i];
+        }
+    }
+    return -lowest;
 }
 
 static bool restore(void *work)
@@ -210,18 +259,11 @@ static b3solver_scene_result judge(const bench_workload *work, const void *solve
 
 bool bench_measure_workload(const bench_workload *work, b3solver_scene_result *result)
 {
-    const workload_array *array =
-        &work->arrays[work->api == API_BULLET3 ? SLOT_BODIES : SLOT_VELOCITIES];
-    if (work->memory != MEMORY_DEVICE) {
-        *result = judge(work, array->host);
-        return true;
+    void *solved = fetch(work, work->api == API_BULLET3 ? SLOT_BODIES : SLOT_VELOCITIES);
+    if (solved == NULL) {
+        return false;
     }
-    void *solved = bench_allocate(array->bytes, 1);
-    bool ok = solved != NULL && bench_read_buffer(b3solver_get_queue(work->solver), array->buffer,
-                                                  solved, array->bytes);
-    if (ok) {
-        *result = judge(work, solved);
-    }
+    *result = judge(work, solved);
     free(solved);
-    return ok;
+    return true;
 }

@@ -41,7 +41,8 @@ typedef struct bench_workload {
     b3solver *solver;       /* may be swapped for another of its context, until the release */
     bool restores_contacts; /* for Bullet3's solver, which reorders them */
 
-    const b3solver_scene *scene;
+    b3solver_scene *scene;
+    double *heights; /* of a native one: how far each body has risen in the warm steps */
     b3solver_scene_bullet3 records;
     workload_array arrays[SLOT_COUNT];
 } bench_workload;
@@ -51,14 +52,18 @@ bool bench_create_scene(const char *name, uint32_t size, uint32_t seed, uint32_t
                         b3solver_scene *scene);
 
 /* The scene must outlast the workload, which is released whether or not it loaded. */
-bool bench_load_workload(bench_workload *work, const b3solver_scene *scene);
+bool bench_load_workload(bench_workload *work, b3solver_scene *scene);
 void bench_release_workload(bench_workload *work);
 
 /* Restores the inputs and solves them. */
 bench_task bench_workload_task(bench_workload *work, const char *label);
 
-/* Makes the latest outputs the inputs of later solves, as the next step of a game would have. */
+/* Makes the latest outputs of a native workload the inputs of later solves, as the next step of a
+ * game would have, and moves the scene's separations along. */
 bool bench_advance_workload(bench_workload *work);
+
+/* The furthest that any body has dropped over those steps, m. Negative if all have risen. */
+double bench_workload_sink(const bench_workload *work);
 
 /* Judges the latest outputs. */
 bool bench_measure_workload(const bench_workload *work, b3solver_scene_result *result);

@@ -59,6 +59,10 @@ b3solver_problem b3solver_scene_problem(const b3solver_scene *scene);
 /* The default parameters with the scene's gravity. */
 b3solver_params b3solver_scene_params(const b3solver_scene *scene);
 
+/* Moves the separations and the rows' errors by a step's changes of pose. Positions, normals,
+ * anchors and Jacobians stay as they are. */
+void b3solver_scene_follow(b3solver_scene *scene, const b3solver_pose_change *changes, float dt);
+
 typedef struct b3solver_scene_bullet3 {
     uint32_t body_count, contact_count;
     int32_t static_index;

@@ -95,13 +95,15 @@ b3solver_status simulate(const b3solver_stack_run &run, btConstraintSolver &solv
     result.stands = 1;
 
     const uint32_t steps = run.steps ? run.steps : B3SOLVER_STACK_STEPS;
-    double seconds = 0;
+    double seconds = 0, substeps = 0;
     for (uint32_t done = 1; done <= steps && result.stands; done++) {
         world.step();
         if (ours && ours->getStatus() != B3SOLVER_OK)
             return fail(result, ours->getStatus(), ours->getError().message);
         seconds += ours ? ours->getStatistics().solveSeconds : 0;
         result.solve_ms = 1000 * seconds / done;
+        substeps += ours ? ours->getStatistics().substeps : 0;
+        result.mean_substeps = substeps / done;
         measure(world, starts, done + steps_per_second > steps, result);
         if (run.progress)
             run.progress(run.progress_user, done, steps);

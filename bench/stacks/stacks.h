@@ -28,10 +28,11 @@ typedef struct b3solver_stack_result {
     uint32_t cubes;
     /* 0 if a cube dropped by over three quarters of its side, which ends the run early. */
     int stands;
-    double sink;     /* m that the top cube ends below its start */
-    double drift;    /* m: the furthest that any cube ends from its start, sideways */
-    double jitter;   /* m/s: the greatest speed of any cube in the last second */
-    double solve_ms; /* mean of b3solver_solve_contacts; 0 with Bullet's solver */
+    double sink;          /* m that the top cube ends below its start */
+    double drift;         /* m: the furthest that any cube ends from its start, sideways */
+    double jitter;        /* m/s: the greatest speed of any cube in the last second */
+    double mean_substeps; /* 0 with Bullet's solver */
+    double solve_ms;      /* mean of b3solver_solve_contacts; 0 with Bullet's solver */
     char device[256];
     char error[512]; /* the cause of a failure */
 } b3solver_stack_result;

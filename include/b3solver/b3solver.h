@@ -17,7 +17,7 @@
 #include <stdint.h>
 
 #define B3SOLVER_VERSION_MAJOR 1
-#define B3SOLVER_VERSION_MINOR 0
+#define B3SOLVER_VERSION_MINOR 1
 #define B3SOLVER_VERSION_PATCH 0
 
 #if defined(_WIN32) && defined(B3SOLVER_BUILDING_SHARED)
@@ -81,7 +81,7 @@ B3SOLVER_API const char *b3solver_status_name(b3solver_status status);
  * solver. Never NULL. For a failed create, see b3solver_options.error. */
 B3SOLVER_API const char *b3solver_last_error(const b3solver *solver);
 
-/* The version of the library that is linked, such as "1.0.0". */
+/* The version of the library that is linked, such as "1.1.0". */
 B3SOLVER_API const char *b3solver_version(void);
 
 /* ---- Devices --------------------------------------------------------------------------------- */
@@ -191,6 +191,7 @@ B3SOLVER_API int b3solver_is_lost(const b3solver *solver);
 #define B3SOLVER_MAX_CONTACTS 0x4000000u /* manifolds and joints together */
 #define B3SOLVER_MAX_ROWS 0x4000000u
 #define B3SOLVER_MAX_SUBSTEPS 1024u
+#define B3SOLVER_DEFAULT_MAX_SUBSTEPS 128u
 #define B3SOLVER_MAX_ITERATIONS 65536u
 
 /* Solve manifolds in the order given. Results still repeat, but depend on that order, and
@@ -213,29 +214,38 @@ typedef struct b3solver_params {
     /* The step, s. At 0, velocities and warm starts stay as they are and other outputs say that
      * nothing moved. */
     float dt;
-    /* 1 or more. One substep with `contact_hertz` at 0 is plain rigid projected Gauss-Seidel. */
+    /* The least substeps, 1 or more. Each island of touching or jointed bodies takes as many as its
+     * loads need, up to `max_substeps`. */
     uint32_t substeps;
-    /* Sweeps per substep. 0 chooses: 1 with several substeps, 4 with one. */
+    /* Sweeps there and back, both before and after the bodies move in a substep. 0 chooses: 1 with
+     * several substeps, 4 with one. */
     uint32_t iterations;
     /* m/s^2, added to each body's own acceleration along the axes where it has inverse mass. */
     float gravity[3];
-    float contact_hertz;         /* contact stiffness, Hz; 0 follows the substep rate */
-    float contact_damping_ratio; /* 0 chooses */
-    float joint_hertz; /* how fast rigid rows close errors, Hz; 0 follows the substep rate */
-    float joint_damping_ratio; /* 0 chooses */
-    float max_push_speed;      /* m/s at which overlap resolves, at most */
-    float bounce_threshold;    /* m/s; slower impacts do not bounce */
+    /* Contacts and rigid rows are as stiff as the substeps allow, unless one of these makes them
+     * springs. A damping ratio of 0 chooses; one without a frequency gets a sixth of the least
+     * substeps' rate for contacts, and a quarter for rows. */
+    float contact_hertz;
+    float contact_damping_ratio;
+    float joint_hertz;
+    float joint_damping_ratio;
+    float max_push_speed;   /* m/s at which overlap resolves, at most */
+    float bounce_threshold; /* m/s; slower impacts do not bounce */
     /* Side of the cells that group the work, m: best at 4 to 6 times the distance between touching
      * bodies. It changes the order of solving, and so the bits. 0 chooses it from the data at each
      * solve, and puts a small problem in one huge cell: see b3solver_report.cell_size. */
     float cell_size;
     uint32_t reserved;
+    /* Bounds the cost of a step; equal to `substeps`, it fixes the count. 0 chooses
+     * B3SOLVER_DEFAULT_MAX_SUBSTEPS or `substeps`, whichever is more; but one substep with
+     * `contact_hertz` at 0 stays one, which is plain projected Gauss-Seidel. */
+    uint32_t max_substeps;
 } b3solver_params;
 
 #define B3SOLVER_PARAMS_INIT                                                                       \
     {                                                                                              \
         sizeof(b3solver_params), 0, 1.0f / 60.0f, 4, 0, {0.0f, 0.0f, 0.0f}, 0.0f, 0.0f, 0.0f,      \
-            0.0f, 3.0f, 1.0f, 0.0f, 0                                                              \
+            0.0f, 3.0f, 1.0f, 0.0f, 0, 0                                                           \
     }
 
 /* ---- Solving --------------------------------------------------------------------------------- */
@@ -375,11 +385,14 @@ typedef struct b3solver_report {
     uint32_t launches;       /* kernels enqueued */
     uint32_t reserved;
     uint64_t memory_bytes; /* working memory now held, on the device or on the host back end */
+    uint32_t substeps;     /* the most that any island took; 0 from a Bullet3 entry point */
+    uint32_t
+        capped_islands; /* those whose loads needed more than `max_substeps`, and so give more */
 } b3solver_report;
 
 #define B3SOLVER_REPORT_INIT                                                                       \
     {                                                                                              \
-        sizeof(b3solver_report), 0, 0, 0, 0, 0, 0, 0.0f, 0.0f, 0, 0, 0, 0, 0, 0                    \
+        sizeof(b3solver_report), 0, 0, 0, 0, 0, 0, 0.0f, 0.0f, 0, 0, 0, 0, 0, 0, 0, 0              \
     }
 
 /* Waits for the latest solve, if it is still running, and returns its status: B3SOLVER_OK,

@@ -14,7 +14,6 @@
 #include <b3solver/b3solver.h>
 #include <b3solver/bullet/contacts.hpp>
 #include <b3solver/bullet/joints.hpp>
-#include <b3solver/bullet/pace.hpp>
 
 #include <BulletDynamics/ConstraintSolver/btConstraintSolver.h>
 
@@ -50,9 +49,10 @@ public:
     /* The latest step: what went to the solver, and where the time went. */
     struct Statistics {
         uint32_t bodies = 0, contacts = 0, joints = 0, rows = 0;
-        double packSeconds = 0;  /* reading Bullet's objects */
-        double solveSeconds = 0; /* b3solver_solve_contacts, transfers included */
-        double writeSeconds = 0; /* writing to Bullet's objects */
+        uint32_t substeps = 0, cappedIslands = 0; /* as in b3solver_report */
+        double packSeconds = 0;                   /* reading Bullet's objects */
+        double solveSeconds = 0;                  /* b3solver_solve_contacts, transfers included */
+        double writeSeconds = 0;                  /* writing to Bullet's objects */
     };
 
     /* On the default device, or the one that B3SOLVER_DEVICE names. */
@@ -198,7 +198,6 @@ public:
     {
         m_contacts.forget();
         m_joints.forget();
-        m_pace.forget();
     }
 
     /* None of Bullet's types, since callers cast a solver by its type. */
@@ -254,14 +253,12 @@ private:
     b3solver_status pack(const btContactSolverInfo &info, b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.packSeconds);
-        m_pace.begin(static_cast<float>(info.m_timeStep));
         m_contacts.select(m_bodies);
         b3solver_status status = m_bodies.pack(m_solver, m_workers, info, problem);
         if (status == B3SOLVER_OK)
             status = m_contacts.pack(m_solver, m_workers, m_bodies, info, problem);
         if (status == B3SOLVER_OK)
-            status =
-                m_joints.pack(m_solver, m_bodies, info, m_params.substeps, m_pace.usual(), problem);
+            status = m_joints.pack(m_solver, m_bodies, info, m_params.substeps, problem);
         m_statistics.bodies = problem.body_count;
         m_statistics.contacts = problem.contact_count;
         m_statistics.joints = problem.joint_count;
@@ -277,7 +274,13 @@ private:
         params.gravity[0] = params.gravity[1] = params.gravity[2] = 0;
         params.bounce_threshold = static_cast<float>(
             btClamped(info.m_restitutionVelocityThreshold, btScalar(0), btScalar(1e18)));
-        return m_pace.solve(m_solver, params, problem);
+        const b3solver_status status = b3solver_solve_contacts(m_solver, &params, &problem);
+        b3solver_report report = B3SOLVER_REPORT_INIT;
+        if (status == B3SOLVER_OK || status == B3SOLVER_ERROR_BAD_RECORDS)
+            b3solver_wait(m_solver, &report);
+        m_statistics.substeps = report.substeps;
+        m_statistics.cappedIslands = report.capped_islands;
+        return status;
     }
 
     void write_back(const btContactSolverInfo &info)
@@ -338,7 +341,6 @@ private:
     b3solver_bullet::Bodies m_bodies;
     b3solver_bullet::Contacts m_contacts;
     b3solver_bullet::Joints m_joints;
-    b3solver_bullet::Pace m_pace;
 };
 
 #endif

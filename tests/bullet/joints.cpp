@@ -310,11 +310,15 @@ void erp_and_cfm(World &world, Log &log)
 void heavy_chain(World &world, Log &log)
 {
     const btVector3 link(0.3, 0, 0.4);
-    for (btScalar erp : {0.0, 0.8}) {
-        const btVector3 top(0, 0, 50 * erp), hook = top + link * 12;
+    const struct {
+        btScalar mass, erp;
+    } cases[] = {{50, 0}, {50, 0.8}, {150, 0}};
+    for (const auto &item : cases) {
+        const btScalar erp = item.erp;
+        const btVector3 top(0, 0, 50 * erp + item.mass), hook = top + link * 12;
         const int first = world->getNumConstraints();
         btRigidBody &last = add_chain(world, top, link, 12, 1);
-        btRigidBody &weight = add_ball(world, hook + link, 50);
+        btRigidBody &weight = add_ball(world, hook + link, item.mass);
         world.join<btPoint2PointConstraint>(last, weight, point_in(last, hook), -link);
         for (int i = first; erp > 0 && i < world->getNumConstraints(); i++)
             world->getConstraint(i)->setParam(BT_CONSTRAINT_ERP, erp);
@@ -327,8 +331,8 @@ void heavy_chain(World &world, Log &log)
                 energy += total_energy(*world.bodies()[k]);
             most_energy = btMax(most_energy, energy);
         }
-        log.answer("stretch, within a tenth", longest / 6.5, 1, 0.1);
-        log.answer("energy gained, of 3,600 J", most_energy, 0, 1);
+        log.answer("stretch, within a hundredth", longest / 6.5, 1, 0.01);
+        log.answer("energy gained, of 3,600 J or more", most_energy, 0, 1);
     }
 }
 

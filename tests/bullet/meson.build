@@ -1,7 +1,9 @@
 # These take tens of thousands of small steps, so they run on the host back end. The adapter's own
 # test checks that a device gives the same bits.
 on_host = {'B3SOLVER_DEVICE': 'host'}
-world_sources = files('bodies.cpp', 'compare.cpp', 'contacts.cpp', 'joints.cpp', 'piles.cpp')
+world_sources = files(
+  'bodies.cpp', 'compare.cpp', 'contacts.cpp', 'joints.cpp', 'loads.cpp', 'piles.cpp',
+)
 
 test('bullet-adapter',
   executable('test_bullet_adapter', 'adapter.cpp', dependencies: [test_support_dep, bullet_world_dep]),

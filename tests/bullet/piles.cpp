@@ -31,42 +31,11 @@ void drop(World &world, const std::vector<btCollisionShape *> &shapes, int count
     }
 }
 
-/* What a force at one point does to the acceleration of another. */
-btVector3 response(const btCollisionObject *object, const btVector3 &force, const btVector3 &at,
-                   const btVector3 &of)
-{
-    const btRigidBody &body = *btRigidBody::upcast(object);
-    const btVector3 turn = body.getInvInertiaTensorWorld() * (at - position(body)).cross(force);
-    return force * body.getInvMass() + turn.cross(of - position(body));
-}
-
-/* Our contacts are springs of 40 Hz: a point gives by F / (m w^2), and on a small face by up to
- * five times that (docs/physics.md). Bullet's are rigid. */
-btScalar spring_travel(World &world, const btPersistentManifold &manifold,
-                       const btManifoldPoint &point)
-{
-    if (world->getConstraintSolver()->getSolverType() == BT_SEQUENTIAL_IMPULSE_SOLVER)
-        return 0;
-    btVector3 apart(0, 0, 0);
-    for (int i = 0; i < manifold.getNumContacts(); i++) {
-        const btManifoldPoint &at = manifold.getContactPoint(i);
-        const btVector3 force = at.m_normalWorldOnB * at.getAppliedImpulse() / world.dt;
-        apart +=
-            response(manifold.getBody0(), force, at.m_positionWorldOnA, point.m_positionWorldOnA);
-        apart +=
-            response(manifold.getBody1(), force, at.m_positionWorldOnB, point.m_positionWorldOnB);
-    }
-    const btScalar omega = SIMD_2_PI * 40;
-    return 5 * btMax(btScalar(0), apart.dot(point.m_normalWorldOnB)) / (omega * omega);
-}
-
-/* Watches the next second. Speed, and the overlap that the load on a spring does not account for,
- * are judged against Bullet's solver. The whole overlap must stay within Bullet's collision margin.
- */
+/* Watches the next second. Speed is judged against Bullet's solver. A contact may give 0.4% of its
+ * reach, which is 0.5 m for a face and 0.87 m for a corner, and twice that where a face tilts. */
 void log_rest(World &world, Log &log, btScalar floor)
 {
     btScalar speeds = 0, count = 0, overlaps = 0, points = 0, deepest = 0, lowest = BT_LARGE_FLOAT;
-    btScalar unexplained = 0;
     for (int i = 0; i < 60; i++) {
         world.step();
         for (const auto &body : world.bodies()) {
@@ -76,19 +45,15 @@ void log_rest(World &world, Log &log, btScalar floor)
             count++;
             lowest = btMin(lowest, position(*body).y());
         }
-        for_each_point(world, [&](const btPersistentManifold &manifold,
-                                  const btManifoldPoint &point) {
+        for_each_point(world, [&](const btPersistentManifold &, const btManifoldPoint &point) {
             overlaps += btMax(btScalar(0), -point.getDistance());
             points += point.getDistance() < 0;
             deepest = btMax(deepest, -point.getDistance());
-            unexplained =
-                btMax(unexplained, -point.getDistance() - spring_travel(world, manifold, point));
         });
     }
     log.fault("mean speed", speeds / count, 1e-3);
-    log.fault("deepest overlap beyond the spring's", unexplained, 0);
-    log.answer("mean overlap", overlaps / points, 0, CONVEX_DISTANCE_MARGIN / 10);
-    log.answer("deepest overlap", deepest, 0, CONVEX_DISTANCE_MARGIN);
+    log.answer("mean overlap", overlaps / points, 0, 0.004 * 0.5);
+    log.answer("deepest overlap", deepest, 0, 2 * 0.004 * 0.87);
     log.holds("nothing fell through", lowest > floor);
 }
 
@@ -96,7 +61,7 @@ void mixed_pile(World &world, Log &log)
 {
     add_bin(world, 5);
     drop(world, mixed_shapes(world), 90, 1.6, 1);
-    world.step(480);
+    world.step(720);
     log_rest(world, log, 0.3);
 }
 

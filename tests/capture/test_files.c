@@ -179,7 +179,7 @@ static void absurd_contents_under_right_checksums_are_refused(void **state)
         {"solve.b3c", DESCRIPTION(solve.counts[PER_CONTACT]), 60000000, "call for"},
         {"solve.b3c", DESCRIPTION(solve.arrays), 0, "arrays"},
         {"solve.b3c", DESCRIPTION(solve.arrays), UINT32_MAX, "unknown values"},
-        {"solve.b3c", DESCRIPTION(solve.params.size), 4000, "unknown values"},
+        {"solve.b3c", DESCRIPTION(solve.params), 4000, "unknown values"},
         {"bullet3.b3c", DESCRIPTION(solve.counts[PER_JOINT]), 60000000, "joints"},
         {"launch.b3c", DESCRIPTION(launch.argument_count), 65, "too many"},
         {"launch.b3c", DESCRIPTION(launch.group_size), 0, "sizes"},

@@ -15,7 +15,7 @@ static void platform_carries_a_cube(void **state)
         assert_vector(linear_of(&r, cube), vec(1, 2, 0), 2 * ROUNDING);
         assert_near(impulse_of(&r, 0), G * DT, 2 * ROUNDING);
         assert_vector(r.travels[platform], vec_scale(vec(1, 2, 0), step * DT), ROUNDING);
-        assert_vector(r.travels[cube], r.travels[platform], SAG + ROUNDING);
+        assert_vector(r.travels[cube], r.travels[platform], SLOP + ROUNDING);
     }
     rig_destroy(&r);
 }

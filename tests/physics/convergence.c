@@ -166,11 +166,7 @@ static void odd_manifolds_never_add_energy(void **state)
     rig_step(&r, 1);
     for (uint32_t i = 0; i < COUNT; i++) {
         vector v = linear_of(&r, i), w = angular_of(&r, i);
-        /* The cap on a bounce does not see the tilt across a sliver. Without friction or loss to
-         * hide it, that leaves the gain of under 1% that the manual states. */
-        bool lossless = r.contacts[i].restitution == 1 && r.contacts[i].friction == 0;
-        double most = lossless && r.contacts[i].point_count > 2 ? 1.01 : 1 + ROUNDING;
-        assert_near((vec_dot(v, v) + vec_dot(w, w) / 6) / before[i], most / 2, most / 2);
+        assert_true(vec_dot(v, v) + vec_dot(w, w) / 6 <= before[i] * (1 + ROUNDING));
         for (int k = 0; k < 4; k++)
             assert_true(r.impulses[i].normal[k] >= 0);
     }

@@ -35,34 +35,6 @@ static void a_cold_tray_settles_in_one_rigid_step(void **state)
     }
 }
 
-/* For a body whose inertia is diagonal. */
-static double energy_of(const rig *r, uint32_t index)
-{
-    const b3solver_body *body = &r->bodies[index];
-    const b3solver_motion *v = &r->velocities[index];
-    double twice = 0;
-    for (int axis = 0; axis < 3; axis++)
-        twice += pow((double)v->linear[axis], 2) / (double)body->inverse_mass[axis] +
-                 pow((double)v->angular[axis], 2) / (double)body->inverse_inertia[axis];
-    return twice / 2;
-}
-
-typedef struct totals {
-    double energy;
-    vector momentum;
-} totals;
-
-static totals totals_of(const rig *r)
-{
-    totals sum = {0, vec(0, 0, 0)};
-    for (uint32_t i = 0; i < r->body_count; i++) {
-        sum.energy += energy_of(r, i);
-        sum.momentum = vec_add(
-            sum.momentum, vec_scale(linear_of(r, i), 1 / (double)r->bodies[i].inverse_mass[0]));
-    }
-    return sum;
-}
-
 /* Where loads land: all over, along an edge, in a corner, and in two corners. */
 static vector landing_place(test_rng *rng, uint32_t pattern)
 {
@@ -93,7 +65,7 @@ static void a_free_slab_gains_no_energy_from_any_loading(void **state)
         totals before = totals_of(&r);
         rig_step(&r, 1);
         totals after = totals_of(&r);
-        assert_true(after.energy < before.energy);
+        assert_true(after.kinetic < before.kinetic);
         assert_vector(after.momentum, before.momentum, LOADS * ROUNDING);
         rig_destroy(&r);
     }
@@ -147,12 +119,79 @@ static void loads_at_one_place_are_solved_like_loads_close_together(void **state
                 add_base(&r, cube, 0);
                 set_velocity(&r, cube, vec(0, -1, 0), NO_SPIN);
             }
-            double before = totals_of(&r).energy;
+            double before = totals_of(&r).kinetic;
             rig_step(&r, 1);
-            left[jittered] = totals_of(&r).energy / before;
+            left[jittered] = totals_of(&r).kinetic / before;
             rig_destroy(&r);
         }
         assert_near(left[0], left[1], 0.02);
+    }
+}
+
+/* Cubes of 2 cm and 1 g in a ring on top of a body. */
+static void add_dice(rig *r, uint32_t below, double height, double radius, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        vector place = vec_add(vec_load(r->bodies[below].position),
+                               vec_scale(heading(360.0 * i / count), radius));
+        uint32_t die =
+            add_box(r, vec(place.x, height + 0.01, place.z), vec(0.02, 0.02, 0.02), 0.001);
+        add_face(r, die, below, 0.01, vec(0.01, 0, 0), vec(0, 0, 0.01));
+    }
+}
+
+/* 100 kg on a slab of 10 kg on a crate. Beside the load the slab has `dice`, and `hovering` heavy
+ * bodies that do not touch it. */
+static double sink_among(void **state, uint32_t dice, uint32_t hovering)
+{
+    rig r = rig_create(state, dice + hovering + 3);
+    add_base(&r, add_box(&r, vec(0, 0.5, 0), vec(1, 1, 1), 10), GROUND);
+    uint32_t slab = add_box(&r, vec(0, 1.05, 0), vec(2, 0.1, 2), 10);
+    add_face(&r, slab, 0, 0.05, vec(0.5, 0, 0), vec(0, 0, 0.5));
+    uint32_t load = add_box(&r, vec(0, 1.3, 0), vec(0.4, 0.4, 0.4), 100);
+    add_face(&r, load, slab, 0.2, vec(0.2, 0, 0), vec(0, 0, 0.2));
+    add_dice(&r, slab, 1.1, 0.9, dice);
+    for (uint32_t i = 0; i < hovering; i++) {
+        uint32_t body =
+            add_box(&r, vec_add(vec(0, 1.7, 0), vec_scale(heading(i), 0.9)), vec(1, 1, 1), 100);
+        set_gap(&r, add_base(&r, body, slab), 0.1);
+        r.accelerations[body].linear[1] = (float)G;
+    }
+    rig_step(&r, 90);
+    double sink = -r.travels[load].y;
+    assert_near(fastest_speed(&r), 0, 1e-3);
+    assert_in_range(report_of(&r).substeps, 4, 40);
+    rig_destroy(&r);
+    return sink;
+}
+
+static void dice_do_not_weaken_the_slab_that_they_lie_on(void **state)
+{
+    static const uint32_t counts[] = {0, 30, 31, 400};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        assert_near(sink_among(state, counts[i], 0), 0, GIVE);
+}
+
+static void nor_do_bodies_that_do_not_touch_it(void **state)
+{
+    assert_near(sink_among(state, 0, 60), 0, GIVE);
+}
+
+static void nor_do_they_make_a_crate_bounce(void **state)
+{
+    for (uint32_t dice = 30; dice <= 120; dice += dice == 30 ? 1 : 89) {
+        rig r = rig_create(state, dice + 3);
+        for (uint32_t i = 0; i < 2; i++)
+            r.contacts[add_base(&r, add_box(&r, vec(1.3 * i, 0.5, 0), vec(1, 1, 1), 10), GROUND)]
+                .friction = 0;
+        set_gap(&r, add_face(&r, 1, 0, 0.5, vec(0, 0, 0.5), vec(0, 0.5, 0)), 0.3);
+        add_dice(&r, 0, 1, 0.4, dice);
+        for (uint32_t i = 0; i < r.body_count; i++)
+            set_velocity(&r, i, vec(i == 1 ? 0 : 5, 0, 0), NO_SPIN);
+        rig_step(&r, 10);
+        assert_near(linear_of(&r, 1).x - linear_of(&r, 0).x, 0, 0.005);
+        assert_near(linear_of(&r, 1).x, 2.5, 0.01);
+        rig_destroy(&r);
     }
 }
 
@@ -163,6 +202,9 @@ int run_crowd_tests(b3solver *solver)
         CASE(a_free_slab_gains_no_energy_from_any_loading),
         CASE(loads_at_one_place_are_solved_like_loads_close_together),
         CASE(loose_slab_carries_a_thousand_cubes),
+        CASE(dice_do_not_weaken_the_slab_that_they_lie_on),
+        CASE(nor_do_bodies_that_do_not_touch_it),
+        CASE(nor_do_they_make_a_crate_bounce),
         CASE(cube_rests_on_70000_manifolds),
     };
     return cmocka_run_group_tests(crowds, NULL, NULL);

@@ -3,9 +3,9 @@
 
 /* The speed that friction of 0.5 takes in a step. */
 #define BRAKING (0.5 * G * DT)
-/* A new manifold settles into its spring during its first step, and friction follows the normal
- * force, which falls short by as much as the spring gives. */
-#define FIRST_STEP (GIVE * BRAKING)
+/* A visit solves friction and the tilt that it causes in turn, so a step in which friction takes
+ * hold or lets go is not exact. */
+#define FIRST_STEP (0.02 * BRAKING)
 
 static void boxes_slide_straight_on_any_heading(void **state)
 {
@@ -139,8 +139,10 @@ static void ball_of_any_size_slides_into_a_roll(void **state)
         rig_step(&r, 1);
         double lost = fmin(step * BRAKING, 2);
         for (uint32_t i = 0; i < 4; i++) {
-            assert_near(linear_of(&r, i).x, 7 - lost, 7 * ROUNDING);
-            assert_near(angular_of(&r, i).z * radii[i], -2.5 * lost, 7 * ROUNDING);
+            /* The smallest takes fifteen times the substeps, and each rounds. */
+            double tolerance = 7 * ROUNDING * (radii[i] < 0.001 ? 4 : 1);
+            assert_near(linear_of(&r, i).x, 7 - lost, tolerance);
+            assert_near(angular_of(&r, i).z * radii[i], -2.5 * lost, tolerance);
         }
     }
     rig_destroy(&r);
@@ -155,7 +157,7 @@ static void conveyor_takes_a_cube_along(void **state)
         r.surfaces[i].velocity[0] = i ? -2 : 2;
     }
     swap_bodies(&r, 1);
-    for (int step = 1; step <= 40; step++) {
+    for (int step = 1; step <= 60; step++) {
         rig_step(&r, 1);
         for (uint32_t i = 0; i < 2; i++)
             assert_vector(linear_of(&r, i), vec(fmin(step * BRAKING, 2), 0, 0), FIRST_STEP);

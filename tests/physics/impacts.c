@@ -59,7 +59,8 @@ static void elastic_ball_left_to_bounce_never_rises(void **state)
         rig_step(&r, 1);
         assert_true(peak_of(&r) <= peak + ROUNDING);
         if (speed < -1 && linear_of(&r, 0).y > 0) {
-            assert_near(linear_of(&r, 0).y, -speed, 5 * ROUNDING);
+            /* It leaves as fast as it came, at some substep of this step. */
+            assert_near(linear_of(&r, 0).y, -speed, G * DT + 5 * ROUNDING);
             bounces++;
         }
     }
@@ -215,10 +216,10 @@ static void deep_overlap_resolves_and_leaves_no_speed(void **state)
     set_gap(&r, add_base(&r, add_cube(&r, UP), GROUND), -0.5);
     for (int step = 0; step < 60; step++) {
         rig_step(&r, 1);
-        assert_true(r.changes[0].translation[1] <= r.params.max_push_speed * DT);
+        assert_true(r.changes[0].translation[1] <= r.params.max_push_speed * DT * (1 + ROUNDING));
         assert_still(&r, 0, ROUNDING);
     }
-    assert_vector(r.travels[0], vec(0, 0.5, 0), SAG);
+    assert_vector(r.travels[0], vec(0, 0.5, 0), SLOP + ROUNDING);
     rig_destroy(&r);
 }
 
@@ -233,10 +234,101 @@ static void crushed_cube_is_not_launched(void **state)
     for (int step = 0; step < 120; step++) {
         set_velocity(&r, press, vec(0, step < 30 ? -1 : step < 60 ? 0 : 5, 0), NO_SPIN);
         rig_step(&r, 1);
-        assert_still(&r, cube, step < 60 ? 1 + ROUNDING : ROUNDING);
-        assert_true(r.travels[cube].y <= 0);
+        assert_still(&r, cube, step < 60 ? 1 : ROUNDING);
+        assert_true(r.travels[cube].y <= ROUNDING);
     }
-    assert_vector(r.travels[cube], vec(0, -SAG, 0), SAG / 2);
+    assert_vector(r.travels[cube], vec(0, -SLOP, 0), SLOP / 2);
+    rig_destroy(&r);
+}
+
+static void a_stack_that_lands_stays_down(void **state)
+{
+    for (uint32_t count = 5; count <= 40; count *= 2) {
+        rig r = rig_create(state, count);
+        add_stack(&r, vec(0, 0, 0), count);
+        set_gap(&r, 0, 0.01 * count);
+        for (uint32_t i = 0; i < count; i++)
+            set_velocity(&r, i, vec(0, -10, 0), NO_SPIN);
+        rig_step(&r, 3);
+        for (int step = 0; step < 60; step++) {
+            rig_step(&r, 1);
+            assert_true(r.travels[count - 1].y < -0.01 * count + GIVE);
+        }
+        rig_destroy(&r);
+    }
+}
+
+/* The island is too large for one group, and the impact has far to go. */
+static void so_does_a_wall(void **state)
+{
+    enum { WIDTH = 24, HEIGHT = 30 };
+    rig r = rig_create(state, 2 * WIDTH * HEIGHT);
+    for (uint32_t i = 0; i < WIDTH * HEIGHT; i++) {
+        uint32_t layer = i / WIDTH, cube = add_cube(&r, vec(i % WIDTH, layer + 0.5, 0));
+        add_base(&r, cube, layer > 0 ? cube - WIDTH : GROUND);
+        if (i % WIDTH > 0)
+            add_point(&r, cube, cube - 1, vec(1, 0, 0), 0.5);
+        set_velocity(&r, cube, vec(0, -10, 0), NO_SPIN);
+    }
+    rig_step(&r, 1);
+    assert_near(fastest_speed(&r), 0, 1.1 * G * DT);
+    rig_destroy(&r);
+}
+
+static void a_bounce_is_whole_over_any_number_of_manifolds(void **state)
+{
+    static const uint32_t counts[] = {2, 16, 32, 33, 200};
+    for (size_t run = 0; run < 2 * COUNT_OF(counts); run++) {
+        uint32_t count = counts[run / 2];
+        rig r = weightless_rig(state, count);
+        r.through_bullet3 = run % 2;
+        add_cube(&r, UP);
+        for (uint32_t i = 0; i < count; i++) {
+            b3solver_contact *contact = &r.contacts[add_point(&r, 0, GROUND, UP, 0.5)];
+            vec_store(contact->points[0].anchor_a,
+                      vec_add(vec(0, -0.5, 0), vec_scale(heading(360.0 * i / count), 0.45)));
+            contact->restitution = 0.8f;
+            contact->friction = 0;
+        }
+        set_velocity(&r, 0, vec(0, -5, 0), NO_SPIN);
+        rig_step(&r, 1);
+        assert_vector(linear_of(&r, 0), vec(0, 4, 0), 0.005);
+        assert_vector(angular_of(&r, 0), NO_SPIN, 0.01);
+        rig_destroy(&r);
+    }
+}
+
+static void a_bounce_passes_through_a_row_of_balls(void **state)
+{
+    for (uint32_t count = 2; count <= 32; count *= 2) {
+        rig r = weightless_rig(state, count);
+        for (uint32_t i = 0; i < count; i++) {
+            add_ball(&r, vec(i, 0, 0), 0.5, 1);
+            if (i > 0)
+                r.contacts[add_point(&r, i, i - 1, vec(1, 0, 0), 0.5)].restitution = 1;
+        }
+        set_velocity(&r, 0, vec(3, 0, 0), NO_SPIN);
+        rig_step(&r, 1);
+        for (uint32_t i = 0; i < count; i++)
+            assert_vector(linear_of(&r, i), vec(i + 1 < count ? 0 : 3, 0, 0), count * ROUNDING);
+        rig_destroy(&r);
+    }
+}
+
+/* The gaps differ by a rounding error, on either side of the end of a substep. */
+static void a_flat_landing_is_not_parted_by_rounding(void **state)
+{
+    rig r = weightless_rig(state, 2);
+    add_cube(&r, UP);
+    for (uint32_t i = 0; i < 2; i++) {
+        b3solver_contact *contact = &r.contacts[add_point(&r, 0, GROUND, UP, 0.5)];
+        contact->points[0].anchor_a[0] = i ? 0.5f : -0.5f;
+        contact->restitution = 1;
+        set_gap(&r, i, 6 * SUBSTEP * (i ? 1.999 : 2.001));
+    }
+    set_velocity(&r, 0, vec(0, -6, 0), NO_SPIN);
+    rig_step(&r, 1);
+    assert_vector(linear_of(&r, 0), vec(0, 6, 0), 0.005);
     rig_destroy(&r);
 }
 
@@ -254,6 +346,11 @@ int run_impact_tests(b3solver *solver)
         CASE(gap_brakes_only_what_would_close_it),
         CASE(two_moving_bodies_share_momentum),
         CASE(deep_overlap_resolves_and_leaves_no_speed),
+        CASE(a_stack_that_lands_stays_down),
+        CASE(so_does_a_wall),
+        CASE(a_bounce_is_whole_over_any_number_of_manifolds),
+        CASE(a_bounce_passes_through_a_row_of_balls),
+        CASE(a_flat_landing_is_not_parted_by_rounding),
         CASE(crushed_cube_is_not_launched),
     };
     return cmocka_run_group_tests(impacts, NULL, NULL);

@@ -1,9 +1,6 @@
 /* Rows: rigid links, limits, motors, springs and dampers. */
 #include "rig.h"
 
-#define JOINT_OMEGA (2 * PI * 60)
-#define JOINT_SAG (G / (JOINT_OMEGA * JOINT_OMEGA))
-
 /* A mass of 1 with one vertical row to the world. Body and row have the same index. */
 static b3solver_row *add_hanger(rig *r)
 {
@@ -22,7 +19,7 @@ static void weight_hangs_from_a_cube_on_a_ledge(void **state)
     assert_near(r.row_impulses[0], G * DT, ROUNDING);
     assert_near(r.row_warm_starts[0].force, G, G * ROUNDING);
     assert_near(impulse_of(&r, 0), 2 * G * DT, ROUNDING);
-    assert_near(r.rows[0].position_error, -2 * JOINT_SAG, JOINT_SAG / 100);
+    assert_near(r.rows[0].position_error, 0, GIVE);
     rig_destroy(&r);
 }
 
@@ -30,11 +27,13 @@ static void rigid_row_closes_its_error_and_leaves_no_speed(void **state)
 {
     rig r = rig_create(state, 1);
     add_hanger(&r)->position_error = 0.3f;
-    for (int step = 0; step < 20; step++) {
+    for (int step = 0; step < 60; step++) {
+        double error = r.rows[0].position_error;
         rig_step(&r, 1);
         assert_still(&r, 0, ROUNDING);
+        assert_near(r.rows[0].position_error, (1 - PUSH_SHARE) * error, error / 1000 + ROUNDING);
     }
-    assert_near(r.travels[0].y, -0.3 - JOINT_SAG, ROUNDING);
+    assert_near(r.travels[0].y, -0.3, ROUNDING);
     rig_destroy(&r);
 }
 
@@ -52,7 +51,7 @@ static void limit_acts_only_once_reached(void **state)
     rig_step(&r, 20);
     for (uint32_t i = 0; i < 2; i++) {
         assert_still(&r, i, ROUNDING);
-        assert_near(r.travels[i].y, -0.2 - JOINT_SAG, ROUNDING);
+        assert_near(r.travels[i].y, -0.2, ROUNDING);
         set_velocity(&r, i, vec(0, 2, 0), NO_SPIN);
     }
     rig_step(&r, 1);
@@ -112,6 +111,37 @@ static void short_steps_do_not_throw_a_chain(void **state)
     }
 }
 
+static void a_nudged_hub_only_slows(void **state)
+{
+    for (uint32_t spokes = 8; spokes <= 64; spokes *= 8) {
+        rig r = rig_create(state, spokes + 1);
+        r.params.gravity[1] = 0;
+        add_cube(&r, vec(0, 0, 0));
+        for (uint32_t i = 0; i < spokes; i++)
+            add_link(&r, add_cube(&r, heading(360.0 * i / spokes)), 0, vec(1, 0, 0));
+        set_velocity(&r, 1, vec(0.01, 0, 0), NO_SPIN);
+        for (int step = 0; step < 120; step++) {
+            rig_step(&r, 1);
+            assert_true(fastest_speed(&r) < 0.01);
+        }
+        for (uint32_t i = 0; i <= spokes; i++)
+            assert_vector(linear_of(&r, i), vec(0.01 / (spokes + 1), 0, 0), 0.01 * ROUNDING);
+        rig_destroy(&r);
+    }
+}
+
+static void joint_hertz_makes_a_row_a_spring(void **state)
+{
+    rig r = rig_create(state, 1);
+    add_hanger(&r);
+    r.params.joint_hertz = 5;
+    r.params.joint_damping_ratio = 1;
+    rig_step(&r, 120);
+    assert_near(r.travels[0].y, -G / pow(2 * PI * 5, 2), ROUNDING);
+    assert_still(&r, 0, ROUNDING);
+    rig_destroy(&r);
+}
+
 int run_joint_tests(b3solver *solver)
 {
     const struct CMUnitTest joints[] = {
@@ -120,6 +150,8 @@ int run_joint_tests(b3solver *solver)
         CASE(limit_acts_only_once_reached),
         CASE(motor_reaches_its_speed_within_its_bounds),
         CASE(spring_and_damper_give_their_forces),
+        CASE(a_nudged_hub_only_slows),
+        CASE(joint_hertz_makes_a_row_a_spring),
         CASE(short_steps_do_not_throw_a_chain),
     };
     return cmocka_run_group_tests(joints, NULL, NULL);

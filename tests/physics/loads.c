@@ -1,10 +1,9 @@
 /* Bodies at rest: the forces that hold them, and how far they sink. */
 #include "rig.h"
 
-#include <string.h>
+#include <b3solver/bullet3.h>
 
-/* The most of its own weight that a body carries before ballast stiffens it. */
-#define BALLAST_FROM 20
+#include <string.h>
 
 static void stack_carries_its_weight_anywhere(void **state)
 {
@@ -17,9 +16,8 @@ static void stack_carries_its_weight_anywhere(void **state)
         assert_still(&r, i, 20 * ROUNDING);
         assert_near(impulse_of(&r, i), (20 - i % 20) * WEIGHT_IMPULSE, 20 * ROUNDING);
     }
-    /* The ground carries 20 masses of 1, and the k-th manifold k masses on an effective 1/2. */
-    for (uint32_t top = 19; top < 60; top += 20)
-        assert_near(r.travels[top].y, -(20 + 2 * 190) * SAG, SAG);
+    for (uint32_t i = 0; i < 60; i++)
+        assert_near(r.contacts[i].points[0].separation, -SLOP, GIVE);
     rig_destroy(&r);
 }
 
@@ -31,9 +29,19 @@ static void rigid_stack_comes_to_rest(void **state)
     rig_step(&r, 400);
     for (uint32_t i = 0; i < 10; i++) {
         assert_still(&r, i, 10 * ROUNDING);
-        /* Each manifold may keep 1% of half a side. */
-        assert_near(r.travels[i].y, 0, 0.005 * (i + 1));
+        /* Four iterations leave a manifold about half of the fall of its load through a step. */
+        assert_near(r.contacts[i].points[0].separation, 0, (10 - i) * G * DT * DT * 0.6);
     }
+    rig_destroy(&r);
+}
+
+static void a_stack_does_not_creep_when_overlap_may_not_resolve(void **state)
+{
+    rig r = rig_create(state, 5);
+    r.params.max_push_speed = 0;
+    add_stack(&r, vec(0, 0, 0), 5);
+    rig_step(&r, 600);
+    assert_near(r.travels[4].y, 0, 5 * GIVE);
     rig_destroy(&r);
 }
 
@@ -71,19 +79,33 @@ static void warm_start_follows_a_change_of_dt(void **state)
     rig_destroy(&r);
 }
 
-/* With the stiffness set, the springs stay as they are, so only a wrong warm start can stir it. */
+/* The stiffness follows the pace, not the step. With the stiffness set, the springs stay as they
+ * are. */
 static void stack_stays_still_through_changes_of_dt(void **state)
 {
-    rig r = rig_create(state, 5);
-    add_stack(&r, vec(0, 0, 0), 5);
-    r.params.contact_hertz = 30;
-    rig_step(&r, 120);
-    for (int step = 0; step < 10; step++) {
-        r.params.dt = step % 2 ? 1 / 60.0f : 1 / 240.0f;
-        r.params.substeps = 4 + step % 3;
-        rig_step(&r, 1);
-        assert_still(&r, 4, 5 * ROUNDING);
+    for (int soft = 0; soft < 2; soft++) {
+        rig r = rig_create(state, 5);
+        add_stack(&r, vec(0, 0, 0), 5);
+        r.params.contact_hertz = soft ? 30 : 0;
+        rig_step(&r, 120);
+        for (int step = 0; step < 10; step++) {
+            r.params.dt = step % 2 ? 1 / 60.0f : 1 / 240.0f;
+            rig_step(&r, 1);
+            assert_still(&r, 4, G * DT / 100);
+        }
+        rig_destroy(&r);
     }
+}
+
+static void contact_hertz_makes_a_contact_a_spring(void **state)
+{
+    rig r = rig_create(state, 1);
+    add_stack(&r, vec(0, 0, 0), 1);
+    r.params.contact_hertz = 10;
+    r.params.contact_damping_ratio = 2;
+    rig_step(&r, 120);
+    assert_near(r.travels[0].y, -G / pow(2 * PI * 10, 2), ROUNDING);
+    assert_still(&r, 0, ROUNDING);
     rig_destroy(&r);
 }
 
@@ -131,52 +153,29 @@ static void impulses_add_up_to_the_change_in_momentum(void **state)
     }
 }
 
-static void light_cube_of_any_size_holds_any_load(void **state)
+/* Cubes of ten times its mass press on its six faces. */
+static void a_light_body_between_opposed_contacts_comes_to_rest(void **state)
 {
-    const double ratios[] = {100, 1000, 10000, 100000}, sides[] = {1, 0.001, 100};
-    rig r = rig_create(state, 24);
-    for (int i = 0; i < 12; i++) {
-        double side = sides[i / 4], mass = side * side * side;
-        uint32_t below = GROUND;
-        for (int layer = 0; layer < 2; layer++) {
-            uint32_t cube = add_box(&r, vec(0, side * (layer + 0.5), 200 * i),
-                                    vec(side, side, side), layer ? mass * ratios[i % 4] : mass);
-            uint32_t contact =
-                add_face(&r, cube, below, side / 2, vec(side / 2, 0, 0), vec(0, 0, side / 2));
-            if (i % 2)
-                swap_bodies(&r, contact);
-            below = cube;
+    for (int through_bullet3 = 0; through_bullet3 < 2; through_bullet3++) {
+        rig r = rig_create(state, 9);
+        r.params.gravity[1] = 0;
+        r.through_bullet3 = through_bullet3;
+        assert_ok(*state, b3solver_enable_bullet3_cache(*state, through_bullet3));
+        add_box(&r, vec(0, 0, 0), vec(1, 1, 1), 0.1);
+        for (uint32_t i = 0; i < 6; i++) {
+            vector out = vec_scale(vec_axis(i), i < 3 ? 1 : -1);
+            uint32_t jaw = add_cube(&r, out);
+            add_face(&r, jaw, 0, 0.5, vec_scale(vec_axis(i + 1), 0.5),
+                     vec_scale(vec_cross(vec_axis(i + 1), out), 0.5));
+            vec_store(r.accelerations[jaw].linear, vec_scale(out, -G));
         }
+        set_velocity(&r, 0, vec(0.01, 0, 0), NO_SPIN);
+        rig_step(&r, through_bullet3 ? 900 : 120);
+        for (uint32_t i = 0; i < r.body_count; i++)
+            assert_vector(linear_of(&r, i), vec(0.001 / 6.1, 0, 0), 0.001);
+        assert_ok(*state, b3solver_enable_bullet3_cache(*state, 0));
+        rig_destroy(&r);
     }
-    rig_step(&r, 180);
-    for (uint32_t i = 0; i < 12; i++) {
-        double side = sides[i / 4], weight = side * side * side * (ratios[i % 4] + 1);
-        /* Two springs, each under BALLAST_FROM times its mass, and the upper one a little more. */
-        assert_near(r.travels[2 * i + 1].y, -(2 * BALLAST_FROM + 1) * SAG, SAG);
-        assert_vector(linear_of(&r, 2 * i + 1), vec(0, 0, 0), ROUNDING);
-        assert_near(impulse_of(&r, 2 * i) / weight, WEIGHT_IMPULSE, ROUNDING);
-    }
-    rig_destroy(&r);
-}
-
-static void ballast_is_small_and_goes_with_the_load(void **state)
-{
-    rig r = rig_create(state, 2);
-    add_stack(&r, vec(0, 0, 0), 1);
-    add_base(&r, add_box(&r, vec(0, 1.5, 0), vec(1, 1, 1), 999), 0);
-    r.contacts[0].friction = 0;
-    rig_step(&r, 60);
-    r.accelerations[1].linear[0] = 1;
-    rig_step(&r, 60);
-    double speed = linear_of(&r, 0).x;
-    assert_near(speed, 1 / (1 + 1.0 / BALLAST_FROM), 0.005);
-
-    r.contact_count = 1;
-    r.accelerations[0].linear[0] = 1;
-    rig_step(&r, 1);
-    assert_near(linear_of(&r, 0).x, speed + DT, ROUNDING);
-    assert_near(linear_of(&r, 0).y, 0, ROUNDING);
-    rig_destroy(&r);
 }
 
 static void saved_arrays_replay_bit_for_bit(void **state)
@@ -202,14 +201,14 @@ int run_load_tests(b3solver *solver)
     const struct CMUnitTest loads[] = {
         CASE(stack_carries_its_weight_anywhere),
         CASE(rigid_stack_comes_to_rest),
+        CASE(a_stack_does_not_creep_when_overlap_may_not_resolve),
         CASE(zero_step_changes_nothing),
         CASE(warm_start_follows_a_change_of_dt),
         CASE(stack_stays_still_through_changes_of_dt),
         CASE(short_steps_do_not_throw_a_stack),
         CASE(impulses_add_up_to_the_change_in_momentum),
-
-        CASE(light_cube_of_any_size_holds_any_load),
-        CASE(ballast_is_small_and_goes_with_the_load),
+        CASE(contact_hertz_makes_a_contact_a_spring),
+        CASE(a_light_body_between_opposed_contacts_comes_to_rest),
         CASE(saved_arrays_replay_bit_for_bit),
     };
     return cmocka_run_group_tests(loads, NULL, NULL);

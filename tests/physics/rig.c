@@ -1,6 +1,10 @@
 #include "rig.h"
+#include "scenes/scenes.h"
+
+#include <b3solver/bullet3.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 rig rig_create(void **state, uint32_t capacity)
 {
@@ -125,6 +129,22 @@ uint32_t add_link(rig *r, uint32_t a, uint32_t b, vector axis)
     return r->row_count++;
 }
 
+uint32_t add_pin(rig *r, uint32_t a, uint32_t b, vector place, bool turns)
+{
+    uint32_t first = r->row_count, count = turns ? 6 : 3;
+    vector arm_a = vec_sub(place, vec_load(r->bodies[a].position));
+    vector arm_b = b == GROUND ? NO_SPIN : vec_sub(place, vec_load(r->bodies[b].position));
+    for (uint32_t i = 0; i < count; i++) {
+        vector axis = vec_axis(i % 3);
+        b3solver_row *row = &r->rows[add_link(r, a, b, i < 3 ? axis : NO_SPIN)];
+        vec_store(row->angular_a, i < 3 ? vec_cross(arm_a, axis) : axis);
+        vec_store(row->angular_b, vec_scale(i < 3 ? vec_cross(arm_b, axis) : axis, -1));
+    }
+    r->joint_count -= count - 1;
+    r->joints[r->joint_count - 1].row_count = count;
+    return first;
+}
+
 void set_gap(rig *r, uint32_t contact, double gap)
 {
     for (int i = 0; i < B3SOLVER_MAX_POINTS; i++)
@@ -171,47 +191,77 @@ b3solver_problem rig_problem(const rig *r)
     return problem;
 }
 
-/* How far the latest step took a body along a Jacobian, to first order in its rotation. */
-static double progress(const rig *r, uint32_t body, vector linear, vector angular)
+static b3solver_bullet3_contact bullet3_contact_of(const rig *r, const b3solver_contact *contact)
 {
-    if (body == GROUND)
-        return 0;
-    const b3solver_pose_change *change = &r->changes[body];
-    return vec_dot(linear, vec_load(change->translation)) +
-           2 * vec_dot(angular, vec_load(change->rotation));
-}
-
-static void follow_contact(const rig *r, b3solver_contact *contact)
-{
-    vector n = vec_load(contact->normal);
+    b3solver_bullet3_contact made = {
+        .restitution = (uint16_t)(contact->restitution * 65535),
+        .friction = (uint16_t)(fminf(contact->friction, 1) * 65535),
+        .body_a = (int32_t)contact->body_a,
+        .body_b = (int32_t)(contact->body_b == GROUND ? r->body_count : contact->body_b),
+        .child_a = (int32_t)contact->child_a};
+    memcpy(made.normal, contact->normal, sizeof contact->normal);
+    made.normal[3] = (float)contact->point_count;
     for (uint32_t i = 0; i < contact->point_count; i++) {
-        b3solver_point *point = &contact->points[i];
-        point->separation +=
-            (float)(progress(r, contact->body_a, n, vec_cross(vec_load(point->anchor_a), n)) -
-                    progress(r, contact->body_b, n, vec_cross(vec_load(point->anchor_b), n)));
+        vec_store(made.points[i], vec_add(vec_load(r->bodies[contact->body_a].position),
+                                          vec_load(contact->points[i].anchor_a)));
+        made.points[i][3] = contact->points[i].separation;
     }
+    return made;
 }
 
-static void follow_joint(const rig *r, const b3solver_joint *joint)
+/* The ground is one more body, after the rig's. */
+static void step_through_bullet3(rig *r)
 {
-    b3solver_row *row = &r->rows[joint->first_row];
-    row->position_error +=
-        (float)(progress(r, joint->body_a, vec_load(row->linear_a), vec_load(row->angular_a)) +
-                progress(r, joint->body_b, vec_load(row->linear_b), vec_load(row->angular_b)) -
-                row->target_velocity * r->params.dt);
+    b3solver_bullet3_body *bodies = test_array(r->body_count + 1, sizeof *bodies);
+    b3solver_bullet3_inertia *inertias = test_array(r->body_count + 1, sizeof *inertias);
+    b3solver_bullet3_contact *contacts = test_array(r->contact_count, sizeof *contacts);
+    double dt = r->params.dt;
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        vec_store(bodies[i].position, vec_load(r->bodies[i].position));
+        bodies[i].orientation[3] = 1;
+        bodies[i].inverse_mass = r->bodies[i].inverse_mass[0];
+        vector pull = vec_add(vec_load(r->params.gravity), vec_load(r->accelerations[i].linear));
+        vec_store(bodies[i].linear_velocity, vec_add(linear_of(r, i), vec_scale(pull, dt)));
+        vec_store(bodies[i].angular_velocity, angular_of(r, i));
+        for (int axis = 0; axis < 3; axis++)
+            inertias[i].local_inverse[axis][axis] = r->bodies[i].inverse_inertia[axis];
+    }
+    for (uint32_t i = 0; i < r->contact_count; i++)
+        contacts[i] = bullet3_contact_of(r, &r->contacts[i]);
+    assert_ok(r->solver,
+              b3solver_solve_contacts_bullet3_host(r->solver, &r->params, r->body_count + 1, bodies,
+                                                   inertias, r->contact_count, contacts, -1));
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        set_velocity(r, i, vec_load(bodies[i].linear_velocity),
+                     vec_load(bodies[i].angular_velocity));
+        vec_store(r->changes[i].translation, vec_scale(linear_of(r, i), dt));
+        double half_angle = vec_length(angular_of(r, i)) * dt / 2;
+        vec_store(r->changes[i].rotation,
+                  vec_scale(angular_of(r, i),
+                            half_angle > 0 ? sin(half_angle) / half_angle * dt / 2 : 0));
+        r->changes[i].rotation[3] = (float)cos(half_angle);
+    }
+    free(bodies);
+    free(inertias);
+    free(contacts);
 }
 
 void rig_step(rig *r, int steps)
 {
     b3solver_problem problem = rig_problem(r);
+    b3solver_scene scene = {.contact_count = r->contact_count,
+                            .joint_count = r->joint_count,
+                            .contacts = r->contacts,
+                            .joints = r->joints,
+                            .rows = r->rows};
     for (int step = 0; step < steps; step++) {
-        assert_ok(r->solver, b3solver_solve_contacts(r->solver, &r->params, &problem));
+        if (r->through_bullet3)
+            step_through_bullet3(r);
+        else
+            assert_ok(r->solver, b3solver_solve_contacts(r->solver, &r->params, &problem));
         for (uint32_t i = 0; i < r->body_count; i++)
             r->travels[i] = vec_add(r->travels[i], vec_load(r->changes[i].translation));
-        for (uint32_t i = 0; i < r->contact_count; i++)
-            follow_contact(r, &r->contacts[i]);
-        for (uint32_t i = 0; i < r->joint_count; i++)
-            follow_joint(r, &r->joints[i]);
+        b3solver_scene_follow(&scene, r->changes, r->params.dt);
     }
 }
 
@@ -229,6 +279,41 @@ double impulse_of(const rig *r, uint32_t contact)
 {
     const float *normal = r->impulses[contact].normal;
     return (double)normal[0] + normal[1] + normal[2] + normal[3];
+}
+
+totals totals_of(const rig *r)
+{
+    totals sum = {0, 0, NO_SPIN, NO_SPIN};
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        const b3solver_body *body = &r->bodies[i];
+        if (body->inverse_mass[0] == 0)
+            continue;
+        double mass = 1 / (double)body->inverse_mass[0];
+        vector v = linear_of(r, i), w = angular_of(r, i), p = vec_scale(v, mass);
+        vector spin = vec(w.x / body->inverse_inertia[0], w.y / body->inverse_inertia[1],
+                          w.z / body->inverse_inertia[2]);
+        sum.kinetic += (vec_dot(v, p) + vec_dot(w, spin)) / 2;
+        sum.potential -= mass * vec_dot(vec_load(r->params.gravity), r->travels[i]);
+        sum.momentum = vec_add(sum.momentum, p);
+        sum.spin = vec_add(sum.spin, vec_add(spin, vec_cross(vec_load(body->position), p)));
+    }
+    return sum;
+}
+
+double fastest_speed(const rig *r)
+{
+    double fastest = 0;
+    for (uint32_t i = 0; i < r->body_count; i++)
+        if (!(vec_length(linear_of(r, i)) <= fastest))
+            fastest = vec_length(linear_of(r, i));
+    return fastest;
+}
+
+b3solver_report report_of(const rig *r)
+{
+    b3solver_report report = B3SOLVER_REPORT_INIT;
+    assert_ok(r->solver, b3solver_wait(r->solver, &report));
+    return report;
 }
 
 vector heading(double degrees)

@@ -18,11 +18,11 @@
 
 /* The tolerances follow from the defaults in docs/physics.md. */
 #define SUBSTEP (DT / 4)
-#define CONTACT_OMEGA (2 * PI * 40)
-/* How far a contact gives under the weight of its own effective mass: 0.16 mm. */
-#define SAG (G / (CONTACT_OMEGA * CONTACT_OMEGA))
-/* The share of an approach that the spring lets through in the substep of an impact: 5.3%. */
-#define GIVE (1 / (1 + CONTACT_OMEGA * SUBSTEP * (2 * 8 + CONTACT_OMEGA * SUBSTEP)))
+/* The most that a contact of a unit cube gives, and the overlap that it is left besides. */
+#define GIVE (0.004 * 0.5)
+#define SLOP (0.0002 * 0.5)
+/* The share of an error that a step pushes out. */
+#define PUSH_SHARE 0.185
 /* For a result of size 1 that is exact but for a few hundred float operations. */
 #define ROUNDING 2e-5
 
@@ -31,6 +31,7 @@ typedef struct rig {
     b3solver_params params;
     uint32_t body_count, contact_count, joint_count, row_count, capacity;
     bool has_surfaces;
+    bool through_bullet3; /* as a Bullet3 program would step it, with the cache if that is on */
     b3solver_body *bodies;
     b3solver_motion *velocities, *accelerations;
     b3solver_pose_change *changes;
@@ -65,6 +66,10 @@ void add_stack(rig *r, vector foot, uint32_t count);
 /* A joint of one rigid, unbounded row on the centres' relative motion along `axis`. */
 uint32_t add_link(rig *r, uint32_t a, uint32_t b, vector axis);
 
+/* A joint of rigid, unbounded rows: three that pin the bodies together at `place`, and with `turns`
+ * three more that hold their rotation. Returns the first row. */
+uint32_t add_pin(rig *r, uint32_t a, uint32_t b, vector place, bool turns);
+
 void set_gap(rig *r, uint32_t contact, double gap);
 /* Makes A into B and B into A, in a manifold that has not been solved yet. */
 void swap_bodies(rig *r, uint32_t contact);
@@ -78,6 +83,17 @@ vector linear_of(const rig *r, uint32_t body);
 vector angular_of(const rig *r, uint32_t body);
 /* The manifold's normal impulse over the latest step. */
 double impulse_of(const rig *r, uint32_t contact);
+
+/* Of the bodies that have mass, whose inertia is diagonal. */
+typedef struct totals {
+    double kinetic, potential; /* the latter of gravity alone */
+    vector momentum, spin;     /* the latter about the origin */
+} totals;
+
+totals totals_of(const rig *r);
+double fastest_speed(const rig *r);
+/* The latest solve's. */
+b3solver_report report_of(const rig *r);
 
 /* A horizontal unit vector. */
 vector heading(double degrees);
@@ -103,6 +119,8 @@ int run_crowd_tests(b3solver *solver);
 int run_body_tests(b3solver *solver);
 int run_joint_tests(b3solver *solver);
 int run_convergence_tests(b3solver *solver);
+int run_energy_tests(b3solver *solver);
+int run_substep_tests(b3solver *solver);
 
 #define CASE(test) cmocka_unit_test_prestate(test, solver)
 

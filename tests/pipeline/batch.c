@@ -88,13 +88,16 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
         return;
     }
     if (s->degrees[body] > MAX_DEGREE) {
-        assert_int_equal(link & ~(LINK_IDLE | LINK_PIECE), body | LINK_CROWDED);
+        assert_int_equal(link & ~LINK_PIECE, body | LINK_CROWDED);
         return;
     }
     assert_int_equal(link, body);
     visit last = visits[body];
     uint32_t level = level_of_key(&s->plan.setup, now.key);
-    assert_in_range(level, LEVEL_GLOBAL, LEVEL_LAST_GRID);
+    assert_true(level <= LEVEL_LAST_GRID || level == LEVEL_ISLANDS);
+    if (last.made &&
+        (level == LEVEL_ISLANDS || level_of_key(&s->plan.setup, last.key) == LEVEL_ISLANDS))
+        assert_int_equal(last.key, now.key);
     if (last.made && level == LEVEL_GLOBAL) {
         assert_true(last.key < now.key);
     } else if (last.made && level == level_of_key(&s->plan.setup, last.key)) {
@@ -104,7 +107,7 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
     visits[body] = now;
 }
 
-/* Returns the size of the largest bucket of a grid. */
+/* Returns the size of the largest bucket of a grid or of islands. */
 static uint32_t expect_rule(const schedule *s)
 {
     const solve_setup *setup = &s->plan.setup;
@@ -117,7 +120,8 @@ static uint32_t expect_rule(const schedule *s)
         uint32_t first = s->starts[key], end = s->starts[key + 1];
         uint32_t level = level_of_key(setup, key);
         assert_true(first <= end && end <= setup->count.units);
-        if (level >= LEVEL_FIRST_GRID && level <= LEVEL_LAST_GRID && end - first > largest)
+        if (level != LEVEL_GLOBAL && level != LEVEL_ANCHORED && level != LEVEL_UNUSED &&
+            end - first > largest)
             largest = end - first;
         visit now = {true, key, 0};
         for (uint32_t slot = first; slot < end; slot++) {
@@ -140,7 +144,7 @@ static uint32_t expect_rule(const schedule *s)
 /* Frees the input, and returns as expect_rule does. */
 static uint32_t solve_by_the_rule(b3solver *solver, trial input, b3solver_report *report)
 {
-    input.params.substeps = input.params.iterations = 1;
+    input.params.substeps = input.params.max_substeps = input.params.iterations = 1;
     schedule s = {
         .solver = solver, .input = &input, .plan = b3solver_plan_job(&solver->rt, &input)};
     solver->rt.observer = note_order;

@@ -26,6 +26,7 @@ static void every_scene_passes(void **state)
             continue;
         trial input = scene_of_at_least(kind->name, bullet3, i % 2 ? large : 100);
         input.params.substeps = 2;
+        input.params.max_substeps = 20;
         input.params.flags = B3SOLVER_FLAG_CHECK | B3SOLVER_FLAG_RESIDUAL;
         expect_hosts_solution(solver, &input);
         trial_free(&input);
@@ -105,15 +106,16 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
         {KERNEL_LOAD_BODIES, scratch, 4 * at.kinds + 7, KIND_FIXED, "load", "the kind of body 7,"},
         {KERNEL_LINK_UNITS, &work[WORK_POOL].device, 4 * plan.setup.pool.links + 2 * 9, 1, "link",
          "the bodies of unit 9,"},
-        {KERNEL_BEGIN_BODIES, scratch, body_7 + 1, 1, "begin", "body 7, word 1"},
+        {KERNEL_SIZE_ISLANDS, &work[WORK_POOL].device, 4 * plan.setup.pool.roots + 7, 1, "islands",
+         "the island of body 7,"},
         {KERNEL_INDEX_UNITS, scratch, body_7 + 1, 1, "cells", "body 7, word 1"},
-        {KERNEL_FINISH_GLOBAL_BATCHES, &work[WORK_KEYS].device, 9, MAX_BATCHES, "global",
-         "the grid of unit 9,"},
+        {KERNEL_INDEX_UNITS, &work[WORK_KEYS].device, 9, 1024, "global", "the grid of unit 9,"},
         {KERNEL_FIND_BOUNDS, &work[WORK_STARTS].device, 5, 1, "group", "the start of key 5,"},
         {KERNEL_BATCH_BUCKETS, NULL, 5, 1u << ENTRY_BATCH_SHIFT, "batch", "slot 5,"},
         {KERNEL_BATCH_BUCKETS, &work[WORK_SPARE_KEYS].device, 5, 1, "batch", "body B of slot 5,"},
         {KERNEL_CONVERT_UNITS, &work[WORK_POOL].device, 0, 1, "convert", "contact "},
         {KERNEL_CONVERT_UNITS, scratch, row_3, 1, "convert", "row 3,"},
+        {KERNEL_BEGIN_BODIES, scratch, body_7 + 1, 1, "begin", "body 7, word 1"},
         {KERNEL_SOLVE_STEP, scratch, body_7 + 5, 1, "solve", "body 7, word 5"},
         {KERNEL_STORE_RESULTS, &solver->copies[ARRAY_VELOCITIES], 8 * 7 + 1, 1, "store",
          "velocities 7, word 1"},

@@ -191,6 +191,7 @@ trial tangle_trial(tangle shape)
     trial t = trial_take_scene(&w.scene, shape.bullet3);
     if (!shape.bullet3) {
         t.params.substeps = 2;
+        t.params.max_substeps = 6;
         add_extras(&w, &t);
         warm_up(&t);
     }

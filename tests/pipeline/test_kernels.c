@@ -65,6 +65,7 @@ static trial checked_trial(tangle shape, uint32_t flags)
     trial input = tangle_trial(shape);
     input.params.flags = flags | B3SOLVER_FLAG_CHECK;
     input.params.substeps = input.params.iterations = 1;
+    input.params.max_substeps = 2;
     input.params.contact_hertz = 30.0f;
     input.params.cell_size = 4.0f;
     return input;
@@ -77,7 +78,10 @@ static b3solver_report solve_checked(const tour *t, tangle shape, uint32_t flags
     b3solver_report report = expect_hosts_solution(t->solver, &input);
     t->solver->rt.size_shift = 0;
     trial_free(&input);
-    assert_true(report.crowded_bodies >= shape.hubs && report.global_count > 0);
+    assert_true(report.crowded_bodies >= shape.hubs);
+    /* Small islands need no global batches, and only the native API finds them. */
+    assert_int_equal(report.global_count > 0,
+                     shape.bullet3 || (flags & B3SOLVER_FLAG_GLOBAL_BATCHES));
     return report;
 }
 
@@ -93,24 +97,28 @@ static void one_group_solves_bullet3s_records(void **state)
     solve_checked(*state, shape, 0, 0);
 }
 
-/* It follows a solve with one crowded body and few global units, so passes share launches. */
 static void many_groups_solve_plain_contacts(void **state)
 {
     tangle shape = {.seed = 3, .bodies = 60, .contacts = 90, .hubs = 1, .plain = true};
-    solve_checked(*state, shape, 0, MAGNIFIED);
+    solve_checked(*state, shape, B3SOLVER_FLAG_GLOBAL_BATCHES, MAGNIFIED);
 }
 
 static void many_groups_solve_surfaces_and_joints(void **state)
 {
     tangle shape = {.seed = 4, .bodies = 60, .contacts = 140, .joints = 16, .hubs = 2};
-    solve_checked(*state, shape, 0, MAGNIFIED);
+    solve_checked(*state, shape, B3SOLVER_FLAG_GLOBAL_BATCHES, MAGNIFIED);
 }
 
-/* The second time, the worlds are known. */
-static void groups_solve_their_own_worlds(void **state)
+static void groups_solve_their_own_islands(void **state)
 {
     tangle shape = {.seed = 7, .bodies = 60, .contacts = 90, .hubs = 1, .worlds = 3, .plain = true};
     solve_checked(*state, shape, 0, MAGNIFIED);
+}
+
+/* It follows a solve with no bounces, so one group is left to take its impact. */
+static void many_groups_solve_cells(void **state)
+{
+    tangle shape = {.seed = 8, .bodies = 60, .contacts = 90, .hubs = 1, .bullet3 = true};
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
@@ -145,7 +153,9 @@ static void that_was_every_kernel(void **state)
 {
     const tour *t = *state;
     for (kernel_id kernel = KERNEL_LOAD_BODIES; kernel < KERNEL_COUNT; kernel++) {
-        if (!t->launched[kernel] && (kernel != KERNEL_COUNT_UNITS || t->solver->rt.lanes > 1))
+        bool unused = t->solver->rt.lanes > 1 ? kernel >= KERNEL_SOLVE_PLAIN_STEP
+                                              : kernel == KERNEL_COUNT_UNITS;
+        if (!t->launched[kernel] && !unused)
             fail_msg("%s was not launched", b3solver_kernel_name(kernel));
     }
 }
@@ -157,7 +167,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_group_solves_bullet3s_records),
         cmocka_unit_test(many_groups_solve_plain_contacts),
         cmocka_unit_test(many_groups_solve_surfaces_and_joints),
-        cmocka_unit_test(groups_solve_their_own_worlds),
+        cmocka_unit_test(groups_solve_their_own_islands),
+        cmocka_unit_test(many_groups_solve_cells),
         cmocka_unit_test(many_groups_solve_global_batches),
         cmocka_unit_test(a_bucket_outgrows_local_memory),
         cmocka_unit_test(that_was_every_kernel),

@@ -249,6 +249,7 @@ inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const 
         return status;
     for_each(workers, [&](size_t i) {
         restore_corners(*m_entries[i].manifold, m_entries[i].b < 0);
+        m_pool.footprint(m_entries[i].place).keep(*m_entries[i].manifold);
         cut_into_patches(m_entries[i]);
         pack_patch(i, 0, bodies, info.m_linearSlop);
     });

@@ -17,8 +17,9 @@ struct RowMemory {
     float axis[3];
     unsigned kind;
     b3solver_row_warm_start warm;
+    float peak_force; /* over whole steps, impacts included; it fades by a tenth in each */
 
-    explicit RowMemory(const BulletRow &row) : axis(), kind(0), warm()
+    explicit RowMemory(const BulletRow &row) : axis(), kind(0), warm(), peak_force(0)
     {
         const bool linear = !row.linear_a.isZero();
         const btVector3 &direction = linear ? row.linear_a : row.angular_a;
@@ -35,11 +36,20 @@ struct RowMemory {
             RowMemory &row = old[(hint + i) % old.size()];
             if (row.kind == kind && load(row.axis).dot(load(axis)) > btScalar(0.9)) {
                 warm = row.warm;
+                peak_force = row.peak_force;
                 row.kind = ~0u;
                 break;
             }
         }
         return warm;
+    }
+
+    void remember(const b3solver_row_warm_start &latest, float mean_force)
+    {
+        warm = latest;
+        peak_force *= 0.9f;
+        if (std::fabs(mean_force) > std::fabs(peak_force))
+            peak_force = mean_force;
     }
 };
 
@@ -92,17 +102,15 @@ public:
     }
 
     b3solver_status pack(b3solver *solver, Bodies &bodies, const btContactSolverInfo &info,
-                         uint32_t substeps, btScalar usual_step, b3solver_problem &problem)
+                         uint32_t substeps, b3solver_problem &problem)
     {
-        const btScalar n = static_cast<btScalar>(btMax(substeps, 1u));
-        const btScalar lead_time = info.m_timeStep * (n - 1) / (2 * n);
         m_joint_count = m_row_count = 0;
         for (Entry &entry : m_entries) {
-            const b3solver_status status = pack_constraint(solver, entry, bodies, info, lead_time);
+            const b3solver_status status = pack_constraint(solver, entry, bodies, info, substeps);
             if (status != B3SOLVER_OK)
                 return status;
         }
-        steady_bodies(bodies, problem.body_count, usual_step);
+        steady_bodies(bodies, problem.body_count, info.m_timeStep);
         problem.joint_count = m_joint_count;
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();
@@ -181,13 +189,22 @@ private:
         return status;
     }
 
+    /* A warm start's first internal word is about the substep that its island took. */
+    btScalar expected_substep(const btContactSolverInfo &info, uint32_t least_substeps) const
+    {
+        const btScalar longest = info.m_timeStep / static_cast<btScalar>(btMax(least_substeps, 1u));
+        const btScalar last = m_old_rows.empty() ? 0 : m_old_rows[0].warm.internal[0];
+        return last > 0 ? btMin(last, longest) : longest;
+    }
+
     b3solver_status pack_constraint(b3solver *solver, Entry &entry, const Bodies &bodies,
-                                    const btContactSolverInfo &info, btScalar lead_time)
+                                    const btContactSolverInfo &info, uint32_t substeps)
     {
         btTypedConstraint &constraint = *entry.constraint;
+        recall(entry, (info.m_solverMode & SOLVER_USE_WARMSTARTING) != 0);
+        const btScalar lead_time = (info.m_timeStep - expected_substep(info, substeps)) / 2;
         const LookAhead a(constraint.getRigidBodyA(), lead_time);
         const LookAhead b(constraint.getRigidBodyB(), entry.a == entry.b ? 0 : lead_time);
-        recall(entry, (info.m_solverMode & SOLVER_USE_WARMSTARTING) != 0);
         const int count = read(constraint, info);
         const b3solver_status status = reserve(solver, static_cast<uint32_t>(count));
         if (status != B3SOLVER_OK)
@@ -200,7 +217,7 @@ private:
                                              m_row_count, 0};
             m_joints[m_joint_count - 1].row_count++;
             const BulletRow &row = m_read[i];
-            const btScalar error = position_error(row, m_doubled[i].target, info);
+            const btScalar error = position_error(constraint, row, m_doubled[i].target, info);
             const btScalar rate =
                 a.rate(row.linear_a, row.angular_a) + b.rate(row.linear_b, row.angular_b);
             entry.memory->rows.emplace_back(row);
@@ -221,17 +238,16 @@ private:
             return;
         m_stiffnesses.resize(0);
         m_stiffnesses.resize(static_cast<int>(body_count), btVector3(0, 0, 0));
-        for (uint32_t i = 0; i < m_joint_count; i++) {
-            const b3solver_joint &joint = m_joints[i];
+        for (const Entry &entry : m_entries) {
             Pull on_a, on_b;
-            for (uint32_t k = joint.first_row; k < joint.first_row + joint.row_count; k++) {
-                on_a.add(load(m_rows[k].linear_a), load(m_rows[k].angular_a),
-                         m_warm_starts[k].force);
-                on_b.add(load(m_rows[k].linear_b), load(m_rows[k].angular_b),
-                         m_warm_starts[k].force);
+            uint32_t index = entry.first_row;
+            for (const RowMemory &memory : entry.memory->rows) {
+                const b3solver_row &row = m_rows[index++];
+                on_a.add(load(row.linear_a), load(row.angular_a), memory.peak_force);
+                on_b.add(load(row.linear_b), load(row.angular_b), memory.peak_force);
             }
-            add_stiffness(bodies, joint.body_a, on_a, dt);
-            add_stiffness(bodies, joint.body_b, on_b, dt);
+            add_stiffness(bodies, bodies.index(entry.a), on_a, dt);
+            add_stiffness(bodies, bodies.index(entry.b), on_b, dt);
         }
     }
 
@@ -282,7 +298,7 @@ private:
         uint32_t index = entry.first_row;
         for (RowMemory &row : entry.memory->rows) {
             const btScalar impulse = m_impulses[index];
-            row.warm = m_warm_starts[index];
+            row.remember(m_warm_starts[index], static_cast<float>(impulse / dt));
             constraint.internalSetAppliedImpulse(impulse); /* the last row's, as in Bullet */
             if (constraint.getJointFeedback())
                 add_feedback(constraint, m_rows[index], impulse / dt);

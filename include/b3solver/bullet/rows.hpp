@@ -5,7 +5,11 @@
 
 #include <b3solver/bullet/motion.hpp>
 
-#include <BulletDynamics/ConstraintSolver/btTypedConstraint.h>
+#include <BulletDynamics/ConstraintSolver/btConeTwistConstraint.h>
+#include <BulletDynamics/ConstraintSolver/btGeneric6DofConstraint.h>
+#include <BulletDynamics/ConstraintSolver/btGeneric6DofSpring2Constraint.h>
+#include <BulletDynamics/ConstraintSolver/btHingeConstraint.h>
+#include <BulletDynamics/ConstraintSolver/btSliderConstraint.h>
 
 #include <cmath>
 
@@ -94,20 +98,63 @@ inline float bound_record(btScalar bound)
                                : static_cast<float>(bound);
 }
 
+template <typename Joint> btScalar greatest_stop_erp(btTypedConstraint &constraint, bool linear)
+{
+    Joint &joint = static_cast<Joint &>(constraint);
+    btScalar most = 0;
+    for (int axis = 0; axis < 3; axis++)
+        most = btMax(most, linear ? joint.getTranslationalLimitMotor()->m_stopERP[axis]
+                                  : joint.getRotationalLimitMotor(axis)->m_stopERP);
+    return most;
+}
+
+/* No less than the ERP of a row that has one of its own. */
+inline btScalar own_erp(btTypedConstraint &constraint, const BulletRow &row)
+{
+    const bool linear = !row.linear_a.isZero();
+    switch (constraint.getConstraintType()) {
+    case POINT2POINT_CONSTRAINT_TYPE:
+        return constraint.getParam(BT_CONSTRAINT_ERP, -1);
+    case CONETWIST_CONSTRAINT_TYPE:
+        return constraint.getParam(BT_CONSTRAINT_ERP, linear ? 0 : 3);
+    case HINGE_CONSTRAINT_TYPE: {
+        const int flags = static_cast<btHingeConstraint &>(constraint).getFlags();
+        return btMax(flags & BT_HINGE_FLAGS_ERP_NORM ? constraint.getParam(BT_CONSTRAINT_ERP) : 0,
+                     flags & BT_HINGE_FLAGS_ERP_STOP ? constraint.getParam(BT_CONSTRAINT_STOP_ERP)
+                                                     : 0);
+    }
+    case SLIDER_CONSTRAINT_TYPE: {
+        btSliderConstraint &slider = static_cast<btSliderConstraint &>(constraint);
+        return linear ? btMax(slider.getSoftnessOrthoLin(), slider.getSoftnessLimLin())
+                      : btMax(slider.getSoftnessOrthoAng(), slider.getSoftnessLimAng());
+    }
+    case D6_CONSTRAINT_TYPE:
+    case D6_SPRING_CONSTRAINT_TYPE:
+        return greatest_stop_erp<btGeneric6DofConstraint>(constraint, linear);
+    case D6_SPRING_2_CONSTRAINT_TYPE:
+        return greatest_stop_erp<btGeneric6DofSpring2Constraint>(constraint, linear);
+    default:
+        return 1;
+    }
+}
+
 /* Substeps need a row's error apart from its speed, and Bullet gives only their mix. `doubled`, the
  * target at twice the step rate and twice the ERP, tells them apart: it is four times the target
- * for an error corrected by the world's ERP, and twice for one with an ERP of its own, which then
- * stays in the error as a weight. Returns the error, or 0 for a motor, a spring or a mix, whose
- * target is kept as the speed that Bullet asked for. */
-inline btScalar position_error(const BulletRow &row, btScalar doubled,
-                               const btContactSolverInfo &info)
+ * for an error corrected by the world's ERP, and twice for one with an ERP of its own. The solver
+ * closes about a fifth of an error a step, so an ERP below that stays in the error as a weight.
+ * Returns the error, or 0 for a motor, a spring or a mix, whose target is kept as the speed that
+ * Bullet asked for. */
+inline btScalar position_error(btTypedConstraint &constraint, const BulletRow &row,
+                               btScalar doubled, const btContactSolverInfo &info)
 {
     if (row.target == 0 || row.cfm != 0 || !(is_unbounded(row.lower) || is_unbounded(row.upper)))
         return 0;
     const btScalar ratio = doubled / row.target, tolerance = btScalar(1e-3);
+    const btScalar closed = -row.target * info.m_timeStep;
     if (btFabs(ratio - 4) < tolerance)
-        return -row.target * info.m_timeStep / info.m_erp;
-    return btFabs(ratio - 2) < tolerance ? -row.target * info.m_timeStep : 0;
+        return closed / info.m_erp;
+    return btFabs(ratio - 2) < tolerance ? closed / btMax(own_erp(constraint, row), btScalar(0.2))
+                                         : 0;
 }
 
 inline btScalar inverse_mass_along(const btRigidBody &body, const btVector3 &linear,

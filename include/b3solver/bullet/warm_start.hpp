@@ -8,7 +8,7 @@
 #ifndef B3SOLVER_BULLET_WARM_START_HPP
 #define B3SOLVER_BULLET_WARM_START_HPP
 
-#include <b3solver/bullet/memory.hpp>
+#include <b3solver/bullet/footprint.hpp>
 
 #include <BulletCollision/BroadphaseCollision/btDispatcher.h>
 #include <BulletCollision/NarrowPhaseCollision/btPersistentManifold.h>
@@ -25,7 +25,7 @@ public:
     uint32_t place(btPersistentManifold &manifold)
     {
         if (!holds(manifold))
-            append(manifold, b3solver_warm_start());
+            append(manifold, State());
         return static_cast<uint32_t>(manifold.m_companionIdA - 1);
     }
 
@@ -39,7 +39,12 @@ public:
      * three are the sum of each point's force times its local_position. */
     b3solver_warm_start &operator[](uint32_t place)
     {
-        return m_states[place];
+        return m_states[place].warm;
+    }
+
+    Footprint &footprint(uint32_t place)
+    {
+        return m_states[place].footprint;
     }
 
     /* Bullet does not tell a solver when a manifold goes. Once most places may be dead, keep those
@@ -66,20 +71,25 @@ public:
     }
 
 private:
+    struct State {
+        b3solver_warm_start warm = {};
+        Footprint footprint;
+    };
+
     bool holds(const btPersistentManifold &manifold) const
     {
         const size_t place = static_cast<size_t>(manifold.m_companionIdA) - 1;
         return place < m_owners.size() && m_owners[place] == &manifold;
     }
 
-    void append(btPersistentManifold &manifold, const b3solver_warm_start &state)
+    void append(btPersistentManifold &manifold, const State &state)
     {
         m_states.push_back(state);
         m_owners.push_back(&manifold);
         manifold.m_companionIdA = static_cast<int>(m_owners.size());
     }
 
-    std::vector<b3solver_warm_start> m_states;
+    std::vector<State> m_states;
     std::vector<const btPersistentManifold *> m_owners; /* compared, never followed */
 };
 

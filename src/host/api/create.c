@@ -57,7 +57,7 @@ static b3solver_status create(const b3solver_options *given, bool adopt, cl_comm
         options = *given;
     diagnostics errors = {.log = options.log, .log_user = options.log_user};
     if (given)
-        b3solver_copy_in(&errors, "options", &options, sizeof options, given);
+        b3solver_copy_in(&errors, "options", &options, UNCHANGED(b3solver_options), given);
     if (adopt && !queue)
         b3solver_fail(&errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "queue is NULL");
 
@@ -122,7 +122,8 @@ b3solver_status b3solver_get_device(const b3solver *solver, b3solver_device_info
 {
     if (!solver)
         return B3SOLVER_ERROR_INVALID_ARGUMENT;
-    return b3solver_copy_out(NULL, "info", info, &solver->rt.device, sizeof solver->rt.device);
+    return b3solver_copy_out(NULL, "info", info, &solver->rt.device,
+                             UNCHANGED(b3solver_device_info));
 }
 
 cl_command_queue b3solver_get_queue(const b3solver *solver)

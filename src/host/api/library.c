@@ -51,5 +51,5 @@ b3solver_status b3solver_describe_device(uint32_t index, b3solver_device_info *i
     device_facts facts;
     if (b3solver_inspect_device(&errors, list.ids[index], &facts) != B3SOLVER_OK)
         return errors.status;
-    return b3solver_copy_out(NULL, "info", info, &facts.info, sizeof facts.info);
+    return b3solver_copy_out(NULL, "info", info, &facts.info, UNCHANGED(b3solver_device_info));
 }

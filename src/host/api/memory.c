@@ -43,7 +43,8 @@ static b3solver_status job_of_capacity(b3solver *solver, const b3solver_capacity
     b3solver_capacity c;
     b3solver_status status = enter_solver(solver);
     if (status == B3SOLVER_OK)
-        status = b3solver_copy_in(&solver->rt.errors, "capacity", &c, sizeof c, given);
+        status = b3solver_copy_in(&solver->rt.errors, "capacity", &c, UNCHANGED(b3solver_capacity),
+                                  given);
     if (status != B3SOLVER_OK)
         return status;
     *job = (solve_job){

@@ -59,6 +59,8 @@ static b3solver_report report_of(const b3solver *solver)
     for (uint32_t batch = 0, end = 0; batch < MAX_BATCHES; end = status->global_ends[batch++])
         report.global_batches += status->global_ends[batch] > end;
     report.crowded_bodies = status->crowd_count;
+    report.substeps = status->most_substeps;
+    report.capped_islands = status->capped_islands;
     report.launches = outcome->launches;
     return report;
 }
@@ -89,8 +91,8 @@ b3solver_status b3solver_wait(b3solver *solver, b3solver_report *report)
         return status;
     status = b3solver_conclude(solver);
     b3solver_report made = report_of(solver);
-    b3solver_status copied =
-        report ? b3solver_copy_out(&solver->rt.errors, "report", report, &made, sizeof made)
-               : B3SOLVER_OK;
+    b3solver_status copied = report ? b3solver_copy_out(&solver->rt.errors, "report", report, &made,
+                                                        GROWN(b3solver_report, substeps))
+                                    : B3SOLVER_OK;
     return status != B3SOLVER_OK ? status : copied;
 }

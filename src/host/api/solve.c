@@ -69,7 +69,8 @@ static bool take_params(b3solver *solver, const b3solver_params *params, b3solve
 {
     const b3solver_params defaults = B3SOLVER_PARAMS_INIT;
     return enter_solver(solver) == B3SOLVER_OK &&
-           b3solver_copy_in(&solver->rt.errors, "params", chosen, sizeof *chosen,
+           b3solver_copy_in(&solver->rt.errors, "params", chosen,
+                            GROWN(b3solver_params, max_substeps),
                             params ? params : &defaults) == B3SOLVER_OK;
 }
 
@@ -104,7 +105,8 @@ b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params 
     b3solver_params chosen;
     b3solver_problem p;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK ||
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, UNCHANGED(b3solver_problem), problem) !=
+            B3SOLVER_OK ||
         !reserved_is_zero(solver, p.reserved))
         return refusal(solver);
     solve_job job = {
@@ -122,7 +124,8 @@ b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_param
     if (done)
         *done = NULL;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, sizeof p, problem) != B3SOLVER_OK ||
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, UNCHANGED(b3solver_device_problem),
+                         problem) != B3SOLVER_OK ||
         !reserved_is_zero(solver, p.reserved))
         return refusal(solver);
     solve_job job = {.params = chosen,

@@ -51,6 +51,10 @@ static void check_params(runtime *rt, const b3solver_params *p)
     if (p->substeps == 0)
         REFUSE(rt, "params->substeps is 0, and must be at least 1");
     CHECK_LIMIT(rt, "params->substeps", p->substeps, B3SOLVER_MAX_SUBSTEPS);
+    CHECK_LIMIT(rt, "params->max_substeps", p->max_substeps, B3SOLVER_MAX_SUBSTEPS);
+    if (p->max_substeps != 0 && p->max_substeps < p->substeps)
+        REFUSE(rt, "params->max_substeps is %u, fewer than the %u of params->substeps",
+               (unsigned)p->max_substeps, (unsigned)p->substeps);
     CHECK_LIMIT(rt, "params->iterations", p->iterations, B3SOLVER_MAX_ITERATIONS);
     check_scale(rt, "dt", p->dt);
     for (int axis = 0; axis < 3; axis++)

@@ -48,6 +48,7 @@ solve_view b3solver_host_view(const target *on)
                        .groups = 1,
                        .flags = on->setup->flags,
                        .integrator = on->setup->step.integrator,
+                       .has_impacts = true,
                        .caller.format = on->setup->format};
 #define SET_WORK(id, field)                                                                        \
     view.field = on->work[WORK_##id] ? on->work[WORK_##id]->host.data : NULL;

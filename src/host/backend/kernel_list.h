@@ -21,8 +21,7 @@ ON_BOTH(CACHE_STORE, cache_store)
 ON_BOTH(LOAD_BODIES, load_bodies)
 ON_BOTH(LINK_UNITS, link_units)
 ON_BOTH(COUNT_UNITS, count_units)
-ON_BOTH(GATHER_LOADS, gather_loads)
-ON_BOTH(BEGIN_BODIES, begin_bodies)
+ON_BOTH(SIZE_ISLANDS, size_islands)
 ON_BOTH(PLACE_BODIES, place_bodies)
 ON_BOTH(INDEX_UNITS, index_units)
 ON_BOTH(RANK_GLOBAL_UNITS, rank_global_units)
@@ -32,11 +31,15 @@ ON_BOTH(BATCH_BUCKETS, batch_buckets)
 ON_BOTH(SHARE_CROWDS, share_crowds)
 ON_BOTH(CONVERT_UNITS, convert_units)
 ON_DEVICE(CONVERT_COLD_BULLET3, convert_cold_bullet3)
+ON_BOTH(BEGIN_BODIES, begin_bodies)
 ON_BOTH(SOLVE_STEP, solve_step)
-ON_DEVICE(SOLVE_PLAIN_STEP, solve_plain_step)
-ON_DEVICE(SOLVE_COLD_BULLET3, solve_cold_bullet3)
 ON_BOTH(MEASURE_RESIDUAL, measure_residual)
 ON_BOTH(STORE_RESULTS, store_results)
+
+/* These three only where a group has several work-items. */
+ON_DEVICE(SOLVE_PLAIN_STEP, solve_plain_step)
+ON_DEVICE(SOLVE_COLD_BULLET3, solve_cold_bullet3)
+ON_DEVICE(SOLVE_QUIET_BULLET3, solve_quiet_bullet3)
 
 #undef ON_BOTH
 #undef ON_DEVICE

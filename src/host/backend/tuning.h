@@ -24,7 +24,8 @@ typedef struct tuning {
     /* The schedule. */
     uint32_t one_group_units; /* up to here, phases cost more than a single group's time */
     uint32_t small_bucket, buckets_a_core, full_bucket;
-    uint32_t world_bucket;
+    uint32_t full_substep_bucket; /* the same where many sweeps repay slower batching */
+    uint32_t island_bucket;
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */

@@ -125,9 +125,8 @@ static const char *fault_of_solve(const saved_solve *solve)
     if (counts[PER_BODY] > B3SOLVER_MAX_BODIES || counts[PER_ROW] > B3SOLVER_MAX_ROWS ||
         (uint64_t)counts[PER_CONTACT] + counts[PER_JOINT] > B3SOLVER_MAX_CONTACTS)
         return "a count is past the library's limits";
-    if (solve->params.size != sizeof solve->params || solve->bullet3 > 1 || solve->on_device > 1 ||
-        solve->arrays >> ARRAY_COUNT != 0 || solve->status > B3SOLVER_ERROR_FORMAT ||
-        solve->reserved != 0)
+    if (solve->params[0] != sizeof solve->params || solve->bullet3 > 1 || solve->on_device > 1 ||
+        solve->arrays >> ARRAY_COUNT != 0 || solve->status > B3SOLVER_ERROR_FORMAT)
         return "its description has unknown values";
     if (solve->bullet3 && (counts[PER_JOINT] != 0 || counts[PER_ROW] != 0))
         return "a Bullet3 solve has joints";

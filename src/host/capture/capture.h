@@ -18,7 +18,7 @@ typedef struct saved_origin {
 } saved_origin;
 
 typedef struct saved_solve {
-    b3solver_params params;
+    uint32_t params[16]; /* b3solver_params up to `max_substeps`, with the size of these words */
     uint32_t counts[COUNT_KINDS];
     uint32_t arrays; /* bit i is set if caller_array i is present */
     uint32_t bullet3;
@@ -28,7 +28,7 @@ typedef struct saved_solve {
     /* From the report. */
     uint32_t bad_bodies, bad_contacts, bad_joints;
     uint32_t first_bad_kind, first_bad_index, first_bad_cause;
-    uint32_t reserved;
+    uint32_t max_substeps;
 } saved_solve;
 
 typedef enum saved_argument_kind {
@@ -89,6 +89,15 @@ void *b3solver_capture_section(const b3solver_capture *capture, section_role rol
 /* Fails the call with B3SOLVER_ERROR_MISMATCH at the first difference. */
 b3solver_status b3solver_find_difference(diagnostics *errors, const b3solver_capture *golden,
                                          const b3solver_capture *other);
+
+static inline b3solver_params params_of_saved(const saved_solve *solve)
+{
+    b3solver_params params;
+    memcpy(&params, solve->params, sizeof solve->params);
+    params.size = sizeof params;
+    params.max_substeps = solve->max_substeps;
+    return params;
+}
 
 static inline bool holds_solve(const b3solver_capture *capture)
 {

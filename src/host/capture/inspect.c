@@ -48,7 +48,7 @@ b3solver_status b3solver_describe_capture(const b3solver_capture *capture,
         ours.group_count = description->launch.group_count;
         ours.group_size = description->launch.group_size;
     }
-    return b3solver_copy_out(NULL, "info", info, &ours, sizeof ours);
+    return b3solver_copy_out(NULL, "info", info, &ours, UNCHANGED(b3solver_capture_info));
 }
 
 b3solver_status b3solver_get_capture_params(const b3solver_capture *capture,
@@ -56,8 +56,8 @@ b3solver_status b3solver_get_capture_params(const b3solver_capture *capture,
 {
     if (!capture || !holds_solve(capture))
         return B3SOLVER_ERROR_INVALID_ARGUMENT;
-    return b3solver_copy_out(NULL, "params", params, &capture->description.solve.params,
-                             sizeof(b3solver_params));
+    b3solver_params saved = params_of_saved(&capture->description.solve);
+    return b3solver_copy_out(NULL, "params", params, &saved, GROWN(b3solver_params, max_substeps));
 }
 
 static b3solver_capture_item array_item(const b3solver_capture *capture, uint32_t index)
@@ -106,7 +106,7 @@ b3solver_status b3solver_get_capture_item(const b3solver_capture *capture, uint3
     if (!capture || index >= count_items(capture))
         return B3SOLVER_ERROR_INVALID_ARGUMENT;
     b3solver_capture_item ours = get_item(capture, index);
-    return b3solver_copy_out(NULL, "item", item, &ours, sizeof ours);
+    return b3solver_copy_out(NULL, "item", item, &ours, UNCHANGED(b3solver_capture_item));
 }
 
 /* ---- Comparing ------------------------------------------------------------------------------- */
@@ -120,8 +120,8 @@ static void compare_solves(diagnostics *errors, const saved_solve *golden, const
     if (memcmp(golden->counts, other->counts, sizeof golden->counts) != 0 ||
         golden->arrays != other->arrays)
         MISMATCH("the solves differ in their counts or in which arrays they have");
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal means equal bits */
-    if (memcmp(&golden->params, &other->params, sizeof golden->params) != 0)
+    if (memcmp(golden->params, other->params, sizeof golden->params) != 0 ||
+        golden->max_substeps != other->max_substeps)
         MISMATCH("the solves differ in their params");
 }
 

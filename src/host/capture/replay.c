@@ -49,7 +49,7 @@ static solve_job rebuild_job(runtime *rt, const b3solver_capture *outcome, bool 
 {
     const saved_solve *solve = &outcome->description.solve;
     solve_job job = {
-        .params = solve->params,
+        .params = params_of_saved(solve),
         .bullet3 = solve->bullet3 != 0,
         .on_device = on_device,
         .replayed = true,

@@ -62,8 +62,9 @@ b3solver_capture *b3solver_snapshot_solve_inputs(runtime *rt, const solve_job *j
 {
     capture_description description = {0};
     saved_solve *solve = &description.solve;
-    solve->params = job->params;
-    solve->params.size = sizeof solve->params;
+    memcpy(solve->params, &job->params, sizeof solve->params);
+    solve->params[0] = sizeof solve->params;
+    solve->max_substeps = job->params.max_substeps;
     memcpy(solve->counts, job->counts, sizeof solve->counts);
     solve->bullet3 = job->bullet3;
     solve->static_index = job->static_index;

@@ -1,21 +1,8 @@
 /* What each stage must leave the same on the device and on the host. Where the device is free to
  * choose, a check tests what must hold, and the host goes on with the device's choice. */
 #include "pipeline/compare.h"
+#include "schedule/islands.h"
 #include "sweep/constraints.h"
-
-/* Compares a section of the scratch that has `quads` of floats a record, from quad `skipped` on. */
-static void expect_floats(solve_run *run, const char *what, uint32_t first, uint32_t count,
-                          uint32_t quads, uint32_t skipped)
-{
-    uint32_t words = 4 * quads;
-    const u32 *on_host = b3solver_host_view(&run->host).scratch + 4 * (size_t)first;
-    const u32 *on_device =
-        b3solver_fetch_section(run, WORK_SCRATCH, first, (uint64_t)count * words);
-    for (size_t at = 0; at < (size_t)count * words && runtime_ok(run->rt); at++)
-        if (at % words >= 4 * skipped)
-            b3solver_expect_float(run, what, (uint32_t)(at / words), (uint32_t)(at % words),
-                                  on_device[at], load_word(on_host, at));
-}
 
 /* Crowds are numbered in the order of atomics. */
 void b3solver_check_load(solve_run *run)
@@ -28,7 +15,12 @@ void b3solver_check_load(solve_run *run)
     for (uint32_t body = 0; body < setup->count.bodies && runtime_ok(run->rt); body++)
         b3solver_expect_word(run, "the kind of body", body, 0, kinds[body] & compared,
                              SCRATCH(&host, u32, kinds)[body] & compared);
-    expect_floats(run, "body", setup->scratch.motions, setup->count.bodies, BODY_QUADS, 0);
+    uint32_t words = 4 * BODY_QUADS;
+    const u32 *motions = b3solver_fetch_section(run, WORK_SCRATCH, setup->scratch.motions,
+                                                (uint64_t)setup->count.bodies * words);
+    for (size_t at = 0; at < (size_t)setup->count.bodies * words && runtime_ok(run->rt); at++)
+        b3solver_expect_float(run, "body", (uint32_t)(at / words), (uint32_t)(at % words),
+                              motions[at], load_word(SCRATCH(&host, u32, motions), at));
 }
 
 void b3solver_check_link(solve_run *run)
@@ -40,20 +32,61 @@ void b3solver_check_link(solve_run *run)
                             sizeof(u32));
 }
 
-void b3solver_check_begin(solve_run *run)
+void b3solver_check_islands(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
-    b3solver_check_load(run);
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
-        expect_floats(run, "the travel of body", setup->scratch.travels, setup->count.bodies,
-                      TRAVEL_QUADS, 0);
+        b3solver_expect_section(run, "the island of body", WORK_POOL, setup->pool.roots,
+                                setup->count.bodies, sizeof(u32));
+}
+
+void b3solver_check_begin(solve_run *run)
+{
+    const solve_view host = b3solver_host_view(&run->host);
+    uint32_t bodies = moves_bodies(&host) ? host.setup->count.bodies : 0;
+    const uint32_t words = sizeof(island) / sizeof(u32);
+    const u32 *islands = b3solver_fetch_section(run, WORK_SCRATCH, host.setup->scratch.islands,
+                                                (uint64_t)bodies * words);
+    for (uint32_t body = 0; body < bodies && runtime_ok(run->rt); body++)
+        for (uint32_t i = 0;
+             i < words && (SCRATCH(&host, u32, body_islands)[body] & LINK_BODY) == body; i++)
+            b3solver_expect_word(run, "the island of body", body, i,
+                                 islands[(size_t)body * words + i],
+                                 load_word(SCRATCH(&host, u32, islands), (size_t)body * words + i));
+    b3solver_check_load(run);
+}
+
+static void adopt_section(solve_run *run, work_buffer buffer, uint32_t first, uint64_t words)
+{
+    const u32 *theirs = b3solver_fetch_section(run, buffer, first, words);
+    if (theirs && words > 0)
+        memcpy((fquad *)run->host.work[buffer]->host.data + first, theirs,
+               (size_t)words * sizeof(u32));
+}
+
+/* Which bucket a small island joins depends on the order of atomics. The host takes the device's
+ * places, and seats its bodies again. */
+static void adopt_packing(solve_run *run, const solve_view *host, const solve_setup *setup)
+{
+    adopt_section(run, WORK_POOL, setup->pool.island_sizes,
+                  (uint64_t)setup->count.bodies * sizeof(island_size) / sizeof(u32));
+    adopt_section(run, WORK_SCRATCH, setup->scratch.island_buckets,
+                  4 * (uint64_t)(setup->scratch.motions - setup->scratch.island_buckets));
+    for (uint32_t bucket = 0; bucket < setup->island_buckets; bucket++)
+        SCRATCH(host, island_bucket, island_buckets)[bucket].first_crowd = 0;
+    for (uint32_t body = 0; body < setup->count.bodies && runtime_ok(run->rt); body++)
+        seat_body(host, body);
 }
 
 /* The keys are compared after the global batches, when all of them are final. */
 void b3solver_check_cells(solve_run *run)
 {
+    const solve_view host = b3solver_host_view(&run->host);
+    const solve_setup *setup = host.setup;
     b3solver_check_load(run);
     b3solver_check_link(run);
+    if (moves_bodies(&host))
+        adopt_packing(run, &host, setup);
 }
 
 /* Which bucket a cell joins depends on the order of atomics, so only a key's level is compared. */
@@ -129,6 +162,27 @@ static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t w
            word % 4;
 }
 
+static bool is_always_written(const solve_view *view, uint32_t part)
+{
+    if (part < PART_DRIFT || part >= PART_EXTRA)
+        return true;
+    if (part < PART_TOTALS)
+        return part < PART_IMPACT && has_flag(view, SETUP_DRIFT);
+    return has_flag(view, part < PART_SPRING ? SETUP_TOTALS : SETUP_SPRING);
+}
+
+static void expect_solved_rows(solve_run *run, const solve_view *host)
+{
+    uint32_t count = host->setup->count.rows, words = 4 * ROW_QUADS;
+    const u32 *rows = b3solver_fetch_section(run, WORK_SCRATCH, host->setup->scratch.rows,
+                                             (uint64_t)count * words);
+    for (uint32_t row = 0; row < count && runtime_ok(run->rt); row++)
+        for (uint32_t i = 0; i < words && (SCRATCH(host, u32, row_claims)[row] & ROW_IS_SOLVED);
+             i++)
+            b3solver_expect_float(run, "row", row, i, rows[(size_t)row * words + i],
+                                  load_word(row_words(host, row), i));
+}
+
 void b3solver_check_convert(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
@@ -143,12 +197,12 @@ void b3solver_check_convert(solve_run *run)
     for (uint32_t slot = 0; slot < count && runtime_ok(run->rt); slot++) {
         unit_name unit = name_of(&host, host.order[slot] & ENTRY_UNIT);
         for (uint32_t word = 0; unit.kind == UNIT_CONTACT && word < 4 * record_quads(&host); word++)
-            b3solver_expect_float(run, "contact", unit.index, word,
-                                  records[device_record_word(run, slot, word)],
-                                  load_word(record_start(&host, slot), word));
+            if (is_always_written(&host, word / 4))
+                b3solver_expect_float(run, "contact", unit.index, word,
+                                      records[device_record_word(run, slot, word)],
+                                      load_word(record_start(&host, slot), word));
     }
-    /* Of a row that is not solved only the last quad, its state, is ever written. */
-    expect_floats(run, "row", setup->scratch.rows, setup->count.rows, ROW_QUADS, ROW_QUADS - 1);
+    expect_solved_rows(run, &host);
 }
 
 void b3solver_check_solve(solve_run *run)
@@ -166,7 +220,6 @@ void b3solver_check_store(solve_run *run)
             b3solver_expect_records(run, kind->name, job->device[array], 0, run->host.arrays[array],
                                     job->counts[kind->per], kind->record_bytes);
     }
-    /* What follows can depend on which body owns a cell, and only steers guesses. */
     b3solver_expect_section(run, "the report, record", WORK_SCRATCH, 0, 1,
-                            offsetof(solve_status, world_faults));
+                            offsetof(solve_status, largest_bucket));
 }

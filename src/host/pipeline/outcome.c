@@ -25,8 +25,6 @@ static void take_in(solve_outcome *outcome, uint32_t place)
 {
     outcome->known = outcome->landing[place];
     outcome->any_known = true;
-    if (outcome->known.world_faults)
-        outcome->faulty_world_bodies = outcome->known.world_bodies;
     forget_read(outcome, place);
     if (place == outcome->latest)
         forget_read(outcome, 1 - place);

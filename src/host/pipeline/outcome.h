@@ -15,7 +15,6 @@ typedef struct solve_outcome {
 
     solve_status known; /* of the newest solve that is known to be complete */
     bool any_known;
-    uint32_t faulty_world_bodies; /* the body count of the newest solve with a WORLDS_* fault */
     uint32_t launches;
     b3solver_status failure; /* if the latest solve could not be run to its end */
 } solve_outcome;

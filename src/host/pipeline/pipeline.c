@@ -13,13 +13,14 @@ typedef struct stage {
 static const stage stages[] = {
     {"load", b3solver_load, b3solver_check_load},               /* check and copy the bodies */
     {"link", b3solver_link, b3solver_check_link},               /* find each unit's bodies */
-    {"begin", b3solver_begin, b3solver_check_begin},            /* accelerate the bodies */
+    {"islands", b3solver_find_islands, b3solver_check_islands}, /* size the islands */
     {"cells", b3solver_find_cells, b3solver_check_cells},       /* give each unit a cell */
     {"global", b3solver_batch_globally, b3solver_check_global}, /* batch those that fit none */
     {"group", b3solver_group, b3solver_check_group},            /* bring a cell's units together */
     {"batch", b3solver_batch, b3solver_check_batch},            /* sort and batch them */
     {"share", b3solver_share, b3solver_check_share},            /* split crowded bodies' mass */
     {"convert", b3solver_convert, b3solver_check_convert},      /* make constraints */
+    {"begin", b3solver_begin, b3solver_check_begin},            /* choose the substeps */
     {"solve", b3solver_solve, b3solver_check_solve},            /* projected Gauss-Seidel */
     {"store", b3solver_store, b3solver_check_store},            /* write the results */
 };
@@ -94,7 +95,6 @@ void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
     if (job->on_device) {
         b3solver_poll_outcome(&p->outcome);
         run.earlier = p->outcome.any_known ? &p->outcome.known : NULL;
-        b3solver_plan_worlds(&run.plan, rt, &p->outcome);
     }
     if (checks) {
         run.host = prepare_target(&run, true);

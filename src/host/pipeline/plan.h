@@ -15,13 +15,13 @@ typedef struct solve_plan {
 
 solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);
 
-/* Its last two steps. */
-enum { LEAST_WORLD_SPAN = 16 };
-void b3solver_plan_world_span(solve_plan *plan, const runtime *rt, const solve_job *job);
-void b3solver_plan_memory(solve_plan *plan, const runtime *rt);
+/* The most places that small islands can take: see schedule/islands.h. */
+static inline uint32_t island_places_for(problem_size size)
+{
+    return size.units + fewer(size.units, size.bodies);
+}
 
-/* Gives each group whole worlds, if that suited earlier solves of about this size. It needs no more
- * memory, and a wrong guess costs time and changes no result. */
-void b3solver_plan_worlds(solve_plan *plan, const runtime *rt, const solve_outcome *outcome);
+/* Its last step. */
+void b3solver_plan_memory(solve_plan *plan, const runtime *rt);
 
 #endif

@@ -18,25 +18,30 @@ static uint64_t most_crowds(const solve_setup *setup)
     return min_u64(UINT64_C(2) * setup->capacity.units / (MAX_DEGREE + 1), setup->capacity.bodies);
 }
 
-/* This holds for every span, and with or without ids, so that it grows with the counts alone. */
-static uint64_t most_world_buckets(const solve_setup *setup)
-{
-    return setup->step.integrator == INTEGRATE_SUBSTEPS
-               ? divide_up(setup->capacity.bodies, LEAST_WORLD_SPAN)
-               : 0;
-}
-
 static uint64_t lay_out_scratch(solve_setup *setup)
 {
     uint64_t bodies = setup->capacity.bodies + UINT64_C(1), units = setup->capacity.units;
-    uint64_t travellers = setup->step.integrator == INTEGRATE_SUBSTEPS ? bodies : 0;
+    bool moves = setup->step.integrator == INTEGRATE_SUBSTEPS;
+    uint64_t movers = moves ? bodies : 0;
     uint64_t used = 0;
     scratch_sections *at = &setup->scratch;
     take(&used, sizeof(solve_status));
     at->progress = take(&used, sizeof(team_progress));
+    if (!moves) /* all is one island, which starts as zeros */
+        at->islands = take(&used, sizeof(island));
+    at->island_buckets = take(&used, (setup->island_buckets + 1) * sizeof(island_bucket));
+    at->members = take(&used, moves ? island_places_for(setup->capacity) * sizeof(u32) : 0);
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(fquad));
-    at->travels = take(&used, travellers * TRAVEL_QUADS * sizeof(fquad));
-    at->histories = take(&used, travellers * HISTORY_WORDS * sizeof(u32));
+    at->moves = take(&used, movers * MOVE_QUADS * sizeof(fquad));
+    at->stamps = take(&used, bodies * sizeof(u32));
+    at->degrees = take(&used, movers);
+    at->poses = take(&used, movers * POSE_QUADS * sizeof(fquad));
+    at->histories = take(&used, movers * sizeof(motion));
+    if (moves)
+        at->islands = take(&used, bodies * sizeof(island));
+    at->body_islands = take(&used, movers * sizeof(u32));
+    at->slot_islands = take(&used, moves ? (units + MOST_LANES) * sizeof(u32) : 0);
+    at->joint_splits = take(&used, (units - setup->capacity.contacts) * sizeof(u32));
     at->kinds = take(&used, bodies * sizeof(u32));
     at->causes = take(&used, units);
     at->runs = take(&used, units);
@@ -47,18 +52,17 @@ static uint64_t lay_out_scratch(solve_setup *setup)
     at->part_sums = take(&used, parts * sizeof(velocity_sum));
     at->rows = take(&used, (uint64_t)setup->capacity.rows * ROW_QUADS * sizeof(fquad));
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));
-    at->world_starts = take(&used, most_world_buckets(setup) * sizeof(u32));
     return used;
 }
 
 static uint64_t lay_out_pool(solve_setup *setup)
 {
     uint64_t bodies = setup->capacity.bodies + UINT64_C(1), units = setup->capacity.units;
-    uint64_t used = 0;
+    uint64_t movers = setup->step.integrator == INTEGRATE_SUBSTEPS ? bodies : 0, used = 0;
     pool_sections *at = &setup->pool;
     at->size_bins = take(&used, SIZE_BINS * sizeof(u32));
     at->degrees = take(&used, bodies * sizeof(u32));
-    at->loads = take(&used, setup->step.ballast ? bodies * sizeof(body_load) : 0);
+    at->island_sizes = take(&used, movers * sizeof(island_size));
     at->cells = take(&used, bodies * GRID_COUNT * sizeof(cell));
     at->batch_masks = take(&used, bodies * GRID_COUNT * sizeof(u64));
     at->global_masks = take(&used, bodies * sizeof(u64));
@@ -66,8 +70,9 @@ static uint64_t lay_out_pool(solve_setup *setup)
     at->list_heads = take(&used, bodies * sizeof(u32));
     at->links = take(&used, units * sizeof(unit_links));
     at->cell_owners = take(&used, bodies * GRID_COUNT * sizeof(u32));
-    at->body_buckets =
-        take(&used, setup->step.integrator == INTEGRATE_SUBSTEPS ? bodies * sizeof(u32) : 0);
+    at->parents = take(&used, movers * sizeof(u32));
+    at->roots = take(&used, movers * sizeof(u32));
+    at->ranks = take(&used, movers * sizeof(u32));
     at->list_next = take(&used, 2 * units * sizeof(u32));
     at->global_units = take(&used, units * sizeof(u32));
     at->global_ranks = take(&used, units * sizeof(u32));
@@ -84,7 +89,6 @@ void b3solver_plan_memory(solve_plan *plan, const runtime *rt)
     plan->bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_SPARE_ORDER; side++)
         plan->bytes[side] = ((uint64_t)setup->capacity.units + rt->lanes) * sizeof(u32);
-    plan->bytes[WORK_STARTS] =
-        (plan->key_count + LEVEL_ANCHORED * most_world_buckets(setup) + 1) * sizeof(u32);
+    plan->bytes[WORK_STARTS] = (plan->key_count + 1) * sizeof(u32);
     plan->sort_table_bytes = b3solver_primitive_scratch_bytes(rt, setup->capacity.units);
 }

@@ -11,6 +11,25 @@ void b3solver_link(const solve_run *run, target *on)
     b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart, 0);
 }
 
+void b3solver_find_islands(const solve_run *run, target *on)
+{
+    const solve_setup *setup = &run->plan.setup;
+    uint32_t bodies = setup->count.bodies;
+    bool few =
+        on->tuning->wide_groups && (!run->earlier || run->earlier->island_places < bodies / 2);
+    if (setup->step.integrator == INTEGRATE_SUBSTEPS)
+        b3solver_launch_each(on, KERNEL_SIZE_ISLANDS, few ? min_u32(bodies, FEW_ITEMS) : bodies, 0);
+}
+
+uint32_t b3solver_island_groups(const solve_run *run, const target *on)
+{
+    const solve_setup *setup = &run->plan.setup;
+    uint32_t places = run->earlier ? run->earlier->island_places : NONE;
+    uint32_t expected = divide_up(places, setup->bucket_places);
+    uint32_t enough = on->tuning->team_groups_a_core * on->cores;
+    return min_u32(setup->island_buckets, max_u32(expected + expected / 8, enough));
+}
+
 void b3solver_find_cells(const solve_run *run, target *on)
 {
     const tuning *t = on->tuning;
@@ -23,7 +42,7 @@ void b3solver_find_cells(const solve_run *run, target *on)
         shape.groups = divide_up(GRID_COUNT * divide_up(bodies, span), shape.size);
     }
     on->kind->launch(on, KERNEL_PLACE_BODIES, shape, span);
-    b3solver_launch_each(on, KERNEL_INDEX_UNITS, run->plan.setup.count.units, 0);
+    b3solver_launch_each(on, KERNEL_INDEX_UNITS, max_u32(run->plan.setup.count.units, bodies), 0);
 }
 
 /* All launches but the last only save time: it gives the same result without them. */
@@ -38,7 +57,10 @@ void b3solver_batch_globally(const solve_run *run, target *on)
         for (uint32_t round = 0; round < on->tuning->global_rounds; round++)
             b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, expected, 0);
     }
-    launch_shape one = {setup->count.units > 0, on->tuning->usual_group, sizeof(u32)};
+    /* So few units are all in small islands, unless they were told otherwise. */
+    bool possible = setup->count.units > ONE_CELL_UNITS || (setup->flags & SETUP_GLOBAL_BATCHES) ||
+                    setup->step.integrator != INTEGRATE_SUBSTEPS;
+    launch_shape one = {possible && setup->count.units > 0, on->tuning->usual_group, sizeof(u32)};
     on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, many);
 }
 
@@ -69,7 +91,9 @@ void b3solver_batch(const solve_run *run, target *on)
     uint32_t capacity = t->wide_groups ? local_capacity(run) : 0;
     uint32_t size = max_u32(min_u32(plan->usual_bucket / t->batched_an_item, t->most_batch_group),
                             t->least_group);
-    launch_shape shape = {plan->setup.count.units > 0 ? plan->key_count - 1 - MAX_BATCHES : 0,
+    uint32_t groups = level_first_key(&plan->setup, LEVEL_ISLANDS) - MAX_BATCHES +
+                      b3solver_island_groups(run, on);
+    launch_shape shape = {plan->setup.count.units > 0 ? groups : 0,
                           plan->one_group ? t->usual_group : size,
                           LOCAL_BUCKET_BYTES + capacity * LOCAL_UNIT_BYTES};
     on->kind->launch(on, KERNEL_BATCH_BUCKETS, shape, capacity);

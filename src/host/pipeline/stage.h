@@ -17,17 +17,24 @@ typedef struct solve_run {
 typedef void stage_launch(const solve_run *run, target *on);
 typedef void stage_check(solve_run *run);
 
+/* For a kernel that mostly has nothing to do, or whose work-items queue at one word. */
+enum { FEW_ITEMS = 32768 };
+
+/* How many groups to give the buckets of small islands. Going by an earlier solve, but any number
+ * gets through them. */
+uint32_t b3solver_island_groups(const solve_run *run, const target *on);
+
 /* In schedule.c. */
-stage_launch b3solver_link, b3solver_find_cells, b3solver_batch_globally, b3solver_group,
-    b3solver_batch;
+stage_launch b3solver_link, b3solver_find_islands, b3solver_find_cells, b3solver_batch_globally,
+    b3solver_group, b3solver_batch;
 
 /* In step.c. */
 stage_launch b3solver_load, b3solver_begin, b3solver_share, b3solver_convert, b3solver_solve,
     b3solver_store;
 
 /* In check.c. */
-stage_check b3solver_check_load, b3solver_check_link, b3solver_check_begin, b3solver_check_cells,
-    b3solver_check_global, b3solver_check_group, b3solver_check_batch, b3solver_check_share,
-    b3solver_check_convert, b3solver_check_solve, b3solver_check_store;
+stage_check b3solver_check_load, b3solver_check_link, b3solver_check_islands, b3solver_check_begin,
+    b3solver_check_cells, b3solver_check_global, b3solver_check_group, b3solver_check_batch,
+    b3solver_check_share, b3solver_check_convert, b3solver_check_solve, b3solver_check_store;
 
 #endif

@@ -1,66 +1,50 @@
-/* Starts the first substep: finds the loads on the bodies, and gives them gravity and their own
- * accelerations. */
+/* Begins the step, once convert has gathered what each island demands: chooses the substeps, and
+ * gives the bodies the first one's acceleration. A body with no units takes its whole step here. */
 #ifndef B3SOLVER_EXCHANGE_BEGIN_H
 #define B3SOLVER_EXCHANGE_BEGIN_H
 
-#include "sweep/bodies.h"
+#include "sweep/move_bodies.h"
 
-MATH void raise_word(GLOBAL u32 *word, u32 value, bool single)
+MATH float wanted_by_island(const solve_view *view, GLOBAL const island *own)
 {
-    if (single)
-        *word = value > *word ? value : *word;
-    else if (value != 0)
-        shared_max(word, value);
+    return lane_float(
+        wanted_substeps(&view->setup->step, bits_float(own->needed), bits_float(own->remembered)),
+        0);
 }
 
-MATH void raise_load(const solve_view *view, u32 link, body_load load, bool single)
+MATH void begin_island(const solve_view *view, GLOBAL island *own, u32 reference, island_step step)
 {
-    GLOBAL body_load *of_body = POOL(view, body_load, loads) + (link & LINK_BODY);
-    if (is_owned(link)) {
-        raise_word(&of_body->above, load.above, single);
-        raise_word(&of_body->below, load.below, single);
-    }
-}
-
-MATH void note_loads(const solve_view *view, u32 unit, unit_links links, bool single)
-{
-    size_t first = (size_t)unit * NATIVE_WARM_QUADS;
-    fquad last = load_quad(view->caller.warm_starts, first + 3);
-    float internal[5] = {load_quad(view->caller.warm_starts, first + 2).w, last.x, last.y, last.z,
-                         last.w};
-    if (!is_finite(internal[0]) || !quad_is_finite(last))
-        return;
-    body_load on_a, on_b;
-    manifold_loads(internal, &on_a, &on_b);
-    raise_load(view, links.a, on_a, single);
-    raise_load(view, links.b, on_b, single);
-}
-
-KERNEL(gather_loads)
-{
-    FOR_EACH (view, unit, view->setup->count.contacts)
-        note_loads(view, unit, POOL(view, unit_links, links)[unit], view->groups * LOCAL_SIZE == 1);
-}
-
-/* Starts the first substep, once the loads on the body are known. */
-MATH void begin_body(const solve_view *view, u32 body)
-{
-    const step_constants *k = &view->setup->step;
-    body_state state = load_body(view, body, false);
-    body_load load = {0, 0};
-    if (k->ballast)
-        load = POOL(view, body_load, loads)[body];
-    GLOBAL const u32 *accelerations = view->caller.accelerations;
-    body_start start = body_begin(k, &state, read_motion(accelerations, body, 0),
-                                  read_motion(accelerations, body, 1), load);
-    store_motion(view, body, &state);
-    store_start(view, body, &start);
+    if (own->struck != 0 && (reference & ISLAND_LARGE))
+        shared_raise(&STATUS(view)->began_struck, 1);
+    else if (own->struck != 0)
+        shared_or(&SCRATCH(view, island_bucket, island_buckets)[own->is.seat.bucket].signals,
+                  SIGNAL_STRUCK);
+    own->is.step = step;
+    shared_raise(&STATUS(view)->most_substeps, step.substeps);
+    if (bits_float(own->needed) > (float)view->setup->step.most_substeps)
+        shared_add(&STATUS(view)->capped_islands, 1);
 }
 
 KERNEL(begin_bodies)
 {
-    FOR_EACH (view, body, view->setup->count.bodies)
-        begin_body(view, body);
+    const step_constants *k = &view->setup->step;
+    FOR_EACH (view, body, view->setup->count.bodies) {
+        u32 reference = SCRATCH(view, u32, body_islands)[body];
+        body_state state = load_body(view, body);
+        if (body == 0)
+            shared_raise(&STATUS(view)->most_substeps, k->least_substeps);
+        if (reference == NONE) {
+            store_pose(view, body, body_fly(k, &state, acceleration_of(view, body, &state)));
+            store_velocity(view, body, &state, state.inverse_mass);
+            continue;
+        }
+        GLOBAL island *own = island_of(view, reference);
+        island_step step = step_of_island(k, wanted_by_island(view, own));
+        if ((reference & LINK_BODY) == body)
+            begin_island(view, own, reference, step);
+        if (own->struck == 0) /* an impact comes first, or it would reflect gravity's share */
+            begin_first_substep(view, body, &state, quick_inverse(step.inverse_h));
+    }
 }
 
 #endif

@@ -2,30 +2,69 @@
 #ifndef B3SOLVER_EXCHANGE_CONVERT_H
 #define B3SOLVER_EXCHANGE_CONVERT_H
 
-#include "input/joints.h"
+#include "exchange/share.h"
 #include "input/manifolds.h"
-#include "physics/contact.h"
-#include "sweep/crowd_pieces.h"
+#include "physics/row_prepare.h"
+#include "sweep/islands.h"
 #include "sweep/prefetch.h"
 
 #define PREFETCH_SLOTS 16
 
-/* Returns why the joint must be left out, or 0. */
-MATH u32 convert_joint(const solve_view *view, row_range rows, u32 link_a, u32 link_b)
+/* Raises the islands' demands, in the given lanes. */
+MATH void make_demand(const solve_view *view, wu32 islands, mask lanes, demand asked)
 {
+    FOR_EACH_LANE (lane, lanes) {
+        GLOBAL island *own = island_of(view, lane_word(islands, lane));
+        if (lane_float(asked.needed, lane) > 0.0f)
+            shared_raise(&own->needed, lane_word(real_bits(asked.needed), lane));
+        if (lane_float(asked.remembered, lane) > 0.0f)
+            shared_raise(&own->remembered, lane_word(real_bits(asked.remembered), lane));
+        if (lane_is_set(asked.struck, lane))
+            shared_raise(&own->struck, impact_name(0, 0));
+    }
+}
+
+MATH real gather_degree(const solve_view *view, wu32 links)
+{
+    if (!moves_bodies(view))
+        return 0.0f;
+    return words_to_real(gather_byte(SCRATCH(view, u8, degrees), links & LINK_BODY));
+}
+
+MATH row_drive drive_of_end(const solve_view *view, u32 link)
+{
+    row_drive drive = {load_body(view, link & LINK_BODY),
+                       {vec3_zero(), vec3_zero()},
+                       lane_float(gather_degree(view, link), 0)};
+    if (!(link & LINK_FIXED))
+        drive.acceleration = acceleration_of(view, link & LINK_BODY, &drive.whole);
+    return drive;
+}
+
+/* Returns why the joint must be left out, or 0. */
+MATH u32 convert_joint(const solve_view *view, u32 joint, unit_links links, u32 splits,
+                       u32 reference)
+{
+    const step_constants *k = &view->setup->step;
+    row_range rows = joint_rows(&view->caller, joint);
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         bool claimed = SCRATCH(view, u32, row_claims)[row] == 1;
         u32 cause = claimed ? row_cause(&view->caller, row) : CAUSE_ROW_RANGE;
         if (cause != 0)
             return cause;
     }
-    body_state a = load_split_body(view, link_a, link_b, false);
-    body_state b = load_split_body(view, link_b, link_a, false);
+    SCRATCH(view, u32, joint_splits)[joint] = splits;
+    body_state a = load_split_body(view, links.a, splits),
+               b = load_split_body(view, links.b, splits >> 16);
+    row_drive drive_a = drive_of_end(view, links.a), drive_b = drive_of_end(view, links.b);
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         row_input in = read_row(&view->caller, row);
-        joint_row prepared =
-            row_prepare(&view->setup->step, &in, read_row_warm(&view->caller, row), &a, &b);
-        store_row(view, row, &prepared);
+        row_warm warm = read_row_warm(&view->caller, row);
+        joint_row prepared = row_prepare(k, &in, warm, &a, &b);
+        make_demand(view, reference, LANE_NUMBERS == 0,
+                    row_demand(k, &prepared, warm, &a, &drive_a, &b, &drive_b));
+        store_row(view, row, &prepared, ROW_QUADS);
+        SCRATCH(view, u32, row_claims)[row] = ROW_IS_SOLVED | (reference & LINK_BODY);
     }
     return 0;
 }
@@ -53,33 +92,60 @@ MATH wu32 centre_body(const solve_view *view, wu32 links, wu32 other_links)
     return body < view->setup->count.bodies ? body : (wu32)0;
 }
 
+/* The body's acceleration along the axes that are not locked, and its whole mass. */
+MATH contact_drive gather_drive(const solve_view *view, wu32 links, const contact_body *body)
+{
+    const float *gravity = view->setup->step.gravity;
+    wvec3 own = wvec3_zero(), m = body->inverse_mass;
+    if (view->caller.accelerations) {
+        wu32 index = (links & LINK_FIXED) != 0 ? (wu32)0 : links & LINK_BODY;
+        own = wquad_xyz(gather_quad(view->caller.accelerations, index * NATIVE_MOTION_QUADS, 0));
+    }
+    real zero = 0.0f;
+    contact_drive drive = {
+        wvec3_make(m.x > 0.0f ? own.x + gravity[0] : zero, m.y > 0.0f ? own.y + gravity[1] : zero,
+                   m.z > 0.0f ? own.z + gravity[2] : zero),
+        wquick_inverse_or_zero(wgreater(m.x, wgreater(m.y, m.z))), gather_degree(view, links)};
+    return drive;
+}
+
 /* Returns why each of the `wanted` lanes must be left out, or 0. */
 MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_head *head,
                            mask wanted)
 {
-    bool surfaces = has_flag(view, SETUP_SURFACES);
+    contact_uses uses = uses_of(view);
     manifold m;
     wu32 cause =
         read_manifold(&view->caller, wanted ? head->entry & ENTRY_UNIT : (wu32)0,
                       centre_body(view, head->a, head->b), centre_body(view, head->b, head->a), &m);
-    contact_body a = gather_body(view, head->a, false), b = gather_body(view, head->b, false);
+    contact_body a = gather_body(view, head->a), b = gather_body(view, head->b);
+    contact_drive drive_a = gather_drive(view, head->a, &a),
+                  drive_b = gather_drive(view, head->b, &b);
     if (ANY(head->detail != 0))
         split_masses(&a, &b, head->detail);
-    contact_body_start start_a = gather_start(view, head->a, &a);
-    contact_body_start start_b = gather_start(view, head->b, &b);
+    real island_bodies = 0.0f;
+    if (moves_bodies(view))
+        island_bodies = words_to_real(gather_island_word(view, head->island, 0) & LINK_BODY);
     contact c = {0};
-    step_constants step = view->setup->step;
-    step.integrator = view->integrator;
-    contact_prepare(&step, &c, &m.input, &m.warm, &m.surface, surfaces, &a, &start_a, &b, &start_b);
+    demand asked = contact_prepare(&view->setup->step, view->integrator, uses, &c, &m.input,
+                                   &m.warm, &m.surface, island_bodies, &a, &drive_a, &b, &drive_b);
 
     mask sound = wanted && cause == 0;
+    make_demand(view, head->island, moves_bodies(view) ? sound : sound && asked.struck, asked);
+    if (!moves_bodies(view) && ANY(sound && c.fixed.restitution > 0.0f)) {
+        shared_raise(&STATUS(view)->has_bounces, 1);
+        shared_raise(&STATUS(view)->began_struck, ANY(sound && asked.struck));
+    }
     STORE_NEW_PART(view, at, sound, PART_STATE, c.state);
     STORE_NEW_PART(view, at, sound, PART_FIXED, c.fixed);
-    if (has_flag(view, SETUP_NOTES)) {
-        STORE_NEW_PART(view, at, sound, PART_BOUNCE, c.bounce);
-        STORE_NEW_PART(view, at, sound, PART_NOTE, c.note);
-    }
-    if (surfaces)
+    STORE_NEW_PART(view, at, sound, PART_GAP, c.gap);
+    if (uses.drift)
+        STORE_NEW_PART(view, at, sound, PART_DRIFT, c.drift);
+    if (uses.totals)
+        STORE_NEW_PART(view, at, sound, PART_TOTALS, c.totals);
+    if (uses.spring)
+        STORE_NEW_PART(view, at, sound, PART_SPRING, c.spring);
+    if (uses.surfaces)
         STORE_NEW_PART(view, at, sound, PART_EXTRA, c.extra);
     return wanted ? cause : (wu32)0;
 }
@@ -95,15 +161,6 @@ MATH void list_in_crowd(const solve_view *view, u32 link, u32 other_link, u32 en
     [shared->first_entry + (side ? shared->entry_count - 1 - place : place)] = entry;
 }
 
-/* No sweep will write the impulses of these lanes' manifolds. */
-MATH void clear_impulses(const solve_view *view, wu32 units, mask lanes)
-{
-    UNROLL
-    for (u32 i = 0; i < NATIVE_IMPULSE_QUADS; i++)
-        scatter_quad(view->caller.impulses, units * NATIVE_IMPULSE_QUADS, i, lanes,
-                     wquad_make(wvec3_zero(), 0.0f));
-}
-
 MATH void convert_tile(const solve_view *view, u32 first_slot)
 {
     slot_lanes at = tile_slots(first_slot);
@@ -114,23 +171,33 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;
 
     mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
-    head.detail = 0;
-    FOR_EACH_LANE (lane, crowded)
+    head.detail = crowded && wanted ? head.detail : (wu32)0;
+    FOR_EACH_LANE (lane, crowded && wanted)
         head.detail =
             with_lane(head.detail, lane,
-                      packed_splits(view, lane_word(head.a, lane), lane_word(head.b, lane)));
+                      packed_splits(view, lane_word(head.a, lane), lane_word(head.b, lane),
+                                    lane_word(head.detail, lane)));
+    if (moves_bodies(view)) {
+        wu32 body = ((head.a & LINK_FIXED) != 0 ? head.b : head.a) & LINK_BODY;
+        head.island = wanted
+                          ? gather_word(SCRATCH(view, u32, body_islands), wanted ? body : (wu32)0)
+                          : (wu32)0;
+        store_tile_words(SCRATCH(view, u32, slot_islands), first_slot, head.island);
+    }
     wu32 cause = 0;
     if (ANY(contacts))
         cause = convert_contacts(view, at, &head, wanted && contacts);
     FOR_EACH_LANE (lane, joints) {
-        row_range rows = joint_rows(&view->caller, name_of(view, lane_word(units, lane)).index);
-        cause =
-            with_lane(cause, lane,
-                      convert_joint(view, rows, lane_word(head.a, lane), lane_word(head.b, lane)));
+        u32 joint = name_of(view, lane_word(units, lane)).index;
+        unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
+        row_range rows = joint_rows(&view->caller, joint);
+        cause = with_lane(cause, lane,
+                          convert_joint(view, joint, links, lane_word(head.detail, lane),
+                                        lane_word(head.island, lane)));
         head.detail =
             with_lane(head.detail, lane, rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT);
     }
-    store_details(view, first_slot, head.detail);
+    store_tile_words(view->spare_order, first_slot, head.detail);
 
     mask left_out = used && (!wanted || cause != 0);
     FOR_EACH_LANE (lane, left_out) {
@@ -138,8 +205,6 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
         if (lane_word(cause, lane) != 0)
             SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
     }
-    if (view->caller.impulses && ANY(left_out))
-        clear_impulses(view, units, left_out && contacts);
     crowded = crowded && !left_out;
     FOR_EACH_LANE (lane, crowded) {
         u32 a = lane_word(head.a, lane), b = lane_word(head.b, lane);
@@ -156,8 +221,7 @@ MATH void convert_slots(const solve_view *view)
 #endif
 #if LANES > 1
         if (tile + 1 < end_of_tile) /* another thread may be changing later heads */
-            prefetch_bodies(view, (tile + 1) * LANES, moves_bodies(view),
-                            is_bullet3(&view->caller));
+            prefetch_bodies(view, (tile + 1) * LANES, false, is_bullet3(&view->caller));
 #endif
         convert_tile(view, tile * LANES);
     }

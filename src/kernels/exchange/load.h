@@ -2,16 +2,14 @@
 #ifndef B3SOLVER_EXCHANGE_LOAD_H
 #define B3SOLVER_EXCHANGE_LOAD_H
 
-#include "schedule/worlds.h"
-#include "sweep/bodies.h"
 #include "sweep/constraints.h"
+#include "work/bodies.h"
 
 /* The body after the last is the world. It, and a body that is left out, are all zeros. */
 MATH void load_caller_body(const solve_view *view, u32 body)
 {
-    const body_state zeros = {vec3_zero(), vec3_zero(),
-                              vec3_zero(), {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f},
-                              vec3_zero(), vec3_zero()};
+    const body_state zeros = {
+        vec3_zero(), vec3_zero(), vec3_zero(), {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f}};
     body_state state = zeros;
     u32 kind = 0;
     if (body < view->setup->count.bodies)
@@ -23,8 +21,11 @@ MATH void load_caller_body(const solve_view *view, u32 body)
         kind = is_at_rest(&state) ? KIND_FIXED : KIND_FIXED | KIND_KINEMATIC;
     store_motion(view, body, &state);
     SCRATCH(view, u32, kinds)[body] = kind;
-    if (moves_bodies(view) && body == view->setup->count.bodies)
-        store_travel(view, body, &state);
+    SCRATCH(view, u32, stamps)[body] = 0;
+    if (moves_bodies(view)) {
+        SCRATCH(view, u8, degrees)[body] = 0;
+        POOL(view, u32, parents)[body] = body;
+    }
 }
 
 MATH void fill_quads(const solve_view *view, GLOBAL u32 *words, u32 count, u32 word)
@@ -38,18 +39,11 @@ MATH void fill_quads(const solve_view *view, GLOBAL u32 *words, u32 count, u32 w
 KERNEL(load_bodies)
 {
     const solve_setup *setup = view->setup;
-    const row_state unloaded = {0.0f, 0.0f, 0.0f};
     FOR_EACH (view, body, setup->count.bodies + 1)
         load_caller_body(view, body);
-    FOR_EACH (view, row, setup->count.rows) {
+    FOR_EACH (view, row, setup->count.rows)
         SCRATCH(view, u32, row_claims)[row] = 0;
-        store_row_state(view, row, unloaded);
-        if (view->caller.row_impulses)
-            store_word(view->caller.row_impulses, row, 0);
-    }
-    FOR_EACH (view, bucket, world_bucket_count(setup))
-        find_world_start(view, bucket);
-    fill_quads(view, view->scratch, setup->scratch.motions, 0);
+    fill_quads(view, view->scratch, setup->scratch.members, 0);
     fill_quads(view, view->pool, setup->pool.cell_table, 0);
     fill_quads(view, POOL(view, u32, cell_table), setup->pool.links - setup->pool.cell_table, NONE);
 }

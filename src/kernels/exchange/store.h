@@ -2,9 +2,9 @@
 #ifndef B3SOLVER_EXCHANGE_STORE_H
 #define B3SOLVER_EXCHANGE_STORE_H
 
-#include "physics/contact.h"
-#include "sweep/bodies.h"
-#include "sweep/constraints.h"
+#include "exchange/begin.h"
+#include "physics/contact_warm.h"
+#include "physics/row_prepare.h"
 
 /* Results that have overflowed are written as zeros, so that they cannot spoil the next step.
  *
@@ -15,7 +15,8 @@ MATH u32 finite_bits(float value)
     return is_finite(value) ? float_bits(value + 0.0f) : 0;
 }
 
-MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, u32 quads, const real *words)
+MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
+                         const real *words)
 {
     real sum = 0.0f;
     UNROLL
@@ -23,7 +24,7 @@ MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, u32 quads,
         sum = poison(sum, quad_at(words, i));
     UNROLL
     for (u32 i = 0; i < quads; i++) {
-        wquad q = wquad_keep(sum == 0.0f, quad_at(words, i));
+        wquad q = wquad_keep(solved && sum == 0.0f, quad_at(words, i));
         scatter_quad(records, first, i, lanes,
                      wquad_make(wvec3_add(wquad_xyz(q), wvec3_zero()), q.w + 0.0f));
     }
@@ -53,13 +54,11 @@ MATH void store_caller_body(const solve_view *view, u32 body)
 {
     u32 kind = SCRATCH(view, u32, kinds)[body];
     u32 cause = kind & KIND_CAUSE;
-    body_state state = load_body(view, body, moves_bodies(view));
-    if (cause == 0 && !(vec3_is_finite(state.linear) && vec3_is_finite(state.angular) &&
-                        vec3_is_finite(state.moved) && vec3_is_finite(state.turned)))
+    body_state state = load_body(view, body);
+    if (cause == 0 && !(vec3_is_finite(state.linear) && vec3_is_finite(state.angular)))
         cause = CAUSE_OVERFLOW;
     if (cause != 0) {
         report_bad(view, BAD_BODIES, body, cause);
-        state.moved = state.turned = vec3_zero();
     } else if (!(kind & KIND_FIXED)) {
         GLOBAL u32 *words = is_bullet3(&view->caller)
                                 ? body_words(&view->caller, body) + BULLET3_VELOCITY_WORD
@@ -68,31 +67,103 @@ MATH void store_caller_body(const solve_view *view, u32 body)
         replace_xyz(words, 1, state.angular);
     }
     if (view->caller.pose_changes) {
-        quaternion rotation = body_rotation(state.turned);
+        const pose_change none = {vec3_zero(), {vec3_zero(), 1.0f}};
+        pose_change pose = cause == 0 && moves_bodies(view) ? load_pose(view, body) : none;
+        if (!vec3_is_finite(pose.translation) ||
+            !quad_is_finite(quad_make(pose.rotation.axis, pose.rotation.w)))
+            pose = none;
         store_quad(view->caller.pose_changes, 2 * (size_t)body,
-                   quad_make(vec3_add(state.moved, vec3_zero()), 0.0f));
+                   quad_make(vec3_add(pose.translation, vec3_zero()), 0.0f));
         store_quad(view->caller.pose_changes, 2 * (size_t)body + 1,
-                   quad_make(vec3_add(rotation.axis, vec3_zero()), rotation.w + 0.0f));
+                   quad_make(vec3_add(pose.rotation.axis, vec3_zero()), pose.rotation.w + 0.0f));
     }
 }
 
-MATH void store_warm_tile(const solve_view *view, slot_lanes at)
+/* With INTEGRATE_VELOCITIES the caller moves the bodies, by their velocities. */
+MATH void end_velocity_step(const solve_view *view, const record_head *head, const substep *t,
+                            contact *c)
+{
+    float dt = view->setup->step.dt;
+    contact_body a = gather_body(view, head->a), b = gather_body(view, head->b);
+    contact_frame frame = frame_of(c->fixed.normal);
+    relative_motion speeds = velocity_between(&c->fixed, &a, &b);
+    relative_motion move = {wvec3_scale(speeds.linear, dt), wvec3_scale(speeds.angular, dt)};
+    add_drift(c, false, &frame, move, t);
+}
+
+MATH contact_warm warm_start_out(const solve_view *view, const record_head *head, wu32 first,
+                                 contact *c)
+{
+    const step_constants *k = &view->setup->step;
+    const step_pass start = {0};
+    island_lanes islands = gather_islands(view, start, head->island);
+    contact_warm before = {0};
+    real wanted = 0.0f;
+    if (moves_bodies(view))
+        wanted =
+            wanted_substeps(k, bits_real(gather_island_word(view, head->island, NEEDED_WORD)),
+                            bits_real(gather_island_word(view, head->island, NEEDED_WORD + 1)));
+    if (ANY(share_of_new_force(k, wanted) < 1.0f)) {
+        UNROLL
+        for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
+            set_quad_at((real *)&before, i, gather_quad(view->caller.warm_starts, first, i));
+    }
+    if (!moves_bodies(view)) {
+        wanted = wanted_substeps(k, 0.0f, recall_pace(k, pace_of(&before)).substeps);
+        end_velocity_step(view, head, &islands.time, c);
+    }
+    contact_warm warm = remember_contact(k, &islands.time, c, uses_of(view), wanted);
+    blend_forces(&warm, &before, share_of_new_force(k, wanted));
+    return warm;
+}
+
+/* A manifold that was left out gets zeros. */
+MATH void store_contact_tile(const solve_view *view, slot_lanes at)
 {
     record_head head = load_head(view, at);
     mask lanes = at.slots < view->setup->count.units && is_contact(view, head.entry);
     if (!ANY(lanes))
         return;
-    bool surfaces = has_flag(view, SETUP_SURFACES);
+    wu32 units = (lanes ? head.entry : (wu32)first_set_word(head.entry, lanes)) & ENTRY_UNIT;
+    contact_uses uses = uses_of(view);
     contact c = {0};
-    load_contact(view, at, at, surfaces, &c);
-    LOAD_PART(view, at, PART_NOTE, c.note);
-    contact_warm warm = contact_warm_out(&view->setup->step, &c, surfaces);
-    UNROLL
-    for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
-        set_quad_at((real *)&warm, i,
-                    wquad_keep(is_solved(&head), quad_at((const real *)&warm, i)));
-    scatter_finite(view->caller.warm_starts, (head.entry & ENTRY_UNIT) * NATIVE_WARM_QUADS, lanes,
-                   NATIVE_WARM_QUADS, (const real *)&warm);
+    load_contact(view, at, at, PART_STATE, &c);
+    if (view->caller.warm_starts) {
+        LOAD_PART(view, at, PART_DRIFT, c.drift);
+        if (uses.spring)
+            LOAD_PART(view, at, PART_SPRING, c.spring);
+        contact_warm warm = warm_start_out(view, &head, units * NATIVE_WARM_QUADS, &c);
+        scatter_finite(view->caller.warm_starts, units * NATIVE_WARM_QUADS, lanes, is_solved(&head),
+                       NATIVE_WARM_QUADS, (const real *)&warm);
+    }
+    if (uses.totals) {
+        LOAD_PART(view, at, PART_TOTALS, c.totals);
+        if (ANY(has_marks(c.state.marks, MARK_IMPACT)))
+            LOAD_PART(view, at, PART_IMPACT, c.impact);
+        contact_totals totals = contact_totals_out(&c, uses.surfaces);
+        scatter_finite(view->caller.impulses, units * NATIVE_IMPULSE_QUADS, lanes, is_solved(&head),
+                       NATIVE_IMPULSE_QUADS, (const real *)&totals);
+    }
+}
+
+MATH void store_caller_row(const solve_view *view, u32 index)
+{
+    u32 claim = SCRATCH(view, u32, row_claims)[index];
+    row_warm warm = {0.0f, 0.0f, 0.0f, 0.0f};
+    float total = 0.0f;
+    if (claim & ROW_IS_SOLVED) {
+        joint_row row = load_row(view, index);
+        GLOBAL const island *own = island_of(view, claim);
+        warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
+                            own->is.step.inverse_h, wanted_by_island(view, own));
+        total = row.state.total + row.state.impact + row.state.impulse;
+    }
+    fquad words = {bits_float(finite_bits(warm.force)), bits_float(finite_bits(warm.pace)),
+                   bits_float(finite_bits(warm.error)), 0.0f};
+    if (view->caller.row_warm_starts)
+        store_quad(view->caller.row_warm_starts, index, words);
+    if (view->caller.row_impulses)
+        store_word(view->caller.row_impulses, index, finite_bits(total));
 }
 
 KERNEL(store_results)
@@ -100,15 +171,10 @@ KERNEL(store_results)
     const solve_setup *setup = view->setup;
     FOR_EACH (view, body, setup->count.bodies)
         store_caller_body(view, body);
-    FOR_EACH (view, tile, view->caller.warm_starts ? tile_count(view) : 0)
-        store_warm_tile(view, tile_slots(tile * LANES));
-    FOR_EACH (view, row, view->caller.row_warm_starts ? setup->count.rows : 0) {
-        row_warm warm = row_warm_out(&setup->step, load_row_state(view, row),
-                                     read_row_warm(&view->caller, row));
-        fquad words = {bits_float(finite_bits(warm.force)), warm.pace, warm.unused[0],
-                       warm.unused[1]};
-        store_quad(view->caller.row_warm_starts, row, words);
-    }
+    FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0)
+        store_contact_tile(view, tile_slots(tile * LANES));
+    FOR_EACH (view, row, setup->count.rows)
+        store_caller_row(view, row);
     FOR_EACH (view, unit, setup->count.units) {
         u32 cause = SCRATCH(view, u8, causes)[unit];
         unit_name name = name_of(view, unit);
@@ -121,6 +187,7 @@ KERNEL(store_results)
 
 KERNEL(measure_residual)
 {
+    const step_pass start = {0};
     u32 worst = 0; /* the bits of floats that are not negative order as the floats do */
     FOR_EACH (view, tile, tile_count(view)) {
         slot_lanes at = tile_slots(tile * LANES);
@@ -129,10 +196,10 @@ KERNEL(measure_residual)
         if (!ANY(lanes))
             continue;
         contact c = {0};
-        load_contact(view, at, at, false, &c);
-        contact_body a = gather_body(view, head.a, moves_bodies(view));
-        contact_body b = gather_body(view, head.b, moves_bodies(view));
-        real residual = contact_residual(&view->setup->step, &c, &a, &b);
+        load_contact(view, at, at, PART_STATE, &c);
+        contact_body a = gather_body(view, head.a), b = gather_body(view, head.b);
+        island_lanes islands = gather_islands(view, start, head.island);
+        real residual = contact_residual(view->integrator, &islands.time, &c, &a, &b);
         FOR_EACH_LANE (lane, lanes) {
             u32 bits = finite_bits(ABS(lane_float(residual, lane)));
             worst = bits > worst ? bits : worst;

@@ -37,7 +37,7 @@ MATH fquad row_warm_words(const caller_view *caller, u32 row)
 MATH row_warm read_row_warm(const caller_view *caller, u32 row)
 {
     fquad words = row_warm_words(caller, row);
-    row_warm warm = {words.x, words.y, {words.z, words.w}};
+    row_warm warm = {words.x, words.y, words.z, words.w};
     return warm;
 }
 

@@ -79,8 +79,8 @@ typedef struct unit_name {
 
 MATH unit_name name_of_unit(const problem_size *count, u32 unit)
 {
-    unit_name contact = {UNIT_CONTACT, unit}, joint = {UNIT_JOINT, unit - count->contacts};
-    return unit < count->contacts ? contact : joint;
+    unit_name as_contact = {UNIT_CONTACT, unit}, as_joint = {UNIT_JOINT, unit - count->contacts};
+    return unit < count->contacts ? as_contact : as_joint;
 }
 
 MATH wu32 kinds_of_units(const problem_size *count, wu32 units)

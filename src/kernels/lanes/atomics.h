@@ -73,4 +73,31 @@ MATH u32 shared_peek(GLOBAL u32 *word)
 #endif
 }
 
+/* Any value that it has had since the launch began, which a GPU can take from its nearest cache. */
+MATH u32 shared_glance(GLOBAL u32 *word)
+{
+#ifdef RACE_DETECTOR
+    return shared_peek(word);
+#else
+    return *word;
+#endif
+}
+
+/* The store that goes with them, for where any of several values will do. */
+MATH void shared_poke(GLOBAL u32 *word, u32 value)
+{
+#ifdef RACE_DETECTOR
+    shared_swap(word, value);
+#else
+    *(volatile GLOBAL u32 *)word = value;
+#endif
+}
+
+/* shared_max for a word that many try to raise and few do. */
+MATH void shared_raise(GLOBAL u32 *word, u32 value)
+{
+    if (value > shared_peek(word))
+        shared_max(word, value);
+}
+
 #endif

@@ -184,7 +184,8 @@ MATH real words_to_real(wu32 words)
 
 /* How many quads a lane of a record made of `real`s has. It must be a whole number. */
 #define QUADS_OF(record)                                                                           \
-    ((u32)(sizeof(record) / sizeof(wquad) * sizeof(char[sizeof(record) % sizeof(wquad) ? -1 : 1])))
+    ((u32)(sizeof(record) / (sizeof(wquad)) *                                                      \
+           sizeof(char[sizeof(record) % sizeof(wquad) ? -1 : 1])))
 
 /* The words of a record that is made of `real`s, a quad at a time. */
 MATH wquad quad_at(const real *words, u32 index)

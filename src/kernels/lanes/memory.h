@@ -16,9 +16,9 @@ typedef uchar u8;
 
 /* For code that is rarely run and often called. */
 #define OUTLINED static __attribute__((noinline))
-/* For large code that several kernels run. A CPU's driver reads every copy each time that a program
- * is built, even from its cache. */
-#if LANES > 1
+/* For large code that is called from several places. A CPU's driver compiles each kernel three
+ * times over, with all that is inlined in it. */
+#if LANES > 1 || defined(__x86_64__) || defined(__aarch64__)
 #define SHARED_CODE OUTLINED
 #else
 #define SHARED_CODE MATH

@@ -1,9 +1,7 @@
-/* What happens to one body in a step: at its start, between sweeps and at its end. */
+/* What happens to one body in a step. */
 #ifndef B3SOLVER_PHYSICS_BODY_H
 #define B3SOLVER_PHYSICS_BODY_H
 
-#include "lanes/vector.h"
-#include "physics/ballast.h"
 #include "physics/step.h"
 
 /* What a sweep sees of a body. The fixed world is all zero. */
@@ -11,81 +9,104 @@ typedef struct body_state {
     vec3 linear, angular;
     vec3 inverse_mass;
     sym3 inverse_inertia;
-    vec3 moved, turned; /* since the step began; `turned` is a rotation vector */
 } body_state;
 
-/* What preparing a manifold reads besides. Zero for the world. */
-typedef struct body_start {
-    vec3 linear; /* the velocity before the step */
-    /* The weight of the body and its load, per unit of the speed that it gains in a substep. */
-    float burden;
-    vec3 angular;
-    float height; /* of the column that the body carries */
-} body_start;
-
-/* What body passes keep: the velocity before the current substep. */
-typedef struct body_memory {
+/* A velocity, an acceleration or a small displacement. */
+typedef struct motion {
     vec3 linear, angular;
-} body_memory;
+} motion;
 
 typedef struct quaternion {
     vec3 axis;
     float w;
 } quaternion;
 
+/* Since the step began. */
+typedef struct pose_change {
+    vec3 translation;
+    quaternion rotation;
+} pose_change;
+
+/* Within a step, only the constraints of stirred bodies are relaxed. A body is stirred if a substep
+ * changes its velocity by this many times what its own acceleration would. Gravity takes back a
+ * smaller push by itself. But relaxing also damps, and an island that is new or needs extra
+ * substeps wants that. */
+#define STIRRING_SHARE (1.0f / 16.0f)
+#define CALM_STIRRING_SHARE 2.0f
+
+MATH motion motion_scale(motion m, float factor)
+{
+    motion scaled = {vec3_scale(m.linear, factor), vec3_scale(m.angular, factor)};
+    return scaled;
+}
+
+MATH motion velocity_of(const body_state *body)
+{
+    motion velocity = {body->linear, body->angular};
+    return velocity;
+}
+
+MATH motion velocity_gained(const body_state *body, motion before)
+{
+    motion gained = {vec3_sub(body->linear, before.linear),
+                     vec3_sub(body->angular, before.angular)};
+    return gained;
+}
+
+MATH void add_velocity(body_state *body, motion m, float factor)
+{
+    body->linear = vec3_add_scaled(body->linear, m.linear, factor);
+    body->angular = vec3_add_scaled(body->angular, m.angular, factor);
+}
+
 MATH float where_free(float inverse_mass, float value)
 {
     return inverse_mass > 0.0f ? value : 0.0f;
 }
 
-/* `body` comes with the caller's velocities and masses. It leaves with the masses to solve with,
- * and with the first substep's acceleration in its velocity. Not for Bullet3's mode. */
-MATH body_start body_begin(const step_constants *k, body_state *body, vec3 linear_acceleration,
-                           vec3 angular_acceleration, body_load load)
+/* Its own acceleration and gravity, along the axes that are not locked. */
+MATH motion body_acceleration(const step_constants *k, const body_state *body, motion own)
 {
     vec3 m = body->inverse_mass;
     sym3 inertia = body->inverse_inertia;
-    body_drive drive = {m, inertia,
-                        vec3_make(where_free(m.x, linear_acceleration.x + k->gravity[0]),
-                                  where_free(m.y, linear_acceleration.y + k->gravity[1]),
-                                  where_free(m.z, linear_acceleration.z + k->gravity[2])),
-                        vec3_make(where_free(inertia.xx, angular_acceleration.x),
-                                  where_free(inertia.yy, angular_acceleration.y),
-                                  where_free(inertia.zz, angular_acceleration.z))};
-    body_start start = {body->linear, 0.0f, body->angular, word_length(load.above)};
-    if (k->ballast) {
-        float burden = add_ballast(k, &drive, load) + word_force(load.above);
-        float gain = SQRT(vec3_dot(drive.linear, drive.linear)) * k->h;
-        start.burden = lesser(burden * inverse_or_zero(gain), 0x1p100f);
-    }
-    body->inverse_mass = drive.inverse_mass;
-    body->inverse_inertia = drive.inverse_inertia;
-    body->linear = vec3_add_scaled(body->linear, drive.linear, k->h);
-    body->angular = vec3_add_scaled(body->angular, drive.angular, k->h);
-    body->moved = body->turned = vec3_zero();
-    return start;
+    motion whole = {vec3_make(where_free(m.x, own.linear.x + k->gravity[0]),
+                              where_free(m.y, own.linear.y + k->gravity[1]),
+                              where_free(m.z, own.linear.z + k->gravity[2])),
+                    vec3_make(where_free(inertia.xx, own.angular.x),
+                              where_free(inertia.yy, own.angular.y),
+                              where_free(inertia.zz, own.angular.z))};
+    return whole;
 }
 
-MATH void body_move(const step_constants *k, body_state *body)
+/* Begins a later substep. `gained` is what the last one added to the velocity. Jacobians are
+ * constant through a step, so that gives what the faded warm start does without a visit to the
+ * constraints. */
+MATH void body_restart(body_state *body, motion gained, motion acceleration, float h, float kept)
 {
-    body->moved = vec3_add_scaled(body->moved, body->linear, k->h);
-    body->turned = vec3_add_scaled(body->turned, body->angular, k->h);
+    add_velocity(body, gained, kept);
+    add_velocity(body, acceleration, (1.0f - kept) * h);
 }
 
-/* Starts the next substep. Jacobians and accelerations are constant through a step, so applying
- * the acceleration and every warm start again changes the velocity as the last substep did. */
-MATH void body_restart(body_state *body, body_memory *memory)
+/* Twice the kinetic energy of a motion, roughly, times the body's inverse mass and inertia. */
+MATH float weighed_square(const body_state *body, motion m)
 {
-    vec3 linear = body->linear, angular = body->angular;
-    body->linear = vec3_add(linear, vec3_sub(linear, memory->linear));
-    body->angular = vec3_add(angular, vec3_sub(angular, memory->angular));
-    memory->linear = linear;
-    memory->angular = angular;
+    float moves = body->inverse_mass.x + body->inverse_mass.y + body->inverse_mass.z;
+    float turns = sym3_trace(body->inverse_inertia);
+    float share = moves * inverse_or_zero(turns);
+    return FMA(share > 0.0f ? share : 1.0f, vec3_dot(m.angular, m.angular),
+               vec3_dot(m.linear, m.linear));
 }
 
-/* The pose change's rotation, from `turned`; its translation is `moved`. The angle is halved until
+MATH bool is_stirred(const body_state *body, motion gained, motion acceleration, float h, bool calm)
+{
+    float share = calm ? CALM_STIRRING_SHARE : STIRRING_SHARE;
+    return weighed_square(body, gained) >
+           weighed_square(body, motion_scale(acceleration, share * h));
+}
+
+/* The rotation by a rotation vector. The angle is halved until
  * a short series is exact, and the result squared as often. */
-MATH quaternion body_rotation(vec3 turned)
+MATH quaternion rotation_by(vec3 turned)
 {
     vec3 half_turn = vec3_scale(turned, 0.5f);
     int halvings = 0;
@@ -102,6 +123,39 @@ MATH quaternion body_rotation(vec3 turned)
         q.w = FMA(q.w, q.w, -across) * unit;
     }
     return q;
+}
+
+MATH quaternion quaternion_times(quaternion p, quaternion q)
+{
+    quaternion product = {
+        vec3_add_cross(vec3_add_scaled(vec3_scale(p.axis, q.w), q.axis, p.w), p.axis, q.axis),
+        FMA(p.w, q.w, -vec3_dot(p.axis, q.axis))};
+    return product;
+}
+
+MATH pose_change pose_change_of(motion move)
+{
+    pose_change change = {move.linear, rotation_by(move.angular)};
+    return change;
+}
+
+/* One step of Newton's method keeps the rotation's length at 1. */
+MATH pose_change moved_further(pose_change before, motion move)
+{
+    quaternion q = quaternion_times(rotation_by(move.angular), before.rotation);
+    float scale = FMA(-0.5f, FMA(q.w, q.w, vec3_dot(q.axis, q.axis)), 1.5f);
+    pose_change after = {vec3_add(before.translation, move.linear),
+                         {vec3_scale(q.axis, scale), q.w * scale}};
+    return after;
+}
+
+/* The whole step of a body that has no constraints, as the least substeps would take it. */
+MATH pose_change body_fly(const step_constants *k, body_state *body, motion acceleration)
+{
+    body_state mean = *body;
+    add_velocity(&mean, acceleration, 0.5f * (k->dt + k->dt / (float)k->least_substeps));
+    add_velocity(body, acceleration, k->dt);
+    return pose_change_of(motion_scale(velocity_of(&mean), k->dt));
 }
 
 #endif

@@ -1,24 +1,12 @@
-/* What a driver does with a manifold: contact_prepare, then the functions here.
- *
- * `surfaces` should be a constant at each call, so that the code for c->extra drops out. Both
- * bodies' velocities are updated; the driver discards those of a body that has no mass. */
+/* A visit to a prepared manifold. Both bodies' velocities are updated; the driver discards those of
+ * a body that it may not write. */
 #ifndef B3SOLVER_PHYSICS_CONTACT_H
 #define B3SOLVER_PHYSICS_CONTACT_H
 
 #include "physics/contact_friction.h"
-#include "physics/contact_normal.h"
-#include "physics/contact_prepare.h"
+#include "physics/contact_impact.h"
 
-/* One visit of a sweep. `flags` are the pass's. */
-MATH void contact_solve(const step_constants *k, u32 flags, contact *c, bool surfaces,
-                        contact_body *a, contact_body *b)
-{
-    contact_frame frame = frame_of(c->fixed.normal);
-    solve_normals(k, flags, c, &frame, a, b);
-    solve_friction(flags, c, surfaces, &frame, a, b);
-}
-
-/* Applies the impulses of the current substep, whole. */
+/* Applies the impulses in `state`, whole. */
 MATH void contact_apply(const contact *c, bool surfaces, contact_body *a, contact_body *b)
 {
     contact_frame frame = frame_of(c->fixed.normal);
@@ -31,58 +19,107 @@ MATH void contact_apply(const contact *c, bool surfaces, contact_body *a, contac
                wvec3_add_scaled(from_tangents(&frame, tilt), frame.normal, c->state.twist));
 }
 
-/* Adds a substep to totals that start at zero. Call it after each sweep with SWEEP_CLOSES. */
-MATH void contact_tally(const contact *c, bool surfaces, contact_totals *totals)
+MATH void scale_impulses(contact *c, bool surfaces, real factor)
 {
-    contact_frame frame = frame_of(c->fixed.normal);
     EACH_POINT (i)
-        totals->normal[i] += c->state.normal[i];
-    totals->friction = wvec3_add(totals->friction, from_tangents(&frame, c->state.friction));
-    totals->twist += c->state.twist;
+        c->state.normal[i] *= factor;
+    c->state.friction = wvec2_make(c->state.friction.u * factor, c->state.friction.v * factor);
+    c->state.twist *= factor;
     if (surfaces)
-        totals->rolling = wvec3_add(totals->rolling, from_tangents(&frame, c->extra.rolling));
-    totals->approach_speed = c->note.approach_speed;
+        c->extra.rolling = wvec2_make(c->extra.rolling.u * factor, c->extra.rolling.v * factor);
 }
 
-/* The forces of the last substep. A bounce is not a force that lasts, and leaves none. */
-MATH contact_warm contact_warm_out(const step_constants *k, const contact *c, bool surfaces)
+/* Adds impulses to the totals, in the given lanes. */
+MATH void tally(contact *c, bool surfaces, const contact_impulses *impulses, wvec2 rolling,
+                mask lanes)
 {
-    contact_frame frame = frame_of(c->fixed.normal);
-    real zero = 0.0f, rate = k->inverse_h;
-    rate = c->state.pressed < 0.0f ? zero : rate;
-    contact_warm warm;
+    contact_impulses *totals = &c->totals;
     EACH_POINT (i)
-        warm.normal[i] = c->state.normal[i] * rate;
-    warm.friction = wvec3_scale(from_tangents(&frame, c->state.friction), rate);
-    warm.twist = c->state.twist * rate;
-    warm.rolling = wvec3_zero();
+        totals->normal[i] = lanes ? totals->normal[i] + impulses->normal[i] : totals->normal[i];
+    totals->friction = wvec2_add_where(lanes, totals->friction, impulses->friction);
+    totals->twist = lanes ? totals->twist + impulses->twist : totals->twist;
     if (surfaces)
-        warm.rolling = wvec3_scale(from_tangents(&frame, c->extra.rolling), rate);
-    keep_burden(k, c, point_sum(warm.normal), warm.internal);
-    return warm;
+        c->extra.total_rolling = wvec2_add_where(lanes, c->extra.total_rolling, rolling);
+}
+
+/* Brings the gaps, the drift and the spring up to date with the latest move, if they are not. */
+MATH void follow_move(const step_constants *k, const substep *t, contact_uses uses, contact *c,
+                      const contact_frame *frame, const contact_body *a, const contact_body *b)
+{
+    mask due = has_marks(c->state.marks, MARK_MOVED);
+    relative_motion move = motion_between(&c->fixed, a->moved, a->turned, b->moved, b->turned);
+    wvec3 opened = patch_motion(frame, move);
+    EACH_POINT (i)
+        c->gap[i] =
+            due && c->gap[i] < NO_POINT ? c->gap[i] + at_point(&c->fixed, i, opened) : c->gap[i];
+    contact_drift before = c->drift;
+    wvec2 rolled = c->extra.rolling_drift;
+    add_drift(c, uses.surfaces, frame, move, t);
+    c->drift.slide = wvec2_select(due, c->drift.slide, before.slide);
+    c->drift.twist = due ? c->drift.twist : before.twist;
+    c->extra.rolling_drift = wvec2_select(due, c->extra.rolling_drift, rolled);
+    if (uses.spring) {
+        spring_terms s = terms_of(k->contact, t);
+        wvec3 stretch = c->spring.stretch;
+        wvec3 pressed = wsym3_add_times(wvec3_scale(stretch, t->h * s.stiffness), c->fixed.response,
+                                        patch_sum(&c->fixed, c->state.normal));
+        c->spring.stretch = wvec3_select(
+            due, wvec3_add_scaled(stretch, pressed, -wquick_inverse_or_zero(s.drag)), stretch);
+    }
+    c->state.marks = with_marks(c->state.marks, MARK_MOVED, 0);
+}
+
+/* The bodies have had the faded impulses already: see body_restart. */
+MATH void open_substep(const substep *t, contact *c, contact_uses uses)
+{
+    mask due = has_marks(c->state.marks, MARK_CLOSED);
+    real whole = 1.0f;
+    if (uses.totals)
+        tally(c, uses.surfaces, &c->state, c->extra.rolling, due);
+    scale_impulses(c, uses.surfaces, due ? t->kept : whole);
+    c->state.marks = with_marks(c->state.marks, MARK_CLOSED, 0);
+}
+
+/* Backwards, the parts come in the reverse order too. */
+MATH void contact_solve(const step_constants *k, step_pass pass, const substep *t,
+                        contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
+                        contact_body *b)
+{
+    friction_aim aim = {pass.kind == PASS_SOLVE ? c->drift.own.push_rate : t->push_rate,
+                        pass.kind == PASS_PUSH || (pass.kind == PASS_SOLVE && uses.drift)};
+    bool back = pass.flags & SWEEP_BACK;
+    if (back) {
+        solve_slide(aim, c, uses.surfaces, frame, a, b);
+        solve_twist(aim, c, frame, a, b);
+        if (uses.surfaces)
+            solve_rolling(aim, c, frame, a, b);
+    }
+    solve_normals(k, pass, t, uses, c, frame, a, b);
+    if (!back) {
+        if (uses.surfaces)
+            solve_rolling(aim, c, frame, a, b);
+        solve_twist(aim, c, frame, a, b);
+        solve_slide(aim, c, uses.surfaces, frame, a, b);
+    }
 }
 
 /* After the last sweep: the greatest speed at which a touching point closes, or an open one closes
  * faster than its gap allows. Never negative. */
-MATH real contact_residual(const step_constants *k, const contact *c, const contact_body *a,
-                           const contact_body *b)
+MATH real contact_residual(u32 integrator, const substep *t, const contact *c,
+                           const contact_body *a, const contact_body *b)
 {
-    const contact_fixed *fixed = &c->fixed;
-    contact_frame frame = frame_of(fixed->normal);
-    wvec3 motion = patch_motion(&frame, velocity_between(fixed, a, b));
-    real gap[POINTS], slack[POINTS], worst = 0.0f;
-    current_gaps(fixed, &frame, a, b, k->integrator != INTEGRATE_VELOCITIES, gap);
+    contact_frame frame = frame_of(c->fixed.normal);
+    wvec3 speeds = patch_motion(&frame, velocity_between(&c->fixed, a, b));
+    real slack[POINTS];
     EACH_POINT (i)
-        slack[i] = at_point(fixed, i, motion);
-    if (k->integrator == INTEGRATE_VELOCITIES) {
+        slack[i] = at_point(&c->fixed, i, speeds);
+    if (integrator == INTEGRATE_VELOCITIES) {
         EACH_POINT (i)
-            slack[i] += wgreater(gap[i], 0.0f);
+            slack[i] += wgreater(c->gap[i], 0.0f);
     } else {
-        spare_open_points(k, gap, c->state.normal, slack);
+        spare_open_points(t, c, slack);
     }
-    EACH_POINT (i)
-        worst = wgreater(-slack[i], worst);
-    return worst;
+    return wgreater(-point_least(slack), 0.0f);
 }
 
 #endif

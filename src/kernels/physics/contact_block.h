@@ -10,7 +10,14 @@
 
 MATH mask is_near(const contact_fixed *c, int i)
 {
-    return c->gap[i] <= c->near;
+    return has_marks(c->near, 1u << i);
+}
+
+#define NEAR_BITS 0xFu
+
+MATH real cushion_of(const contact_fixed *c)
+{
+    return bits_real(real_bits(c->near) & ~NEAR_BITS);
 }
 
 /* The least impulses at the near points that would give them these speeds, whose patch_sum is
@@ -21,16 +28,6 @@ MATH void block_impulses(const contact_fixed *c, wvec3 speeds, real impulses[POI
     wvec3 plane = wsym3_times(c->block, speeds);
     EACH_POINT (i)
         impulses[i] = is_near(c, i) ? at_point(c, i, plane) : zero;
-}
-
-/* Twice the kinetic energy that the near points could take out of a motion of the patch. */
-MATH real patch_energy(const contact_fixed *c, wvec3 motion)
-{
-    real zero = 0.0f, speeds[POINTS];
-    EACH_POINT (i)
-        speeds[i] = is_near(c, i) ? at_point(c, i, motion) : zero;
-    wvec3 sum = patch_sum(c, speeds);
-    return wvec3_dot(sum, wsym3_times(c->block, sum));
 }
 
 /* The share of `excess` that can be taken from the impulses before one runs out. `limit` receives

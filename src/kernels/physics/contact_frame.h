@@ -29,6 +29,16 @@ MATH wvec2 wvec2_make(real u, real v)
     return made;
 }
 
+MATH wvec2 wvec2_select(mask which, wvec2 yes, wvec2 no)
+{
+    return wvec2_make(which ? yes.u : no.u, which ? yes.v : no.v);
+}
+
+MATH wvec2 wvec2_add_where(mask which, wvec2 base, wvec2 more)
+{
+    return wvec2_select(which, wvec2_make(base.u + more.u, base.v + more.v), base);
+}
+
 MATH wvec2 to_tangents(const contact_frame *frame, wvec3 vector)
 {
     return wvec2_make(wvec3_dot(vector, frame->u), wvec3_dot(vector, frame->v));
@@ -51,8 +61,6 @@ MATH void centre_piece(contact_body *body, wvec3 *centre)
     mask piece = body->is_piece;
     body->linear =
         wvec3_select(piece, wvec3_add_cross(body->linear, body->angular, *centre), body->linear);
-    body->moved =
-        wvec3_select(piece, wvec3_add_cross(body->moved, body->turned, *centre), body->moved);
     *centre = lever_of(body, *centre);
 }
 
@@ -60,9 +68,9 @@ MATH relative_motion motion_between(const contact_fixed *c, wvec3 linear_a, wvec
                                     wvec3 linear_b, wvec3 angular_b)
 {
     wvec3 linear = wvec3_add_cross(wvec3_sub(linear_a, linear_b), angular_a, c->centre_a);
-    relative_motion motion = {wvec3_add_cross(linear, c->centre_b, angular_b),
-                              wvec3_sub(angular_a, angular_b)};
-    return motion;
+    relative_motion between = {wvec3_add_cross(linear, c->centre_b, angular_b),
+                               wvec3_sub(angular_a, angular_b)};
+    return between;
 }
 
 MATH relative_motion velocity_between(const contact_fixed *c, const contact_body *a,
@@ -72,10 +80,10 @@ MATH relative_motion velocity_between(const contact_fixed *c, const contact_body
 }
 
 /* The part of a motion that opens or closes the points: along the normal, and the two tilts. */
-MATH wvec3 patch_motion(const contact_frame *frame, relative_motion motion)
+MATH wvec3 patch_motion(const contact_frame *frame, relative_motion between)
 {
-    wvec2 tilt = to_tangents(frame, motion.angular);
-    return wvec3_make(wvec3_dot(motion.linear, frame->normal), tilt.u, tilt.v);
+    wvec2 tilt = to_tangents(frame, between.angular);
+    return wvec3_make(wvec3_dot(between.linear, frame->normal), tilt.u, tilt.v);
 }
 
 /* How fast, or how far, point `i` opens under a motion of the patch. */
@@ -107,6 +115,11 @@ MATH wvec3 patch_sum(const contact_fixed *c, const real values[POINTS])
 MATH real point_sum(const real values[POINTS])
 {
     return (values[0] + values[1]) + (values[2] + values[3]);
+}
+
+MATH real point_most(const real values[POINTS])
+{
+    return wgreater(wgreater(values[0], values[1]), wgreater(values[2], values[3]));
 }
 
 MATH real point_least(const real values[POINTS])

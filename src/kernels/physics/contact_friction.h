@@ -3,7 +3,7 @@
 #define B3SOLVER_PHYSICS_CONTACT_FRICTION_H
 
 #include "physics/contact_frame.h"
-#include "physics/step.h"
+#include "physics/passes.h"
 
 MATH real wvec2_square(wvec2 a)
 {
@@ -38,25 +38,44 @@ MATH wvec2 solve_in_circle(wvec2 *impulse, wvec2 speed, wsym2 mass, real limit)
     return wvec2_make(next.u - old.u, next.v - old.v);
 }
 
-MATH void solve_rolling(contact *c, const contact_frame *frame, contact_body *a, contact_body *b,
-                        real pressure)
+/* What a visit adds to each speed of slip, per unit of drift. */
+typedef struct friction_aim {
+    real rate;
+    bool pushes;
+} friction_aim;
+
+MATH real aimed(friction_aim aim, real speed, real drift)
+{
+    return aim.pushes ? FMA(aim.rate, drift, speed) : speed;
+}
+
+MATH wvec2 aimed_both(friction_aim aim, wvec2 speed, wvec2 drift)
+{
+    return wvec2_make(aimed(aim, speed.u, drift.u), aimed(aim, speed.v, drift.v));
+}
+
+MATH void solve_rolling(friction_aim aim, contact *c, const contact_frame *frame, contact_body *a,
+                        contact_body *b)
 {
     contact_extra *extra = &c->extra;
-    wvec2 speed = to_tangents(frame, wvec3_sub(a->angular, b->angular));
-    wvec3 torque = from_tangents(frame, solve_in_circle(&extra->rolling, speed, extra->rolling_mass,
-                                                        extra->rolling_arm * pressure));
+    wvec2 speed = aimed_both(aim, to_tangents(frame, wvec3_sub(a->angular, b->angular)),
+                             extra->rolling_drift);
+    wvec3 torque =
+        from_tangents(frame, solve_in_circle(&extra->rolling, speed, extra->rolling_mass,
+                                             extra->rolling_arm * point_sum(c->state.normal)));
     a->angular = wsym3_add_times(a->angular, a->inverse_inertia, torque);
     b->angular = wsym3_add_times(b->angular, b->inverse_inertia, wvec3_neg(torque));
 }
 
-MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, contact_body *b,
-                      real pressure)
+MATH void solve_twist(friction_aim aim, contact *c, const contact_frame *frame, contact_body *a,
+                      contact_body *b)
 {
     wvec3 turn_a = wsym3_times(a->inverse_inertia, frame->normal);
     wvec3 turn_b = wsym3_times(b->inverse_inertia, frame->normal);
     real mass = wquick_inverse_or_zero(wvec3_dot(wvec3_add(turn_a, turn_b), frame->normal));
-    real speed = wvec3_dot(wvec3_sub(a->angular, b->angular), frame->normal);
-    real limit = c->fixed.twist_arm * pressure;
+    real speed =
+        aimed(aim, wvec3_dot(wvec3_sub(a->angular, b->angular), frame->normal), c->drift.twist);
+    real limit = c->fixed.twist_arm * point_sum(c->state.normal);
     real twist = wclamped(FMA(-mass, speed, c->state.twist), -limit, limit);
     real change = twist - c->state.twist;
     c->state.twist = twist;
@@ -64,27 +83,49 @@ MATH void solve_twist(contact *c, const contact_frame *frame, contact_body *a, c
     b->angular = wvec3_add_scaled(b->angular, turn_b, -change);
 }
 
-/* A substep's impulses are extrapolated into the next one. Friction has no spring to damp that, and
- * in a large pile it can ring, so the sweep before a restart corrects only this share of the slip.
- */
-#define GRIP_BEFORE_RESTART 0.6f
-
-MATH void solve_friction(u32 flags, contact *c, bool surfaces, const contact_frame *frame,
-                         contact_body *a, contact_body *b)
+MATH void solve_slide(friction_aim aim, contact *c, bool surfaces, const contact_frame *frame,
+                      contact_body *a, contact_body *b)
 {
     const contact_fixed *fixed = &c->fixed;
-    real pressure = point_sum(c->state.normal);
-    if (surfaces)
-        solve_rolling(c, frame, a, b, pressure);
-    solve_twist(c, frame, a, b, pressure);
     wvec2 speed = to_tangents(frame, velocity_between(fixed, a, b).linear);
     if (surfaces)
         speed = wvec2_make(speed.u - c->extra.belt.u, speed.v - c->extra.belt.v);
-    if ((flags & SWEEP_CLOSES) && (flags & SWEEP_RELAX) && !(flags & SWEEP_BOUNCE))
-        speed = wvec2_make(speed.u * GRIP_BEFORE_RESTART, speed.v * GRIP_BEFORE_RESTART);
-    wvec2 change =
-        solve_in_circle(&c->state.friction, speed, fixed->slide_mass, fixed->friction * pressure);
+    wvec2 change = solve_in_circle(&c->state.friction, aimed_both(aim, speed, c->drift.slide),
+                                   fixed->slide_mass, fixed->friction * point_sum(c->state.normal));
     push_apart(fixed, a, b, from_tangents(frame, change), wvec3_zero());
+}
+
+/* Slip that friction could not stop is not an error, and what it had gathered before fades. */
+MATH real drifted(real kept, real drift, real slip, real impulse_squared, real limit)
+{
+    limit *= HOLDING_SHARE;
+    return impulse_squared < limit * limit ? drift + slip : drift * kept;
+}
+
+MATH wvec2 drifted_both(real kept, wvec2 drift, wvec2 slip, wvec2 impulse, real limit)
+{
+    real square = wvec2_square(impulse);
+    return wvec2_make(drifted(kept, drift.u, slip.u, square, limit),
+                      drifted(kept, drift.v, slip.v, square, limit));
+}
+
+/* `move` is that of the substep whose impulses the manifold still has. */
+MATH void add_drift(contact *c, bool surfaces, const contact_frame *frame, relative_motion move,
+                    const substep *t)
+{
+    real pressure = point_sum(c->state.normal);
+    wvec2 slip = to_tangents(frame, move.linear);
+    if (surfaces) {
+        contact_extra *extra = &c->extra;
+        slip = wvec2_make(FMA(-t->h, extra->belt.u, slip.u), FMA(-t->h, extra->belt.v, slip.v));
+        extra->rolling_drift =
+            drifted_both(t->kept, extra->rolling_drift, to_tangents(frame, move.angular),
+                         extra->rolling, extra->rolling_arm * pressure);
+    }
+    c->drift.slide = drifted_both(t->kept, c->drift.slide, slip, c->state.friction,
+                                  c->fixed.friction * pressure);
+    c->drift.twist = drifted(t->kept, c->drift.twist, wvec3_dot(move.angular, frame->normal),
+                             c->state.twist * c->state.twist, c->fixed.twist_arm * pressure);
 }
 
 #endif

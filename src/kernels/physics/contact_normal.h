@@ -7,7 +7,7 @@
 #define B3SOLVER_PHYSICS_CONTACT_NORMAL_H
 
 #include "physics/contact_block.h"
-#include "physics/step.h"
+#include "physics/passes.h"
 
 /* Returns `gained`, the change in the patch's motion so far, with this point's added. */
 MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
@@ -24,12 +24,12 @@ MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
 
 /* `slack` is how much faster than it must each point opens, under the impulses as they come in.
  * Returns the change in the patch's motion. */
-MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS],
-                        bool thorough)
+MATH wvec3 solve_points(const contact_fixed *c, const real gap[POINTS], const real slack[POINTS],
+                        real impulse[POINTS], bool thorough)
 {
     wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
     /* Points that are not in use come last. A lane ignores them whatever its neighbours need. */
-    mask several = c->gap[1] < NO_POINT || c->gap[2] < NO_POINT || c->gap[3] < NO_POINT;
+    mask several = gap[1] < NO_POINT || gap[2] < NO_POINT || gap[3] < NO_POINT;
     if (ANY(several)) {
         wvec3 of_all = gained;
         UNROLL
@@ -43,142 +43,124 @@ MATH wvec3 solve_points(const contact_fixed *c, const real slack[POINTS], real i
     return gained;
 }
 
-MATH void current_gaps(const contact_fixed *c, const contact_frame *frame, const contact_body *a,
-                       const contact_body *b, bool moved, real gap[POINTS])
+/* It takes a push to hold a load against the fade, so the cap never bars that of a cushion. */
+MATH real fastest_push(const step_constants *k, const contact_fixed *c, real rate)
 {
-    EACH_POINT (i)
-        gap[i] = c->gap[i];
-    if (moved) {
-        wvec3 opened =
-            patch_motion(frame, motion_between(c, a->moved, a->turned, b->moved, b->turned));
+    return wgreater(rate * cushion_of(c), k->max_push_speed);
+}
+
+MATH real push_speed(const step_constants *k, const substep *t, const contact *c, real gap,
+                     real spring_speed)
+{
+    return wgreater(ERROR_SPEED(t, gap, cushion_of(&c->fixed)) + spring_speed,
+                    -fastest_push(k, &c->fixed, t->push_rate));
+}
+
+/* The damping that an implicit step of the spring has, per unit of mass, and its stiffness. */
+typedef struct spring_terms {
+    real drag, stiffness;
+} spring_terms;
+
+MATH spring_terms terms_of(spring s, const substep *t)
+{
+    real frequency = wgreater(s.frequency, t->least_frequency);
+    spring_terms terms = {frequency * wfused(t->h, frequency, 2.0f * s.damping_ratio),
+                          frequency * frequency};
+    return terms;
+}
+
+/* Returns the share of the rigid answer to keep. The spring's stiffness is in proportion to the
+ * patch's mass, so that scaling the rigid answer gives the soft one exactly. */
+MATH real add_soft_push(const step_constants *k, const substep *t, const contact *c,
+                        real slack[POINTS])
+{
+    spring_terms s = terms_of(k->contact, t);
+    real rate = s.stiffness * wquick_inverse_or_zero(s.drag), hold = t->h * s.drag;
+    EACH_POINT (i) {
+        real stretch = at_point(&c->fixed, i, c->spring.stretch);
+        slack[i] += push_speed(k, t, c, c->gap[i] - stretch, rate * stretch);
+    }
+    return hold * wquick_inverse_or_zero(1.0f + hold);
+}
+
+/* A point that has not arrived keeps its speed: braking it now would rob its impact. */
+MATH void spare_open_points(const substep *t, const contact *c, real slack[POINTS])
+{
+    EACH_POINT (i) {
+        real open = wgreater(FMA(c->gap[i], t->inverse_h, slack[i]), 0.0f);
+        slack[i] =
+            c->gap[i] > cushion_of(&c->fixed) && c->state.normal[i] <= 0.0f ? open : slack[i];
+    }
+}
+
+/* Bits of an impact's `marks`. Bit i is set if point i counts as touching. As a float it is the
+ * speed of approach. */
+#define IMPACT_BOUNCES 0x10u
+#define IMPACT_WAITS                                                                               \
+    0x20u /* it could bounce but is not closing, so it sits out a round of bounces */
+#define IMPACT_BITS 0x3Fu
+
+/* Turns each point's speed into its slack. Returns the share of the answer to keep. */
+MATH real aim_points(const step_constants *k, step_pass pass, const substep *t, contact_uses uses,
+                     const contact *c, real slack[POINTS])
+{
+    real zero = 0.0f;
+    float over = over_relaxation(k, pass);
+    if (pass.kind == PASS_PUSH && uses.spring)
+        return add_soft_push(k, t, c, slack);
+    if (pass.kind == PASS_PUSH) {
         EACH_POINT (i)
-            gap[i] += at_point(c, i, opened);
-    }
-}
-
-/* A gap may close within the substep, and overlap must open. Returns the share of the rigid answer
- * to keep: for a spring whose stiffness is in proportion to the patch's mass, scaling the rigid
- * answer gives the soft one exactly. Such a spring can tilt the patch so that a point
- * which carries load lifts a little; up to the depth of the overlap, that is not a gap. */
-MATH real add_push(const step_constants *k, real keep, const real gap[POINTS],
-                   const real impulse[POINTS], real slack[POINTS])
-{
-    real least = point_least(gap), zero = 0.0f;
-    real give = wgreater(-least, zero);
-    EACH_POINT (i) {
-        real sprung = wlesser(gap[i], impulse[i] > 0.0f ? give : zero);
-        real push = wgreater(sprung * k->contact.rate, -k->max_push_speed);
-        slack[i] = wfused(gap[i] - sprung, k->inverse_h, slack[i] + push);
-    }
-    real rigid = 1.0f;
-    return least > 0.0f ? rigid : keep;
-}
-
-/* A point that has not arrived keeps its speed: braking it now would rob the next step's bounce. */
-MATH void spare_open_points(const step_constants *k, const real gap[POINTS],
-                            const real impulse[POINTS], real slack[POINTS])
-{
-    EACH_POINT (i) {
-        real open = wgreater(wfused(gap[i], k->inverse_h, slack[i]), 0.0f);
-        slack[i] = gap[i] > 0.0f && impulse[i] <= 0.0f ? open : slack[i];
-    }
-}
-
-/* A bounce has no later sweep to correct it, so it goes over the points this many times. */
-#define BOUNCE_ROUNDS 4
-/* Friction can turn a slide into a tilt, so a patch may rightly gain some energy. The test for a
- * gain therefore never cuts a bounce below this share. */
-#define LEAST_BOUNCE_SHARE 0.75f
-
-/* The share of a bounce from motion `now` to `after` that leaves no more energy than `before`. */
-MATH real share_without_gain(const contact_fixed *c, wvec3 before, wvec3 now, wvec3 after)
-{
-    real kept = patch_energy(c, now), whole = 1.0f;
-    real room = patch_energy(c, before) - kept, gain = patch_energy(c, after) - kept;
-    return gain > room ? wclamped(room * winverse_or_zero(gain), LEAST_BOUNCE_SHARE, whole) : whole;
-}
-
-/* Sends the lowest points of a manifold that was hit back at their share of the speed they came
- * with. That is Newton's law in Moreau's form: it also lets a point that was leaving come back,
- * since holding it would add energy. The impulse is at most that share of the one that stopped them
- * (Poisson's law), less the share of the speed that they already have. That bound keeps a body that
- * lands on several manifolds from gaining energy in this single sweep. */
-MATH void add_bounce(const step_constants *k, contact *c, const real gap[POINTS], wvec3 motion,
-                     real impulse[POINTS])
-{
-    const contact_fixed *fixed = &c->fixed;
-    real zero = 0.0f, slack[POINTS], bounced[POINTS], restitution = c->bounce.restitution;
-    real lowest = wgreater(point_least(gap), zero), coming = zero, going = zero;
-    EACH_POINT (i) {
-        real before = at_point(fixed, i, c->bounce.motion), closing = wgreater(-before, zero);
-        real speed = at_point(fixed, i, motion), rebound = FMA(restitution, before, speed);
-        real open = wgreater(wfused(gap[i], k->inverse_h, speed), wgreater(rebound, zero));
-        mask arrived = impulse[i] > 0.0f || (gap[i] - lowest) * k->inverse_h <= 0.125f * closing;
-        slack[i] = arrived ? rebound : open;
-        coming = arrived ? coming + closing : coming;
-        going = arrived && closing > 0.0f ? going + speed : going;
-        bounced[i] = impulse[i];
-    }
-    wvec3 after = motion;
-    for (int round = 0; round < BOUNCE_ROUNDS; round++) {
-        wvec3 gained = solve_points(fixed, slack, bounced, true);
-        after = wvec3_add(after, gained);
-        EACH_POINT (i)
-            slack[i] += at_point(fixed, i, gained);
-    }
-    real wanted = point_sum(bounced) - point_sum(impulse), whole = 1.0f;
-    real left = restitution - wgreater(going, zero) * winverse_or_zero(coming);
-    real allowed = left * c->state.pressed;
-    real share = wlesser(wanted > allowed ? allowed / wanted : whole,
-                         share_without_gain(fixed, c->bounce.motion, motion, after));
-    mask bounces = allowed > 0.0f && wanted > 0.0f;
-    EACH_POINT (i)
-        impulse[i] = bounces ? FMA(share, bounced[i] - impulse[i], impulse[i]) : impulse[i];
-    c->state.pressed = bounces ? -whole : c->state.pressed;
-}
-
-MATH wvec3 patch_change(const contact *c, const real impulse[POINTS])
-{
-    real change[POINTS];
-    EACH_POINT (i)
-        change[i] = impulse[i] - c->state.normal[i];
-    return patch_sum(&c->fixed, change);
-}
-
-MATH void solve_normals(const step_constants *k, u32 flags, contact *c, const contact_frame *frame,
-                        contact_body *a, contact_body *b)
-{
-    const contact_fixed *fixed = &c->fixed;
-    wvec3 motion = patch_motion(frame, velocity_between(fixed, a, b));
-    real gap[POINTS], slack[POINTS], impulse[POINTS], keep = 1.0f;
-    current_gaps(fixed, frame, a, b, flags & SWEEP_MOVED, gap);
-    EACH_POINT (i) {
-        slack[i] = at_point(fixed, i, motion);
-        impulse[i] = c->state.normal[i];
-    }
-    if (flags & SWEEP_PUSH) {
-        keep = add_push(k, fixed->keep, gap, impulse, slack);
-    } else if (flags & SWEEP_RELAX) {
-        spare_open_points(k, gap, impulse, slack);
+            slack[i] += push_speed(k, t, c, c->gap[i], zero);
+    } else if (pass.kind == PASS_RELAX) {
+        spare_open_points(t, c, slack);
+    } else if (pass.kind == PASS_IMPACT) {
+        EACH_POINT (i) {
+            real gap = has_marks(c->state.marks, 1u << i) ? zero : wgreater(c->gap[i], zero);
+            slack[i] = FMA(gap, t->inverse_h, slack[i]) * over;
+        }
     } else {
-        float factor = flags & SWEEP_OVER ? OVER_RELAXATION : 1.0f;
         EACH_POINT (i)
-            slack[i] = (slack[i] + gap[i]) * factor;
+            slack[i] = (slack[i] + c->gap[i]) * over;
     }
-    solve_points(fixed, slack, impulse, flags & (SWEEP_PUSH | SWEEP_RELAX));
-    EACH_POINT (i)
-        impulse[i] *= keep;
-    if (flags & SWEEP_CLOSES)
-        c->state.pressed += point_sum(impulse);
-    if ((flags & SWEEP_BOUNCE) && ANY(c->bounce.restitution > 0.0f))
-        add_bounce(k, c, gap, wsym3_add_times(motion, fixed->response, patch_change(c, impulse)),
-                   impulse);
+    return 1.0f;
+}
 
-    wvec3 change = patch_change(c, impulse);
+/* A rebound solves for what lies above the least impulses. Takes those out of `impulse`, and
+ * returns what reaching them adds to the patch's motion. */
+MATH wvec3 take_out_least(const contact *c, real impulse[POINTS])
+{
+    real lacking[POINTS];
+    EACH_POINT (i) {
+        lacking[i] = wgreater(c->least[i] - impulse[i], 0.0f);
+        impulse[i] = wgreater(impulse[i] - c->least[i], 0.0f);
+    }
+    return wsym3_times(c->fixed.response, patch_sum(&c->fixed, lacking));
+}
+
+MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,
+                        contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
+                        contact_body *b)
+{
+    const contact_fixed *fixed = &c->fixed;
+    wvec3 speeds = patch_motion(frame, velocity_between(fixed, a, b));
+    real slack[POINTS], impulse[POINTS], change[POINTS];
     EACH_POINT (i)
+        impulse[i] = c->state.normal[i];
+    bool rebounds = pass.flags & SWEEP_REBOUND;
+    if (rebounds)
+        speeds = wvec3_add(speeds, take_out_least(c, impulse));
+    EACH_POINT (i)
+        slack[i] = at_point(fixed, i, speeds);
+    real keep = aim_points(k, pass, t, uses, c, slack);
+    solve_points(fixed, c->gap, slack, impulse, pass.kind != PASS_SOLVE || uses.drift);
+    EACH_POINT (i) {
+        impulse[i] = rebounds ? impulse[i] + c->least[i] : impulse[i] * keep;
+        change[i] = impulse[i] - c->state.normal[i];
         c->state.normal[i] = impulse[i];
-    push_apart(fixed, a, b, wvec3_scale(frame->normal, change.x),
-               from_tangents(frame, wvec2_make(change.y, change.z)));
+    }
+    wvec3 sum = patch_sum(fixed, change);
+    push_apart(fixed, a, b, wvec3_scale(frame->normal, sum.x),
+               from_tangents(frame, wvec2_make(sum.y, sum.z)));
 }
 
 #endif

@@ -2,28 +2,17 @@
 #ifndef B3SOLVER_PHYSICS_CONTACT_PREPARE_H
 #define B3SOLVER_PHYSICS_CONTACT_PREPARE_H
 
-#include "physics/contact_block.h"
-#include "physics/contact_burden.h"
-#include "physics/step.h"
+#include "physics/contact_warm.h"
 
-/* The overlap that Bullet3's mode leaves alone, m. */
-#define BULLET3_SLOP 0.005f
-#define RIGID_SLOP_SHARE 0.01f
+/* The overlap that is left alone, so that collision detection keeps a resting contact. */
+#define BULLET3_SLOP 0.005f /* m */
+#define SLOP_SHARE 0.0002f  /* of the manifold's size, up to the usual size */
 /* A point is near if the patch must tilt by less than about this angle for it to touch. */
 #define NEAR_ANGLE 0.05f
 /* A pivot below this share of its diagonal entry is mostly rounding. */
 #define LEAST_PIVOT 0x1p-13f
 /* A response below this share of the bodies' greatest is what rounding leaves of a locked axis. */
 #define LEAST_RESPONSE 0x1p-32f
-
-/* By cover_of, a patch is a tile, is fully stiff, and carries a column from these sizes up. */
-#define TILE_COVER 0.03f
-#define STIFF_COVER 0.7f
-#define COLUMN_COVER 1.2f
-/* The least area of a tile, where a square has 8. */
-#define TILE_AREA 6.0f
-/* The least share of the full stiffness that a tile has. */
-#define LEAST_STIFFNESS 0.2f
 
 MATH real mobility(const contact_body *body, wvec3 centre)
 {
@@ -32,10 +21,9 @@ MATH real mobility(const contact_body *body, wvec3 centre)
 }
 
 /* Sets the centres and arms. Points that cannot touch soon are kept out of the centre, where
- * friction acts: a leaning rod must grip at its foot. `near` receives 1 or 0 for each point.
- * Returns their mean squared distance from the centre. */
-MATH real place_points(contact_fixed *c, const contact_frame *frame, const contact_input *in,
-                       mask a_moves, real near[POINTS])
+ * friction acts: a leaning rod must grip at its foot. `near` receives 1 or 0 for each point. */
+MATH void place_points(contact_fixed *c, real gap[POINTS], const contact_frame *frame,
+                       const contact_input *in, mask a_moves, real near[POINTS])
 {
     real zero = 0.0f, one = 1.0f, none = NO_POINT;
     /* A fixed body's anchors need not mean anything, so the shape comes from one that moves. */
@@ -47,14 +35,16 @@ MATH real place_points(contact_fixed *c, const contact_frame *frame, const conta
         wvec2 offset = to_tangents(frame, wvec3_sub(anchor, first));
         c->arm_u[i] = used ? offset.v : zero;
         c->arm_v[i] = used ? -offset.u : zero;
-        c->gap[i] = used ? wlesser(in->separation[i], none) : none;
+        gap[i] = used ? wlesser(in->separation[i], none) : none;
         extent = wgreater(extent, FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]));
-        least = wlesser(least, c->gap[i]);
+        least = wlesser(least, gap[i]);
     }
-    c->near = wlesser(wfused(NEAR_ANGLE, SQRT(extent), wgreater(least, zero)), 0.5f * none);
+    real reach = wlesser(wfused(NEAR_ANGLE, SQRT(extent), wgreater(least, zero)), 0.5f * none);
     c->centre_a = c->centre_b = wvec3_zero();
+    c->near = zero;
     EACH_POINT (i) {
-        near[i] = c->gap[i] <= c->near ? one : zero;
+        near[i] = gap[i] <= reach ? one : zero;
+        c->near = with_marks(c->near, 1u << i, gap[i] <= reach);
         c->centre_a = wvec3_add_scaled(c->centre_a, in->anchor_a[i], near[i]);
         c->centre_b = wvec3_add_scaled(c->centre_b, in->anchor_b[i], near[i]);
     }
@@ -68,7 +58,6 @@ MATH real place_points(contact_fixed *c, const contact_frame *frame, const conta
         radius = FMA(near[i], FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]), radius);
     }
     c->twist_arm = in->friction * SQRT(radius * share);
-    return radius * share;
 }
 
 /* How the bodies' relative motion answers impulses along and about the manifold's axes. */
@@ -166,8 +155,8 @@ MATH wsym3 block_of(const contact_fixed *c, const real near[POINTS], real least)
     return inverse_where_regular(m, least * count * count, least_tilt);
 }
 
-MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const contact_body *a,
-                         const contact_body *b, const real near[POINTS])
+MATH void prepare_masses(contact_fixed *c, real gap[POINTS], const contact_frame *frame,
+                         const contact_body *a, const contact_body *b, const real near[POINTS])
 {
     real zero = 0.0f;
     contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}};
@@ -184,88 +173,8 @@ MATH void prepare_masses(contact_fixed *c, const contact_frame *frame, const con
         greatest = wgreater(greatest, at_point(c, i, point_response(c, i)));
     real none = NO_POINT;
     EACH_POINT (i)
-        c->gap[i] = greatest > least ? c->gap[i] : none;
-}
-
-/* How much of a body's cross-section a patch spans: its spread over the body's squared radius of
- * gyration. A cube's whole face gives 3. A body that cannot twist counts as covered. */
-MATH real cover_of(const contact_body *body, wvec3 normal, real spread)
-{
-    wvec3 m = body->inverse_mass;
-    real twist = wvec3_dot(normal, wsym3_times(body->inverse_inertia, normal));
-    real inverse_mass = wgreater(m.x, wgreater(m.y, m.z)), whole = 3.0f;
-    mask locked = twist <= 0x1p-10f * wsym3_trace(body->inverse_inertia) && inverse_mass > 0.0f;
-    twist = body->is_piece ? twist * (1.0f / PIECE_TURNING) : twist;
-    return locked ? whole : spread * twist * winverse_or_zero(inverse_mass);
-}
-
-/* Whether the four points span an area: not a sliver, as along an edge, and not a cluster, as
- * around a corner. */
-MATH mask is_tile(const contact_fixed *c, const real near[POINTS], real spread, real cover)
-{
-    real idle[POINTS];
-    idle_impulses(c, idle);
-    real area = (ABS(idle[0]) + ABS(idle[1])) + (ABS(idle[2]) + ABS(idle[3]));
-    return point_sum(near) == 4.0f && area > TILE_AREA * spread && cover > TILE_COVER;
-}
-
-/* A small tile is most often one of many side by side, as between compounds. Their springs add up,
- * and a stack on springs stiffer than the sweeps can follow starts to hop, so they are softened. */
-MATH real keep_of(const step_constants *k, mask tile, real cover, real pace)
-{
-    real whole = 1.0f, keep = k->contact.keep;
-    real share = tile ? wclamped(cover * (1.0f / STIFF_COVER), LEAST_STIFFNESS, whole) : whole;
-    if (k->paced)
-        share *= (k->h / pace) * (k->h / pace);
-    return keep * share / FMA(keep, share, whole - keep);
-}
-
-MATH void prepare_bounce(const step_constants *k, contact *c, wvec3 motion, real restitution)
-{
-    real zero = 0.0f, approach = zero;
-    EACH_POINT (i) {
-        real closing = c->fixed.gap[i] < NO_POINT ? -at_point(&c->fixed, i, motion) : zero;
-        approach = wgreater(closing, approach);
-    }
-    c->note.approach_speed = approach;
-    c->bounce.motion = motion;
-    c->bounce.restitution = approach > k->bounce_threshold ? restitution : zero;
-}
-
-/* A bounce clears overlap by itself. Pushing as well would lift the body for free. */
-MATH void forgive_overlap(contact *c, real slop)
-{
-    real zero = 0.0f;
-    EACH_POINT (i) {
-        real gap = c->fixed.gap[i];
-        real overlap = c->bounce.restitution > 0.0f ? zero : wlesser(gap + slop, zero);
-        c->fixed.gap[i] = gap > 0.0f ? gap : overlap;
-    }
-}
-
-/* A rigid contact has no spring to settle into. If it chased the last of an overlap, its warm start
- * would wind up and a stack would hop, so it leaves a share of the nearer centre's distance. */
-MATH real rigid_slop(const contact_fixed *c, const contact_body *a, const contact_body *b)
-{
-    real none = NO_POINT;
-    real reach_a = mobility(a, c->normal) > 0.0f ? wvec3_dot(c->centre_a, c->centre_a) : none;
-    real reach_b = mobility(b, c->normal) > 0.0f ? wvec3_dot(c->centre_b, c->centre_b) : none;
-    return RIGID_SLOP_SHARE * SQRT(wlesser(reach_a, reach_b));
-}
-
-/* Bullet3's mode has one target a point for the whole solve. */
-MATH void gaps_to_speeds(const step_constants *k, contact *c)
-{
-    contact_fixed *fixed = &c->fixed;
-    fixed->near *= k->inverse_h;
-    EACH_POINT (i) {
-        real gap = fixed->gap[i], speed = at_point(fixed, i, c->bounce.motion);
-        real push = wclamped((gap + BULLET3_SLOP) * k->contact.rate, -k->max_push_speed, 0.0f);
-        real allowed = gap > 0.0f ? gap * k->inverse_h : push;
-        real rebound = c->bounce.restitution * speed;
-        mask bounces = rebound < 0.0f && gap * k->inverse_h <= wlesser(-speed, fixed->near);
-        fixed->gap[i] = bounces ? wlesser(allowed, rebound) : allowed;
-    }
+        gap[i] = greatest > least ? gap[i] : none;
+    c->near = greatest > least ? c->near : zero;
 }
 
 MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_surface *surface,
@@ -279,55 +188,155 @@ MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_
     c->extra.rolling_arm = surface->rolling_friction;
 }
 
-MATH void prepare_impulses(const step_constants *k, contact *c, const contact_frame *frame,
-                           const contact_warm *warm, bool surfaces)
+/* The square of the distance from a body's centre to the contact, or of the body's radius if the
+ * contact is at its centre. NO_POINT if the body is fixed, or gives neither. */
+MATH real squared_reach(const contact_body *body, wvec3 centre, wvec3 normal)
 {
-    real zero = 0.0f, h = k->h * trusted_share(warm);
-    EACH_POINT (i) {
-        mask pushes = c->fixed.gap[i] < NO_POINT && warm->normal[i] > 0.0f;
-        c->state.normal[i] = pushes ? warm->normal[i] * h : zero;
-    }
-    h = point_sum(c->state.normal) > 0.0f ? h : zero;
-    c->state.friction = to_tangents(frame, wvec3_scale(warm->friction, h));
-    c->state.twist = warm->twist * h;
-    c->state.pressed = zero;
-    if (surfaces)
-        c->extra.rolling = to_tangents(frame, wvec3_scale(warm->rolling, h));
+    real none = NO_POINT, reach = wvec3_dot(centre, centre);
+    real radius = squared_radius(body->inverse_mass, body->inverse_inertia);
+    reach = reach > 0x1p-20f * radius ? reach : radius;
+    return mobility(body, normal) > 0.0f && reach > 0.0f ? reach : none;
 }
 
-/* `a` and `b` are as body_begin left them, with any mass splitting applied. `surface` is read, and
- * c->extra written, only if `surfaces` is set. */
-MATH void contact_prepare(const step_constants *k, contact *c, const contact_input *in,
-                          const contact_warm *warm, const contact_surface *surface, bool surfaces,
-                          const contact_body *a, const contact_body_start *start_a,
-                          const contact_body *b, const contact_body_start *start_b)
+/* The length that a manifold's errors are measured against. */
+MATH real size_of_contact(const step_constants *k, const contact_fixed *c, const contact_body *a,
+                          const contact_body *b)
 {
-    contact_fixed *fixed = &c->fixed;
+    real reach =
+        wlesser(squared_reach(a, c->centre_a, c->normal), squared_reach(b, c->centre_b, c->normal));
+    real usual = usual_size(k);
+    return reach < NO_POINT ? SQRT(reach) : usual;
+}
+
+/* A manifold that bears a load settles to the slop. Any other is not pushed out of it. */
+MATH void leave_slop(contact *c, real slop)
+{
+    mask loaded = point_sum(c->state.normal) > 0.0f;
+    EACH_POINT (i)
+        c->gap[i] =
+            loaded ? c->gap[i] + slop : wlesser(c->gap[i] + slop, wgreater(c->gap[i], 0.0f));
+}
+
+/* Gives each point its one target in a solve of velocities. The speed of a push stays in the
+ * bodies, so a step shorter than the pace pushes no faster, and a manifold that bounces does not
+ * push at all. */
+MATH void gaps_to_speeds(const step_constants *k, contact_uses uses, contact *c, real pace,
+                         real slop, mask bounces)
+{
+    real zero = 0.0f, share = wlesser(recall_pace(k, pace).substeps, 1.0f), whole = 1.0f;
+    real rate = c->drift.own.push_rate =
+        k->push_share * MOST_FADE * k->inverse_dt * (share > 0.0f ? share * share : whole);
+    substep t = {k->dt, k->inverse_dt, zero, rate, zero};
+    EACH_POINT (i) {
+        real gap = c->gap[i];
+        real push = wclamped((gap + BULLET3_SLOP) * rate, -k->max_push_speed, zero);
+        real allowed = gap > 0.0f ? gap * k->inverse_dt : push;
+        if (uses.drift) /* a carried force fades, and would let it creep through Bullet3's slop */
+            allowed =
+                cushion_of(&c->fixed) > 0.0f ? push_speed(k, &t, c, gap + slop, zero) : allowed;
+        allowed = bounces ? wgreater(allowed, zero) : allowed;
+        c->gap[i] = gap < NO_POINT ? allowed : gap;
+    }
+}
+
+/* What drives a body, apart from any split of its mass. */
+typedef struct contact_drive {
+    wvec3 acceleration;
+    real mass;
+    real degree; /* 0 if it is crowded, since the split then counts for that */
+} contact_drive;
+
+MATH mask is_centred(wvec3 centre, wvec3 normal, real radius)
+{
+    wvec3 aside = wvec3_cross(centre, normal);
+    return wvec3_dot(aside, aside) < COLUMN_OFFSET * COLUMN_OFFSET * radius * radius;
+}
+
+/* What to multiply the substeps by, for a face between two bodies that move. Its column is as many
+ * bodies like the heavier one as the force could be the weight of. */
+MATH real column_factor(const contact *c, real force, real pull, real island_bodies,
+                        const contact_drive *a, const contact_drive *b)
+{
+    const contact_fixed *fixed = &c->fixed;
+    wu32 near = real_bits(fixed->near) & NEAR_BITS;
+    near &= near - 1;
+    mask is_face = (near & (near - 1)) != 0 && wlesser(a->mass, b->mass) > 0.0f;
+    real one = 1.0f, radius = patch_radius(fixed);
+    real height =
+        wlesser(force * winverse_or_zero(pull * wgreater(a->mass, b->mass)), island_bodies);
+    real factor = is_face ? wgreater(height * (1.0f / STOUT_COLUMN), one) : one;
+    mask is_square = is_centred(fixed->centre_a, fixed->normal, radius) &&
+                     is_centred(fixed->centre_b, fixed->normal, radius);
+    return is_square ? factor : wlesser(factor, MOST_BOND_FACTOR);
+}
+
+/* A manifold that has borne nothing yet is expected to bear what its bodies press on it with. */
+MATH demand contact_demand(const step_constants *k, contact *c, const contact_warm *warm,
+                           wvec3 speeds, real size, real island_bodies, const contact_drive *a,
+                           const contact_drive *b)
+{
+    real zero = 0.0f, force = point_sum(c->state.normal);
+    real towards_b = -wvec3_dot(a->acceleration, c->fixed.normal);
+    real towards_a = wvec3_dot(b->acceleration, c->fixed.normal);
+    real pull = SQRT(wgreater(wvec3_dot(a->acceleration, a->acceleration),
+                              wvec3_dot(b->acceleration, b->acceleration)));
+    wvec3 later = wvec3_make(wfused(-k->dt, pull, speeds.x), speeds.y, speeds.z);
+    real expected = wgreater(wgreater(towards_b * a->mass, towards_a * b->mass), zero);
+    force = force > 0.0f || arrival_speed(c, later, k->dt) == 0.0f ? force : expected;
+    c->drift.own.impact_speed = impact_speed(k, pull, size);
+    real longest = JOINING_SUBSTEPS * k->dt / (float)k->least_substeps;
+    real load =
+        force * c->fixed.response.xx *
+        crowding(a->degree, winverse_or_zero(a->mass), b->degree, winverse_or_zero(b->mass));
+    demand made = {
+        substeps_for_load(k, load, size) * column_factor(c, force, pull, island_bodies, a, b),
+        recall_pace(k, pace_of(warm)).substeps, is_impact(k, c, arrival_speed(c, speeds, longest))};
+    return made;
+}
+
+/* `a` and `b` have any split of their mass applied. Returns the manifold's size. */
+MATH real prepare_geometry(const step_constants *k, contact *c, const contact_input *in,
+                           contact_frame *frame, const contact_body *a, const contact_body *b)
+{
     real length = SQRT(wvec3_dot(in->normal, in->normal)), near[POINTS];
-    contact_frame frame = frame_of(wvec3_scale(in->normal, winverse_or_zero(length)));
-    fixed->normal = frame.normal;
-    fixed->friction = in->friction;
-    real spread = place_points(fixed, &frame, in, mobility(a, frame.normal) > 0.0f, near);
-    prepare_masses(fixed, &frame, a, b, near);
-    if (surfaces)
+    *frame = frame_of(wvec3_scale(in->normal, winverse_or_zero(length)));
+    c->fixed.normal = frame->normal;
+    c->fixed.friction = in->friction;
+    c->fixed.restitution = in->restitution;
+    place_points(&c->fixed, c->gap, frame, in, mobility(a, frame->normal) > 0.0f, near);
+    prepare_masses(&c->fixed, c->gap, frame, a, b, near);
+    return size_of_contact(k, &c->fixed, a, b);
+}
+
+/* `c` starts as zeros. With INTEGRATE_VELOCITIES it can demand only an impact. */
+MATH demand contact_prepare(const step_constants *k, u32 integrator, contact_uses uses, contact *c,
+                            const contact_input *in, const contact_warm *warm,
+                            const contact_surface *surface, real island_bodies,
+                            const contact_body *a, const contact_drive *drive_a,
+                            const contact_body *b, const contact_drive *drive_b)
+{
+    contact_frame frame;
+    real zero = 0.0f, size = prepare_geometry(k, c, in, &frame, a, b);
+    if (uses.surfaces)
         prepare_surface(c, &frame, surface,
                         wsym3_trace(a->inverse_inertia) + wsym3_trace(b->inverse_inertia));
-    prepare_impulses(k, c, &frame, warm, surfaces);
-
-    relative_motion before =
-        motion_between(fixed, start_a->linear, start_a->angular, start_b->linear, start_b->angular);
-    prepare_bounce(k, c, patch_motion(&frame, before), in->restitution);
-    if (k->integrator == INTEGRATE_VELOCITIES)
-        gaps_to_speeds(k, c);
-    else if (k->contact.is_rigid)
-        forgive_overlap(c, rigid_slop(fixed, a, b));
-    else
-        forgive_overlap(c, 0.0f);
-    real pace = pace_of(k, warm);
-    mask face = point_sum(near) >= 3.0f;
-    real cover = wgreater(cover_of(a, frame.normal, spread), cover_of(b, frame.normal, spread));
-    fixed->keep = keep_of(k, is_tile(fixed, near, spread, cover), cover, pace);
-    note_burden(c, warm, face && cover > COLUMN_COVER, pace, a, start_a, b, start_b);
+    wvec3 speeds = patch_motion(&frame, velocity_between(&c->fixed, a, b));
+    real closing[POINTS];
+    EACH_POINT (i)
+        closing[i] = c->gap[i] < NO_POINT ? -at_point(&c->fixed, i, speeds) : zero;
+    c->totals.marks = wgreater(point_most(closing), zero);
+    if (uses.drift)
+        recall_contact(k, c, uses, &frame, warm);
+    real slop = SLOP_SHARE / (k->fineness * k->fineness) * wlesser(size, usual_size(k));
+    if (integrator == INTEGRATE_SUBSTEPS && !uses.spring)
+        leave_slop(c, slop);
+    real cushion = point_sum(c->state.normal) > 0.0f ? CUSHION_SHARE * size : zero;
+    c->fixed.near = bits_real(real_bits(c->fixed.near) | (real_bits(cushion) & ~NEAR_BITS));
+    if (integrator == INTEGRATE_SUBSTEPS)
+        return contact_demand(k, c, warm, speeds, size, island_bodies, drive_a, drive_b);
+    gaps_to_speeds(k, uses, c, pace_of(warm), slop, would_bounce(k, c, c->totals.marks));
+    demand bounce = {zero, zero, would_bounce(k, c, arrival_speed(c, speeds, 1.0f))};
+    return bounce;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef B3SOLVER_PHYSICS_CONTACT_RECORDS_H
 #define B3SOLVER_PHYSICS_CONTACT_RECORDS_H
 
-#include "lanes/vector.h"
+#include "lanes/lanes.h"
 
 #define POINTS 4
 /* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
@@ -21,20 +21,12 @@ typedef struct contact_body {
     wvec3 linear, angular;
     wvec3 inverse_mass;
     wsym3 inverse_inertia;
-    wvec3 moved, turned; /* read only by sweeps with SWEEP_MOVED, and by contact_residual */
+    wvec3 moved, turned; /* in the latest substep; read only by sweeps with SWEEP_FOLLOWS */
     mask is_piece;       /* of a crowded body: its mass is at the manifold's centre */
 } contact_body;
 
 /* A piece's inverse inertia is split this much more than its inverse mass. */
 #define PIECE_TURNING 16.0f
-
-/* body_start, in lanes. In Bullet3's mode: the velocity and no burden. */
-typedef struct contact_body_start {
-    wvec3 linear;
-    real burden;
-    wvec3 angular;
-    real height;
-} contact_body_start;
 
 /* b3solver_contact, valid, with its unused points zeroed. */
 typedef struct contact_input {
@@ -80,7 +72,7 @@ typedef struct wvec2 {
     real u, v;
 } wvec2;
 
-/* Read by every pass. 40 reals.
+/* Read by every visit.
  *
  * The points move as a rigid patch, so their normal speeds follow from three numbers, held in a
  * wvec3: the speed at the centre, and the rates of tilt about the two tangents. Likewise their
@@ -91,52 +83,78 @@ typedef struct contact_fixed {
     wvec3 centre_a; /* the mean of the near points, from A's centre of mass */
     real twist_arm; /* greatest twist per unit of normal impulse */
     wvec3 centre_b;
-    real keep;                         /* softness.keep, for this manifold */
+    /* Bit i is set if point i is one of those that are solved together. As a float it is the
+     * cushion: see ERROR_SPEED. */
+    real near;
     real arm_u[POINTS], arm_v[POINTS]; /* each point's lever about the two tangents */
-    /* In Bullet3's mode, the speed at which the point may close; otherwise its separation. */
-    real gap[POINTS];
-    wsym3 response; /* the patch's motion per unit of push and torques */
-    wsym3 block;    /* solves the near points together: see contact_block.h */
+    wsym3 response;                    /* the patch's motion per unit of push and torques */
+    wsym3 block;                       /* solves the near points together: see contact_block.h */
     wsym2 slide_mass;
-    real near; /* a point is near if its `gap` is at most this */
+    real restitution;
 } contact_fixed;
 
-/* Read and written by every sweep: the impulses of the current substep. 8 reals. */
-typedef struct contact_state {
+/* Read and written by every visit. Until PASS_WARM they are forces. */
+typedef struct contact_impulses {
     real normal[POINTS];
     wvec2 friction;
     real twist;
-    real pressed; /* the normal impulse of the finished substeps; -1 after a bounce */
-} contact_state;
+    real marks; /* bits: MARK_*, or in an impact IMPACT_*; in the totals, the approach speed */
+} contact_impulses;
 
-/* Read and written by every pass, but only in a call with surfaces. 8 reals. */
+/* How far friction has let the bodies slip while it held. It is pushed out as overlap is. */
+typedef struct contact_drift {
+    wvec2 slide;
+    real twist;
+    union {
+        real impact_speed; /* with INTEGRATE_SUBSTEPS */
+        real push_rate;    /* otherwise, since there is no island to have one */
+    } own;
+} contact_drift;
+
+/* Only with contact_hertz: the spring that lies in series with the rigid contact. */
+typedef struct contact_spring {
+    wvec3 stretch; /* as a motion of the patch */
+    real unused;
+} contact_spring;
+
+/* Only with surfaces. */
 typedef struct contact_extra {
     wvec2 belt;
-    wvec2 rolling; /* impulse of the current substep */
     wsym2 rolling_mass;
     real rolling_arm;
+    wvec2 rolling, rolling_drift;
+    wvec2 impact_rolling, total_rolling;
+    real unused[2];
 } contact_extra;
 
-/* Read only by the sweep with SWEEP_BOUNCE. Not needed in Bullet3's mode. 4 reals. */
-typedef struct contact_bounce {
-    wvec3 motion;     /* of the patch before the step */
-    real restitution; /* 0 if the impact is too slow to bounce */
-} contact_bounce;
-
-/* Read only by contact_warm_out and contact_tally. 4 reals. */
-typedef struct contact_note {
-    real approach_speed;
-    real burden, force;   /* see KEPT_* in ballast.h */
-    real pace_and_height; /* 16 bits each */
-} contact_note;
-
-/* A driver loads and stores only the parts that a pass uses. */
+/* A driver loads and stores only the parts that a pass uses. In PASS_IMPACT it puts the record's
+ * `impact` in `state`, so that one solver serves both. */
 typedef struct contact {
+    contact_impulses state; /* of the current substep */
     contact_fixed fixed;
-    contact_state state;
+    real gap[POINTS]; /* the separations; with INTEGRATE_VELOCITIES, the speeds that may close them
+                       */
+    contact_drift drift;
+    contact_impulses impact;
+    real least[POINTS]; /* the normal impulses that a rebound must reach */
+    contact_impulses totals;
+    contact_spring spring;
     contact_extra extra;
-    contact_bounce bounce;
-    contact_note note;
 } contact;
+
+/* What a call uses. Where these are constants, the code for the rest drops out. */
+typedef struct contact_uses {
+    bool drift, totals, spring, surfaces;
+} contact_uses;
+
+MATH mask has_marks(real marks, u32 bits)
+{
+    return (real_bits(marks) & bits) != 0;
+}
+
+MATH real with_marks(real marks, u32 bits, mask set)
+{
+    return bits_real(set ? real_bits(marks) | bits : real_bits(marks) & ~bits);
+}
 
 #endif

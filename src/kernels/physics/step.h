@@ -1,143 +1,80 @@
-/* The constants of a step, and the order of its passes.
+/* The constants of a step. docs/physics.md explains the model.
  *
- * A driver calls body_begin and prepares every constraint, runs step_op 0 to step_op_count - 1,
- * then reads the results. The method is Catto's soft step: a substep solves with a soft push
- * against overlap, moves the bodies, and solves again without the push. */
+ * A warm start and an unconverged sweep act together as a spring between bodies. That spring cannot
+ * feed a motion if the sweep goes there and back, which makes it symmetric, and if every row's
+ * carried force fades at least as fast as its error is pushed out. So all rows, friction included,
+ * share one rate of each. */
 #ifndef B3SOLVER_PHYSICS_STEP_H
 #define B3SOLVER_PHYSICS_STEP_H
 
-#include "lanes/portable.h"
+#include "lanes/vector.h"
 
-/* A damped spring, in terms that do not depend on mass. */
-typedef struct softness {
-    float rate;   /* speed asked for per unit of error, 1/s */
-    u32 is_rigid; /* 1 if there is no spring */
-    float keep;   /* the share of the rigid answer's impulse that is applied */
-} softness;
+/* The share of a carried force that fades in a step, and the most that does in one substep. The
+ * slower the fade, the more a slow sway is damped, and the less a quick one. */
+#define FADE 0.4f
+#define MOST_FADE 0.2f
+/* Errors are pushed out at this share of that rate. What is left over damps. A step that is not cut
+ * into substeps has no stiffness to spare, and pushes at the whole rate; or nearly, if it carries
+ * forces and does not relax, which would damp too. */
+#define PUSH_SHARE 0.5f
+#define UNRELAXED_PUSH_SHARE 0.75f
 
-/* An implicit Euler step of a spring that turns through `angle` in the substep `h`, arranged to
- * stay finite at any frequency. */
-MATH softness softness_of(float angle, float damping_ratio, float h)
-{
-    softness soft = {1.0f / (h * (1.0f + 2.0f * (damping_ratio / angle))), 0,
-                     1.0f / (1.0f + 1.0f / (angle * (2.0f * damping_ratio + angle)))};
-    return soft;
-}
-
-/* A step much shorter than the recent ones would meet their errors with far stiffer springs, and it
- * stops leftover speeds in very little time. Either gives huge forces, which would throw the bodies
- * apart as the warm start of the next long step. So a manifold or row remembers its longest recent
- * substep, its pace, which fades by this factor a step. The default stiffness follows the pace, and
- * a shorter step changes the force that is carried over only in proportion to its length. */
-#define PACE_FADE 0.9f
+/* A force holds while it is below this share of its limit. */
+#define HOLDING_SHARE 0.99f
 
 /* How a step is taken. */
 #define INTEGRATE_NOTHING 0u  /* a step of no time */
 #define INTEGRATE_SUBSTEPS 1u /* accelerates and moves the bodies */
 #define INTEGRATE_VELOCITIES                                                                       \
-    2u /* one solve of velocities: the caller does the rest, as in Bullet3 */
+    2u /* solves velocities once: the caller does the rest, as in Bullet3 */
+
+/* A spring and damper for each unit of mass. No frequency stands for rigid. */
+typedef struct spring {
+    float frequency; /* rad/s */
+    float damping_ratio;
+} spring;
 
 typedef struct step_constants {
     u32 integrator; /* INTEGRATE_* */
-    u32 warm;       /* 1: there are warm starts to apply */
-    u32 ballast;    /* 1: loads are gathered for body_begin; see ballast.h */
-    u32 paced;      /* 1: the contacts' stiffness follows the substep rate */
-    u32 substeps;
-    u32 iterations; /* sweeps before the bodies move, and again after */
-    float h;        /* the substep, s */
-    float inverse_h;
-    float inverse_substeps;
+    u32 warm;       /* 1 if there are warm starts to apply */
+    u32 least_substeps, most_substeps;
+    u32 iterations;
+    u32 absorbs;       /* 1 if impacts that do not bounce are solved apart too */
+    u32 impact_sweeps; /* the most that either half of an impact gets */
+    u32 impact_rounds; /* the most impacts that follow each other at one moment */
+    float dt, inverse_dt;
+    float push_share;
+    float fineness; /* 1 or more: gives are divided by its square */
     float gravity[3];
     float max_push_speed;
     float bounce_threshold;
-    softness contact;
-    softness joint;
-    float joint_angle, joint_damping_ratio; /* of the default stiffness, or 0 if there is none */
+    spring contact, joint;
 } step_constants;
 
-/* Kinds of pass. */
-#define OP_WARM 0u   /* contact_apply and row_apply on every constraint */
-#define OP_SWEEP 1u  /* contact_solve and row_solve on every constraint */
-#define OP_BODIES 2u /* body_move or body_restart on every body, kinematic ones included */
+/* An island's substep, in lanes. */
+typedef struct substep {
+    real h, inverse_h;
+    real kept;            /* the share of a carried force that outlasts it */
+    real push_rate;       /* the speed asked for per unit of error, 1/s */
+    real least_frequency; /* of its soft contacts and joints, rad/s: see substeps.h */
+} substep;
 
-/* Flags of a sweep. With neither of the first two, it is a sweep of Bullet3's mode. */
-#define SWEEP_PUSH 0x1u    /* before the bodies move: overlap is pushed out */
-#define SWEEP_RELAX 0x2u   /* after they move: the speed of that push is taken back */
-#define SWEEP_MOVED 0x4u   /* reads `moved` and `turned`, which are zero until then */
-#define SWEEP_CLOSES 0x8u  /* leaves the substep's impulses final: tally them after it */
-#define SWEEP_BOUNCE 0x10u /* reads contact_bounce; the last sweep of a native step */
-
-#define SWEEP_OVER 0x80u    /* over-relaxes the normals */
-#define SWEEP_GROUND 0x100u /* visits only the contacts between crowded and fixed bodies */
-#define SWEEP_COLD 0x800u   /* the impulses are zero, and need not be read */
-#define SWEEP_SPENT 0x1000u /* nothing reads the impulses afterwards but a crowded body's sum */
-#define SWEEP_PARTED 0x400u /* set by a driver that has summed the crowded bodies' parts */
-
-#define OVER_RELAXATION 1.45f
-
-/* Flags of a body pass. */
-#define BODIES_MOVE 0x20u    /* reads velocities; changes `moved` and `turned` */
-#define BODIES_RESTART 0x40u /* changes velocities and body_memory */
-#define BODIES_FIRST 0x200u  /* the first move, which also starts body_memory */
-
-typedef struct step_pass {
-    u32 kind;
-    u32 flags;
-    float elapsed; /* how long the bodies have moved for, s */
-} step_pass;
-
-MATH u32 step_op_count(const step_constants *k)
+MATH real fade_of(real substeps)
 {
-    return k->warm + (k->integrator == INTEGRATE_VELOCITIES
-                          ? 1 + k->iterations
-                          : k->substeps * (2 * k->iterations + 2) - 1);
+    return wlesser(FADE * wquick_inverse(substeps), MOST_FADE);
 }
 
-MATH step_pass substep_op(const step_constants *k, u32 substep, u32 place)
-{
-    u32 sweeps = k->iterations;
-    u32 moves = place > sweeps ? substep + 1 : substep;
-    step_pass pass = {OP_SWEEP, moves > 0 ? SWEEP_MOVED : 0, (float)moves * k->h};
-    if (place < sweeps) {
-        pass.flags |= SWEEP_PUSH;
-    } else if (place == sweeps || place > 2 * sweeps) {
-        pass.kind = OP_BODIES;
-        pass.flags =
-            place > sweeps ? BODIES_RESTART : BODIES_MOVE | (substep == 0 ? BODIES_FIRST : 0);
-    } else if (place < 2 * sweeps) {
-        pass.flags |= SWEEP_RELAX;
-    } else {
-        pass.flags |= SWEEP_RELAX | SWEEP_CLOSES | (moves == k->substeps ? SWEEP_BOUNCE : 0);
-    }
-    return pass;
-}
+/* The speed that an error asks for. Overlap is pushed out, and a gap may close within the substep.
+ * But the give of a loaded contact or limit can lie on either side of 0, and has to be pushed like
+ * all others. So the first `cushion` of its gap counts as an error too. */
+#define ERROR_SPEED(t, error, cushion)                                                             \
+    ((error) > (cushion) ? FMA((error) - (cushion), (t)->inverse_h, (cushion) * (t)->push_rate)    \
+                         : (error) * (t)->push_rate)
 
-/* Bullet3's mode starts cold and has few sweeps, so each meets the ground first: nothing else has
- * anything to do until then. Every sweep but the last overshoots, which spreads loads faster; the
- * last leaves a lone contact exact. */
-MATH step_pass rigid_op(const step_constants *k, u32 place)
-{
-    step_pass pass = {OP_SWEEP,
-                      place == 0              ? SWEEP_GROUND
-                      : place < k->iterations ? SWEEP_OVER
-                                              : SWEEP_CLOSES,
-                      0.0f};
-    if (!k->warm)
-        pass.flags |= (place == 1 ? SWEEP_COLD : 0) | (place == k->iterations ? SWEEP_SPENT : 0);
-    return pass;
-}
-
-MATH step_pass step_op(const step_constants *k, u32 index)
-{
-    if (index < k->warm) {
-        step_pass warm = {OP_WARM, 0, 0.0f};
-        return warm;
-    }
-    index -= k->warm;
-    if (k->integrator == INTEGRATE_VELOCITIES)
-        return rigid_op(k, index);
-    u32 length = 2 * k->iterations + 2;
-    return substep_op(k, index / length, index % length);
-}
+/* Bits of a constraint's `marks`. */
+#define MARK_MOVED 0x1u  /* the bodies have moved, and it has not followed yet */
+#define MARK_CLOSED 0x2u /* its impulses are those of a finished substep */
+#define MARK_STRUCK 0x4u /* it is about to take an impact, so relaxing leaves it alone */
+#define MARK_IMPACT 0x8u /* it holds an impact's impulses that are not in its totals yet */
 
 #endif

@@ -2,61 +2,68 @@
 #ifndef B3SOLVER_PHYSICS_STEP_SETUP_H
 #define B3SOLVER_PHYSICS_STEP_SETUP_H
 
-#include "physics/step.h"
+#include "physics/passes.h"
 
 #include <b3solver/b3solver.h>
 
-/* Default frequencies, as shares of the substep rate. Springs much stiffer than the sweeps can
- * resolve make tall stacks ring. */
+/* A caller who asks for more than these wants less give, also where the loads set the count. */
+#define USUAL_SUBSTEPS 4.0f
+
+/* Where only a damping ratio is given, the frequency is this share of the substep rate. */
 #define CONTACT_HERTZ_SHARE (1.0f / 6.0f)
 #define JOINT_HERTZ_SHARE 0.25f
 #define CONTACT_DAMPING_RATIO 8.0f
 #define JOINT_DAMPING_RATIO 2.0f
-/* The share of an error that a rigid step removes. */
-#define RIGID_PUSH_SHARE 0.2f
 
-MATH float chosen_or(float chosen, float otherwise)
+MATH spring spring_of(float hertz, float damping_ratio, float usual_hertz, float usual_ratio)
 {
-    return chosen > 0.0f ? chosen : otherwise;
-}
-
-MATH float angle_of(float hertz, float h)
-{
-    return 6.2831853f * hertz * h;
+    if (hertz == 0.0f && damping_ratio > 0.0f)
+        hertz = usual_hertz;
+    spring made = {6.2831853f * lesser(hertz, 0x1p40f),
+                   lesser(damping_ratio > 0.0f ? damping_ratio : usual_ratio, 0x1p20f)};
+    return made;
 }
 
 /* `params` is valid and its dt is above 0. `warm` says whether the call has warm starts, for
  * manifolds or for rows. */
 MATH step_constants step_constants_of(const b3solver_params *params, u32 integrator, bool warm)
 {
-    bool bullet3 = integrator == INTEGRATE_VELOCITIES;
-    step_constants k = {.integrator = integrator, .warm = warm};
-    k.substeps = bullet3 ? 1 : params->substeps;
-    k.iterations = params->iterations ? params->iterations : k.substeps > 1 ? 1 : 4;
-    k.inverse_substeps = 1.0f / (float)k.substeps;
-    k.h = params->dt / (float)k.substeps;
-    k.inverse_h = (float)k.substeps / params->dt;
-    for (int axis = 0; axis < 3; axis++)
-        k.gravity[axis] = bullet3 ? 0.0f : params->gravity[axis];
-    k.max_push_speed = params->max_push_speed;
-    k.bounce_threshold = params->bounce_threshold;
-
-    softness rigid = {RIGID_PUSH_SHARE * k.inverse_h, 1, 1.0f};
-    k.contact = k.joint = rigid;
-    if (!bullet3 && (k.substeps > 1 || params->contact_hertz > 0.0f)) {
-        k.contact = softness_of(
-            angle_of(chosen_or(params->contact_hertz, CONTACT_HERTZ_SHARE * k.inverse_h), k.h),
-            chosen_or(params->contact_damping_ratio, CONTACT_DAMPING_RATIO), k.h);
-        k.ballast = warm;
-        k.paced = !(params->contact_hertz > 0.0f);
+    step_constants k = {.integrator = integrator,
+                        .warm = warm,
+                        .least_substeps = 1,
+                        .most_substeps = 1,
+                        .dt = params->dt,
+                        .inverse_dt = 1.0f / params->dt,
+                        .push_share = warm ? UNRELAXED_PUSH_SHARE : 1.0f,
+                        .fineness = 1.0f,
+                        .max_push_speed = params->max_push_speed,
+                        .bounce_threshold = params->bounce_threshold};
+    if (integrator == INTEGRATE_SUBSTEPS) {
+        u32 least = params->substeps;
+        bool plain = least == 1 && params->contact_hertz == 0.0f && params->max_substeps <= 1;
+        u32 usual =
+            least > B3SOLVER_DEFAULT_MAX_SUBSTEPS || plain ? least : B3SOLVER_DEFAULT_MAX_SUBSTEPS;
+        float usual_rate = plain ? 0.0f : (float)least * k.inverse_dt;
+        k.least_substeps = least;
+        k.most_substeps = params->max_substeps ? params->max_substeps : usual;
+        k.fineness = greater((float)least / USUAL_SUBSTEPS, 1.0f);
+        k.absorbs = !plain;
+        k.push_share = plain ? 1.0f : PUSH_SHARE;
+        for (int axis = 0; axis < 3; axis++)
+            k.gravity[axis] = params->gravity[axis];
+        k.contact = spring_of(params->contact_hertz, params->contact_damping_ratio,
+                              CONTACT_HERTZ_SHARE * usual_rate, CONTACT_DAMPING_RATIO);
+        k.joint = spring_of(params->joint_hertz, params->joint_damping_ratio,
+                            JOINT_HERTZ_SHARE * usual_rate, JOINT_DAMPING_RATIO);
     }
-    if (!bullet3 && (k.substeps > 1 || params->joint_hertz > 0.0f)) {
-        float angle =
-            angle_of(chosen_or(params->joint_hertz, JOINT_HERTZ_SHARE * k.inverse_h), k.h);
-        k.joint_damping_ratio = chosen_or(params->joint_damping_ratio, JOINT_DAMPING_RATIO);
-        k.joint = softness_of(angle, k.joint_damping_ratio, k.h);
-        k.joint_angle = params->joint_hertz > 0.0f ? 0.0f : angle;
-    }
+    k.iterations = params->iterations ? params->iterations : k.least_substeps > 1 ? 1 : 4;
+    if (integrator == INTEGRATE_VELOCITIES && warm)
+        k.iterations += k.iterations % 2;
+    /* A cap on the substeps is there to bound the cost, so it bounds the impacts too. */
+    u32 effort =
+        integrator == INTEGRATE_SUBSTEPS ? k.most_substeps : B3SOLVER_DEFAULT_MAX_SUBSTEPS / 4;
+    k.impact_sweeps = 32 + 4 * effort;
+    k.impact_rounds = 8 + effort / 2;
     return k;
 }
 

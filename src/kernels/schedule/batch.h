@@ -5,7 +5,6 @@
 #define B3SOLVER_SCHEDULE_BATCH_H
 
 #include "schedule/global_batches.h"
-#include "schedule/worlds.h"
 #include "work/heads.h"
 
 #define RADIX_SORTED_UNITS 32 /* fewer sort faster by merging */
@@ -156,20 +155,13 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
     }
 }
 
-MATH void note_bucket_size(const solve_view *view, u32 size)
-{
-    shared_max(&STATUS(view)->largest_bucket, size);
-    if (has_flag(view, SETUP_APART) && size > MAX_WORLD_BUCKET)
-        note_world_fault(view, WORLDS_HEAVY);
-}
-
 MATH void batch_bucket_serially(const solve_view *view, u32 key)
 {
     u32 first = view->starts[key];
     u32 count = view->starts[key + 1] - first;
     if (count == 0)
         return;
-    note_bucket_size(view, count);
+    shared_raise(&STATUS(view)->largest_bucket, count);
     GLOBAL sort_entry *entries = bucket_entries(view, first);
     for (u32 i = 0; i < count; i++) {
         PREFETCH(POOL(view, unit_links, links) + view->order[first + fewer(i + 16, count - 1)]);
@@ -196,12 +188,18 @@ MATH void settle_outside_buckets(const solve_view *view)
     }
 }
 
+/* The key after the last bucket that is in use. */
+MATH u32 end_of_buckets(const solve_view *view)
+{
+    return level_first_key(view->setup, LEVEL_ISLANDS) + island_bucket_count(view);
+}
+
 #ifndef WIDE_GROUPS
-/* A group a bucket. */
 KERNEL(batch_buckets)
 {
     settle_outside_buckets(view);
-    batch_bucket_serially(view, MAX_BATCHES + view->group);
+    for (u32 key = MAX_BATCHES + view->group; key < end_of_buckets(view); key += view->groups)
+        batch_bucket_serially(view, key);
 }
 #endif
 

@@ -7,7 +7,7 @@
 #define B3SOLVER_SCHEDULE_CELLS_H
 
 #include "schedule/cell_size.h"
-#include "schedule/worlds.h"
+#include "schedule/islands.h"
 
 /* A body's place in quarter cells, moved to be positive. */
 typedef struct grid_place {
@@ -121,7 +121,7 @@ MATH void prepare_body(const solve_view *view, u32 body, float cell_size)
 {
     if (body == 0)
         STATUS(view)->cell_size = cell_size;
-    find_body_bucket(view, body);
+    open_island(view, body);
     u32 degree = POOL(view, u32, degrees)[body];
     if (degree > MAX_DEGREE && SCRATCH(view, u32, kinds)[body] == 0)
         open_crowd(view, body, degree);
@@ -131,7 +131,7 @@ MATH void prepare_body(const solve_view *view, u32 body, float cell_size)
 MATH u32 cell_load_of(const solve_view *view, u32 body)
 {
     u32 degree = POOL(view, u32, degrees)[body];
-    if (degree > MAX_DEGREE || has_flag(view, SETUP_GLOBAL_BATCHES))
+    if (degree > MAX_DEGREE || has_flag(view, SETUP_GLOBAL_BATCHES) || is_in_bucket(view, body))
         return 0;
     return SCRATCH(view, u32, kinds)[body] == 0 ? degree : 0;
 }
@@ -144,8 +144,10 @@ MATH u32 fill_cells(const solve_view *view, body_range bodies, u32 grid, float c
     grid_place last = {0, 0, 0, 0};
     for (u32 body = bodies.first; body < bodies.first + bodies.count; body++) {
         u32 load = cell_load_of(view, body);
+        if (load == 0)
+            continue;
         grid_place own = cell_in_grid(place_of_body(view, body, cell_size), grid);
-        if (load != 0 && (owner == NONE || !same_cell(own, last))) {
+        if (owner == NONE || !same_cell(own, last)) {
             add_cell_load(view, owner, grid, pending);
             owner = find_owner(view, body, own, grid, cell_size);
             last = own;
@@ -185,7 +187,7 @@ KERNEL(place_bodies)
         counts[each] = atomic_add(STATUS(view)->cell_counts + each, counts[each]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (u32 body = first; owned > 0 && body < first + own.count; body++)
-        if (*owner_of_body(view, body, grid) == body)
+        if (cell_load_of(view, body) > 0 && *owner_of_body(view, body, grid) == body)
             cell_of_owner(view, body, grid)->number += counts[grid] + place;
 }
 

@@ -1,26 +1,14 @@
 /* The cell index: gives each unit the key by which it is grouped.
  *
- * A unit goes to the first grid in which its bodies share a cell that is not overfull, and failing
- * that to the global batches. Within a grid a body is in one cell, so cells cannot race. Cells are
- * packed into buckets, one a work-group; how they are packed changes no result. */
+ * A small island's units go to its bucket. Any other unit goes to the first grid in which its
+ * bodies share a cell that is not overfull, and failing that to the global batches. Within a grid a
+ * body is in one cell, so cells cannot race. Cells are packed into buckets, one a work-group; how
+ * they are packed changes no result. */
 #ifndef B3SOLVER_SCHEDULE_KEYS_H
 #define B3SOLVER_SCHEDULE_KEYS_H
 
 #include "schedule/cells.h"
 #include "schedule/global_batches.h"
-
-/* A unit's key, which is NONE for the global batches, and a moving body that stands for it. */
-typedef struct keyed {
-    u32 key, keeper;
-} keyed;
-
-/* In bucket `spread` of a level, unless worlds are kept apart. */
-MATH keyed keyed_in(const solve_view *view, u32 level, u32 spread, u32 keeper)
-{
-    u32 bucket = has_flag(view, SETUP_APART) ? bucket_of_link(view, keeper) : spread;
-    keyed made = {level_first_key(view->setup, level) + bucket, keeper};
-    return made;
-}
 
 /* A GPU gains a little if a bucket's cells are neighbours. A CPU's threads take long stretches of
  * buckets, which have about the same work if cells are dealt out in turn. */
@@ -35,53 +23,54 @@ MATH u32 bucket_of_cell(const solve_view *view, u32 number, u32 grid)
 #endif
 }
 
-/* The key is NONE if the cell is overfull. */
-MATH keyed key_of_cell(const solve_view *view, u32 owner, u32 grid)
+/* NONE if the cell is overfull. */
+MATH u32 key_of_cell(const solve_view *view, u32 owner, u32 grid)
 {
     cell found = *cell_of_owner(view, owner, grid);
-    keyed made =
-        keyed_in(view, LEVEL_FIRST_GRID + grid, bucket_of_cell(view, found.number, grid), owner);
-    made.key = found.load > MAX_CELL_LOAD ? NONE : made.key;
-    return made;
+    if (found.load > MAX_CELL_LOAD)
+        return NONE;
+    return level_first_key(view->setup, LEVEL_FIRST_GRID + grid) +
+           bucket_of_cell(view, found.number, grid);
 }
 
-MATH keyed key_of_pair(const solve_view *view, unit_links links)
+MATH u32 key_of_pair(const solve_view *view, unit_links links)
 {
-    keyed found = {NONE, links.a};
-    for (u32 grid = 0; grid < GRID_COUNT && found.key == NONE; grid++) {
+    u32 key = NONE;
+    for (u32 grid = 0; grid < GRID_COUNT && key == NONE; grid++) {
         u32 owner = *owner_of_body(view, links.a, grid);
         if (owner == *owner_of_body(view, links.b, grid))
-            found = key_of_cell(view, owner, grid);
+            key = key_of_cell(view, owner, grid);
     }
-    return found;
+    return key;
 }
 
-/* A unit with one body of its own goes to the last grid, so that the ground has the last word. An
- * overfull cell holds no pair, so its bodies can be spread over the buckets. */
-MATH keyed key_of_single(const solve_view *view, u32 body)
+MATH u32 scattered_key(const solve_view *view, u32 level, u32 hash)
 {
-    u32 grid = GRID_COUNT - 1;
-    keyed found = key_of_cell(view, *owner_of_body(view, body, grid), grid);
-    if (found.key != NONE)
-        return found;
-    return keyed_in(view, LEVEL_LAST_GRID, hash_below(mixed(0, body), view->setup->later_buckets),
-                    body);
+    return level_first_key(view->setup, level) + hash_below(hash, view->setup->later_buckets);
 }
 
-/* For a unit that has a moving body. */
-MATH keyed key_of_unit(const solve_view *view, u32 unit, unit_links links)
+/* A unit with one body of its own goes to the last grid, where a sweep starts and ends. An overfull
+ * cell holds no pair, so its bodies can be spread over the buckets. */
+MATH u32 key_of_single(const solve_view *view, u32 body)
 {
-    keyed unkeyed = {NONE, is_owned(links.a) ? links.a : links.b};
-    if (is_owned(unkeyed.keeper)) {
-        if (has_flag(view, SETUP_GLOBAL_BATCHES))
-            return unkeyed;
-        if (is_owned(links.a | links.b))
-            return key_of_pair(view, links);
-        return key_of_single(view, unkeyed.keeper);
-    }
-    return keyed_in(view, (links.a | links.b) & LINK_FIXED ? LEVEL_ANCHORED : LEVEL_LAST_GRID,
-                    hash_below(unit_digest(view, unit), view->setup->later_buckets),
-                    links.a & LINK_FIXED ? links.b : links.a);
+    u32 key = key_of_cell(view, *owner_of_body(view, body, GRID_COUNT - 1), GRID_COUNT - 1);
+    return key != NONE ? key : scattered_key(view, LEVEL_LAST_GRID, mixed(0, body));
+}
+
+/* For a unit that has a moving body. NONE stands for the global batches. */
+MATH u32 key_of_unit(const solve_view *view, u32 unit, unit_links links)
+{
+    u32 either = links.a | links.b, body = (links.a & LINK_FIXED ? links.b : links.a) & LINK_BODY;
+    if ((either & LINK_FIXED) && (either & LINK_CROWDED))
+        return scattered_key(view, LEVEL_ANCHORED, unit_digest(view, unit));
+    if (is_in_bucket(view, body))
+        return level_first_key(view->setup, LEVEL_ISLANDS) + bucket_of_body(view, body);
+    if (links.a & links.b & LINK_CROWDED)
+        return scattered_key(view, LEVEL_LAST_GRID, unit_digest(view, unit));
+    if (has_flag(view, SETUP_GLOBAL_BATCHES))
+        return NONE;
+    return is_owned(either) ? key_of_pair(view, links)
+                            : key_of_single(view, is_owned(links.a) ? links.a : links.b);
 }
 
 MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links links)
@@ -105,10 +94,8 @@ MATH void index_unit(const solve_view *view, u32 unit)
     }
     if (STATUS(view)->crowd_count > 0)
         links = mark_crowded_links(view, unit, links);
-    keyed found = key_of_unit(view, unit, links);
-    check_unit_stays(view, links, found.keeper);
-    view->keys[unit] = found.key;
-    if (found.key == NONE)
+    u32 key = view->keys[unit] = key_of_unit(view, unit, links);
+    if (key == NONE)
         list_global_unit(view, unit, links);
 }
 
@@ -116,6 +103,8 @@ KERNEL(index_units)
 {
     FOR_EACH (view, unit, view->setup->count.units)
         index_unit(view, unit);
+    FOR_EACH (view, body, moves_bodies(view) ? view->setup->count.bodies : 0)
+        seat_body(view, body);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define B3SOLVER_SCHEDULE_LINK_H
 
 #include "schedule/cell_size.h"
+#include "schedule/islands.h"
 
 /* Counts a joint's claim on each of its rows, so that shared ones are found. */
 MATH unit_ends claim_rows(const solve_view *view, u32 joint)
@@ -53,11 +54,12 @@ MATH unit_links link_unit(const solve_view *view, u32 unit)
     return links;
 }
 
-/* Adds a unit to its bodies' degrees. On a CPU a `single` thread does this much faster
- * than several can with atomics on shared cache lines. */
+/* Adds a unit to its bodies' degrees and joins their islands. On a CPU a `single` thread does this
+ * much faster than several can with atomics on shared cache lines. */
 MATH void count_unit(const solve_view *view, unit_links links, bool single)
 {
     GLOBAL u32 *degrees = POOL(view, u32, degrees);
+    join_bodies(view, links, single);
     if (single) {
         degrees[links.a & LINK_BODY]++;
         degrees[links.b & LINK_BODY]++;

@@ -5,16 +5,19 @@
 
 #include "work/view.h"
 
-/* A body meets kinematic bodies before those at rest. Caught between the two, it then ends the
- * step held by the ground, and is not thrown after a press that draws back. */
+/* A sweep ends with a body's contacts with what is at rest, after those with kinematic bodies.
+ * Caught between the two, the body is then held by the ground, and not thrown after a press that
+ * draws back. */
 MATH sort_entry entry_of_unit(const solve_view *view, u32 unit)
 {
     unit_links links = POOL(view, unit_links, links)[unit];
     sort_entry entry = {links.a & LINK_FIXED ? NONE : links.a & LINK_BODY,
                         links.b & LINK_FIXED ? NONE : links.b & LINK_BODY, unit};
-    if ((links.a | links.b) & LINK_KINEMATIC) {
+    if ((links.a | links.b) & LINK_FIXED) {
+        bool is_kinematic = (links.a | links.b) & LINK_KINEMATIC,
+             ends_backwards = has_flag(view, SETUP_DRIFT);
         entry.a = fewer(entry.a, entry.b);
-        entry.b = NONE - 1;
+        entry.b = is_kinematic == ends_backwards ? NONE : NONE - 1;
     }
     return entry;
 }

@@ -102,17 +102,13 @@ MATH void place_by_batch(const solve_view *view, local_bucket b, u32 first_slot,
 }
 
 /* A bucket takes one of two paths, by its size. The other runs with a count of 0, so that every
- * barrier is reached by all or by none. The value is how many units local memory has room for. */
-KERNEL(batch_buckets)
+ * barrier is reached by all or by none. */
+MATH void batch_bucket(const solve_view *view, u32 key, __local void *shared)
 {
     u32 capacity = view->value;
     __local u32 *places = shared, *left_over = places + MAX_BATCHES;
     __local u64 *memory = (__local u64 *)shared + LOCAL_BUCKET_BYTES / sizeof(u64);
-    settle_outside_buckets(view);
-    u32 key = MAX_BATCHES + view->group, first = view->starts[key];
-    u32 size = view->starts[key + 1] - first;
-    if (size == 0)
-        return;
+    u32 first = view->starts[key], size = view->starts[key + 1] - first;
     bool sorts = has_flag(view, SETUP_SORT);
     u32 count =
         size + ENDS_AHEAD <= capacity && view->setup->count.bodies < KEY_BODY - 1 ? size : 0;
@@ -128,7 +124,7 @@ KERNEL(batch_buckets)
 
     if (LOCAL_ID == 0) {
         *left_over = 0;
-        note_bucket_size(view, size);
+        shared_raise(&STATUS(view)->largest_bucket, size);
     }
     FOR_EACH_IN_GROUP (i, count)
         memory[i] =
@@ -155,4 +151,24 @@ KERNEL(batch_buckets)
     for (u32 batch = 0; batch < (*left_over > 0 ? MAX_BATCHES : 32); batch += 32)
         fit_round(b, batch, left_over);
     place_by_batch(view, b, first, places);
+}
+
+/* The first key from this one on, in steps of the launch, that has any units. */
+MATH u32 next_bucket(const solve_view *view, u32 key, u32 end)
+{
+    while (key < end && view->starts[key] == view->starts[key + 1])
+        key += view->groups;
+    return key;
+}
+
+/* The value is how many units local memory has room for. */
+KERNEL(batch_buckets)
+{
+    settle_outside_buckets(view);
+    u32 end = end_of_buckets(view);
+    for (u32 key = next_bucket(view, MAX_BATCHES + view->group, end); key < end;
+         key = next_bucket(view, key + view->groups, end)) {
+        batch_bucket(view, key, shared);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
 }

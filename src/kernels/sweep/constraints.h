@@ -13,15 +13,29 @@
 
 /* Where each part starts, in quads. A record ends after the last part that the call needs. */
 #define PART_STATE 0u
-#define PART_FIXED (PART_STATE + QUADS_OF(contact_state))
-#define PART_BOUNCE (PART_FIXED + QUADS_OF(contact_fixed))
-#define PART_NOTE (PART_BOUNCE + QUADS_OF(contact_bounce))
-#define PART_EXTRA (PART_NOTE + QUADS_OF(contact_note))
+#define PART_FIXED (PART_STATE + QUADS_OF(contact_impulses))
+#define PART_GAP (PART_FIXED + QUADS_OF(contact_fixed))
+#define PART_DRIFT (PART_GAP + 1)
+#define PART_IMPACT (PART_DRIFT + QUADS_OF(contact_drift))
+#define PART_LEAST (PART_IMPACT + QUADS_OF(contact_impulses))
+#define PART_TOTALS (PART_LEAST + 1)
+#define PART_SPRING (PART_TOTALS + QUADS_OF(contact_impulses))
+#define PART_EXTRA (PART_SPRING + QUADS_OF(contact_spring))
 #define PART_END (PART_EXTRA + QUADS_OF(contact_extra))
 
 MATH u32 quads_for_flags(u32 flags)
 {
-    return flags & SETUP_SURFACES ? PART_END : flags & SETUP_NOTES ? PART_EXTRA : PART_BOUNCE;
+    return flags & SETUP_SURFACES ? PART_END
+           : flags & SETUP_SPRING ? PART_EXTRA
+           : flags & SETUP_TOTALS ? PART_SPRING
+                                  : PART_TOTALS;
+}
+
+MATH contact_uses uses_of(const solve_view *view)
+{
+    contact_uses uses = {has_flag(view, SETUP_DRIFT), has_flag(view, SETUP_TOTALS),
+                         has_flag(view, SETUP_SPRING), has_flag(view, SETUP_SURFACES)};
+    return uses;
 }
 
 MATH u32 record_quads(const solve_view *view)
@@ -110,14 +124,16 @@ MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part
 #define STORE_PART(view, at, lanes, part, field)                                                   \
     store_part(view, at, lanes, part, QUADS_OF(field), (const real *)&(field))
 
-/* The parts that every pass reads. Those that no sweep writes come from `shared`, which may be a
+/* The parts that a solve reads. The one that no sweep writes comes from `shared`, which may be a
  * whole tile even where `own` is not. */
-MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own, bool surfaces,
+MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own, u32 state_part,
                        contact *c)
 {
-    LOAD_PART(view, own, PART_STATE, c->state);
+    if (state_part != NONE)
+        LOAD_PART(view, own, state_part, c->state);
     LOAD_PART(view, shared, PART_FIXED, c->fixed);
-    if (surfaces)
+    LOAD_PART(view, own, PART_GAP, c->gap);
+    if (has_flag(view, SETUP_SURFACES))
         LOAD_PART(view, own, PART_EXTRA, c->extra);
 }
 
@@ -126,42 +142,28 @@ MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)
     return SCRATCH(view, u32, rows) + (size_t)row * 4 * ROW_QUADS;
 }
 
-MATH row_state load_row_state(const solve_view *view, u32 row)
-{
-    fquad words = load_quad(row_words(view, row), ROW_QUADS - 1);
-    row_state state = {words.x, words.y, words.z};
-    return state;
-}
-
-MATH void store_row_state(const solve_view *view, u32 row, row_state state)
-{
-    fquad words = {state.impulse, state.bias, state.keep, 0.0f};
-    store_quad(row_words(view, row), ROW_QUADS - 1, words);
-}
-
 typedef union row_quads {
-    row_fixed fixed;
-    fquad quads[ROW_QUADS - 1];
+    joint_row row;
+    fquad quads[sizeof(joint_row) == ROW_QUADS * sizeof(fquad) ? ROW_QUADS : -1];
 } row_quads;
 
 MATH joint_row load_row(const solve_view *view, u32 row)
 {
     row_quads words;
     UNROLL
-    for (u32 i = 0; i < ROW_QUADS - 1; i++)
+    for (u32 i = 0; i < ROW_QUADS; i++)
         words.quads[i] = load_quad(row_words(view, row), i);
-    joint_row loaded = {words.fixed, load_row_state(view, row)};
-    return loaded;
+    return words.row;
 }
 
-MATH void store_row(const solve_view *view, u32 row, const joint_row *prepared)
+/* Stores its last `quads`. */
+MATH void store_row(const solve_view *view, u32 row, const joint_row *prepared, u32 quads)
 {
     row_quads words;
-    words.fixed = prepared->fixed;
+    words.row = *prepared;
     UNROLL
-    for (u32 i = 0; i < ROW_QUADS - 1; i++)
+    for (u32 i = ROW_QUADS - quads; i < ROW_QUADS; i++)
         store_quad(row_words(view, row), i, words.quads[i]);
-    store_row_state(view, row, prepared->state);
 }
 
 #endif

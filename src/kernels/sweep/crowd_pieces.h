@@ -21,12 +21,16 @@
 #define SHAPE_SECOND 11
 
 /* The sums are integers, so that their order is free. These limits keep them in 31 bits. */
-#define SHAPE_SCALE 0x1p14f
+#define SHAPE_SCALE 0x1p24f
+#define SHAPE_COUNT_SCALE 0x1p18f
 #define MOST_LEVERAGE 16.0f /* the sum of L's squares; 9 at a tray's corner */
-#define MOST_SAMPLES 4096
+#define MOST_SAMPLED 4.0f
 
-#define SAMPLED_DEGREE 1024 /* a body has from this many to twice as many sampled, or all */
-#define LEAST_SAMPLES 64
+/* A manifold with less of the body than this is sampled, and then stands for this much. */
+#define SAMPLED_SHARE 0x1p-10f
+/* One with more than this gains little, and would miss the inertia. Pieces that together have less
+ * are not worth it. */
+#define LARGE_SHARE 0x1p-4f
 #define PIECE_GAIN 0.9f /* pieces must seem at most this mobile, beside copies */
 
 /* L turns a push at a place on a body into the spin that it gives, in units such that the body's
@@ -58,13 +62,7 @@ MATH sym3 leverage_squared(const leverage *l)
     return product;
 }
 
-MATH u32 sample_mask_of(GLOBAL const crowd *shared)
-{
-    u32 share = shared->entry_count / SAMPLED_DEGREE;
-    return share > 1 ? NONE >> (LEADING_ZEROS(share) + 1) : 0;
-}
-
-MATH void add_to_shape(GLOBAL u32 *shape, const leverage *l, vec3 normal)
+MATH void add_to_shape(GLOBAL u32 *shape, const leverage *l, vec3 normal, float share)
 {
     const vec3 *r = l->rows;
     vec3 pushed = vec3_make(vec3_dot(r[0], normal), vec3_dot(r[1], normal), vec3_dot(r[2], normal));
@@ -80,16 +78,18 @@ MATH void add_to_shape(GLOBAL u32 *shape, const leverage *l, vec3 normal)
                                       s.yz};
     UNROLL
     for (u32 i = 0; i < SHAPE_WORDS; i++)
-        shared_add(shape + i, i == SHAPE_COUNT ? 1 : (u32)(i32)(terms[i] * SHAPE_SCALE));
+        shared_add(shape + i, (u32)(i32)(terms[i] * share *
+                                         (i == SHAPE_COUNT ? SHAPE_COUNT_SCALE : SHAPE_SCALE)));
 }
 
 /* Returns the link, marked if a manifold at `place` may see a piece. A body with a locked axis has
  * no pieces: they would be locked too, at places that can move. */
-MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal, u32 draw)
+MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal, float share,
+                    u32 draw)
 {
-    if ((link & (LINK_CROWDED | LINK_IDLE)) != LINK_CROWDED)
+    if (share > LARGE_SHARE)
         return link;
-    body_state body = load_body(view, link & LINK_BODY, false);
+    body_state body = load_body(view, link & LINK_BODY);
     vec3 m = body.inverse_mass;
     leverage l = leverage_at(&body, place);
     if (!(m.x >= 0x1p-100f && m.x == m.y && m.x == m.z &&
@@ -97,8 +97,8 @@ MATH u32 mark_piece(const solve_view *view, u32 link, vec3 place, vec3 normal, u
         return link;
     u32 hash = mixed(mixed(mixed(draw, float_bits(place.x + 0.0f)), float_bits(place.y + 0.0f)),
                      float_bits(place.z + 0.0f));
-    if ((hash & sample_mask_of(crowd_of(view, link))) == 0)
-        add_to_shape(crowd_of(view, link)->shape, &l, normal);
+    if ((float)(hash >> 8) * (0x1p-24f * SAMPLED_SHARE) < share)
+        add_to_shape(crowd_of(view, link)->shape, &l, normal, greater(share, SAMPLED_SHARE));
     return link | LINK_PIECE;
 }
 
@@ -133,16 +133,18 @@ MATH u32 sample_draw(const solve_view *view, u32 index, unit_links links)
     return mixed_with_children(&view->caller, hash, index);
 }
 
-/* Only manifolds between two moving bodies may see pieces. */
-MATH unit_links mark_pieces(const solve_view *view, u32 unit, unit_links links)
+/* Only manifolds that push between two moving bodies may see pieces. */
+MATH unit_links mark_pieces(const solve_view *view, u32 index, unit_links links, u32 weights)
 {
-    if ((links.a | links.b) & (LINK_FIXED | LINK_IDLE))
+    if (((links.a | links.b) & LINK_FIXED) || weights == 0)
         return links;
-    manifold_source source = linked_source(view, unit, links);
+    manifold_source source = linked_source(view, index, links);
     manifold_point centre = near_centre(&source);
-    u32 draw = sample_draw(view, unit, links);
-    links.a = mark_piece(view, links.a, centre.anchor_a, source.normal, draw);
-    links.b = mark_piece(view, links.b, centre.anchor_b, source.normal, draw);
+    u32 draw = sample_draw(view, index, links);
+    links.a = mark_piece(view, links.a, centre.anchor_a, source.normal,
+                         share_of_end(view, links.a, links.b, weights & FULL_WEIGHT), draw);
+    links.b = mark_piece(view, links.b, centre.anchor_b, source.normal,
+                         share_of_end(view, links.b, links.a, weights >> 16), draw);
     return links;
 }
 
@@ -160,10 +162,10 @@ MATH float eigenvalue_bound(sym3 m)
 MATH float piece_factor(GLOBAL const crowd *shared)
 {
     GLOBAL const u32 *sums = shared->shape;
-    u32 count = sums[SHAPE_COUNT];
-    if (count < (sample_mask_of(shared) ? LEAST_SAMPLES : 1) || count > MOST_SAMPLES)
+    float sampled = (float)sums[SHAPE_COUNT] * (1.0f / SHAPE_COUNT_SCALE);
+    if (sampled < LARGE_SHARE || sampled > MOST_SAMPLED)
         return 0.0f;
-    float scale = 1.0f / ((float)count * SHAPE_SCALE), means[SHAPE_WORDS];
+    float scale = 1.0f / (sampled * SHAPE_SCALE), means[SHAPE_WORDS];
     UNROLL
     for (u32 i = 0; i < SHAPE_WORDS; i++)
         means[i] = (float)(i32)sums[i] * scale;
@@ -177,40 +179,6 @@ MATH float piece_factor(GLOBAL const crowd *shared)
     float excess = 1.0f + lean + SQRT(FMA(lean, lean, eigenvalue_bound(leverage_squared(&offset))));
     float piece = excess + 1.0f / PIECE_TURNING;
     return piece < PIECE_GAIN * (1.0f + means[SHAPE_NORMAL]) ? piece : 0.0f;
-}
-
-MATH u32 packed_split(const solve_view *view, u32 link, u32 other_link)
-{
-    float piece = link & LINK_PIECE ? piece_factor(crowd_of(view, link)) : 0.0f;
-    u32 bits = float_bits(greater(mass_split(view, link, other_link), 1.0f) * greater(piece, 1.0f));
-    return (bits - BITS_OF_ONE + (1u << SPLIT_SHIFT) - 1) >> SPLIT_SHIFT |
-           (piece > 0.0f ? SPLIT_PIECE : 0);
-}
-
-MATH u32 packed_splits(const solve_view *view, u32 a, u32 b)
-{
-    return packed_split(view, a, b) | packed_split(view, b, a) << 16;
-}
-
-/* Marks the ends of crowded bodies as idle or as pieces, and counts them. */
-KERNEL(share_crowds)
-{
-    FOR_EACH (view, slot, STATUS(view)->crowd_count > 0 ? view->setup->count.units : 0) {
-        unit_links links = {view->keys[slot], view->spare_keys[slot]};
-        u32 unit = view->order[slot] & ENTRY_UNIT;
-        if (!((links.a | links.b) & LINK_CROWDED) || SCRATCH(view, u8, causes)[unit] != 0)
-            continue;
-        unit_name name = name_of(view, unit);
-        if (name.kind == UNIT_CONTACT) {
-            u32 idle = manifold_is_idle(view, name.index, links) ? LINK_IDLE : 0;
-            links.a |= links.a & LINK_CROWDED ? idle : 0;
-            links.b |= links.b & LINK_CROWDED ? idle : 0;
-            links = mark_pieces(view, name.index, links);
-            store_links(view, slot, links);
-        }
-        count_crowd_share(view, links.a, links.b);
-        count_crowd_share(view, links.b, links.a);
-    }
 }
 
 #endif

@@ -1,15 +1,14 @@
 /* Splits a crowded body's mass between its units (Tonge, Benevolenski and Voroshilov, 2012).
  *
- * A side's shares add up to at most 1, which keeps the sum of its impulses from overshooting. Idle
- * units together get a ninth, so that many open gaps do not slow the few contacts that push. */
+ * A side's shares add up to 1, which keeps the sum of its impulses from overshooting. */
 #ifndef B3SOLVER_SWEEP_CROWD_SHARES_H
 #define B3SOLVER_SWEEP_CROWD_SHARES_H
 
-#include "sweep/bodies.h"
+#include "work/bodies.h"
 
 MATH u32 crowd_number(const solve_view *view, u32 link)
 {
-    return (SCRATCH(view, u32, kinds)[link & LINK_BODY] & ~KIND_CROWDED) >> CAUSE_BITS;
+    return crowd_number_of_kind(SCRATCH(view, u32, kinds)[link & LINK_BODY]);
 }
 
 MATH GLOBAL crowd *crowd_of(const solve_view *view, u32 link)
@@ -22,42 +21,63 @@ MATH u32 crowd_side(u32 other_link)
     return (other_link & LINK_FIXED) != 0;
 }
 
-MATH void count_crowd_share(const solve_view *view, u32 link, u32 other_link)
+/* A unit's weight at a body is what it can pass on: nothing if it is not expected to push, and the
+ * less the lighter its other body is. So dust on a slab takes none of the slab from a load. */
+#define FULL_WEIGHT 0xFFFFu
+
+/* This much of a body is shared out equally, so that no unit is left with none. */
+#define EQUAL_SHARE 0.125f
+
+MATH u32 weight_at(const body_state *body, const body_state *other)
 {
-    if (link & LINK_CROWDED) {
-        GLOBAL crowd *shared = crowd_of(view, link);
-        shared_add((link & LINK_IDLE ? shared->idle : shared->active) + crowd_side(other_link), 1);
+    float own = body->inverse_mass.x + body->inverse_mass.y + body->inverse_mass.z;
+    float theirs = other->inverse_mass.x + other->inverse_mass.y + other->inverse_mass.z;
+    if (own == 0.0f) {
+        own = sym3_trace(body->inverse_inertia);
+        theirs = sym3_trace(other->inverse_inertia);
     }
+    return 1 + (u32)((float)(FULL_WEIGHT - 1) * lesser(own * inverse_or_zero(own + theirs), 1.0f));
 }
 
-/* What a unit multiplies this end's inverse mass and inertia by. */
-MATH float mass_split(const solve_view *view, u32 link, u32 other_link)
+MATH void add_weight(const solve_view *view, u32 link, u32 other_link, u32 weight)
+{
+    if (!(link & LINK_CROWDED))
+        return;
+    GLOBAL crowd *shared = crowd_of(view, link);
+    u32 side = crowd_side(other_link);
+    shared_add(shared->counts + side, 1);
+    if (shared_add(&shared->weights[side][0], weight) > ~weight)
+        shared_add(&shared->weights[side][1], 1);
+}
+
+/* Once all the body's weights are added. */
+MATH float share_of_end(const solve_view *view, u32 link, u32 other_link, u32 weight)
 {
     if (!(link & LINK_CROWDED))
         return 1.0f;
     GLOBAL const crowd *shared = crowd_of(view, link);
-    u32 active = shared->active[crowd_side(other_link)];
-    u32 idle = shared->idle[crowd_side(other_link)];
-    if (link & LINK_IDLE)
-        return (float)idle * (active > 0 ? 9.0f : 1.0f);
-    return (float)active * (idle > 0 ? 1.125f : 1.0f);
+    u32 side = crowd_side(other_link);
+    float total = FMA((float)shared->weights[side][1], 0x1p32f, (float)shared->weights[side][0]);
+    float equal = inverse_or_zero((float)shared->counts[side]);
+    return total > 0.0f ? FMA(EQUAL_SHARE, equal, (1.0f - EQUAL_SHARE) * (float)weight / total)
+                        : equal;
 }
 
-MATH body_state load_split_body(const solve_view *view, u32 link, u32 other_link, bool travelled)
-{
-    body_state body = load_body(view, link & LINK_BODY, travelled);
-    float split = mass_split(view, link, other_link);
-    body.inverse_mass = vec3_scale(body.inverse_mass, split);
-    body.inverse_inertia = sym3_scale(body.inverse_inertia, split);
-    return body;
-}
-
-/* A manifold's head keeps each end's split in 16 bits, so that sweeps need not look at the crowd.
- * Below the flag they are the middle of a float, rounded up, and 0 stands for 1. */
+/* A unit keeps each end's split, the inverse of its share, in 16 bits, so that sweeps need not look
+ * at the crowd. Below the flag they are the middle of a float, rounded up, and 0 stands for 1. */
 #define SPLIT_PIECE 0x8000u
 #define SPLIT_SHIFT 13
 #define SPLIT_VALUE 0x7FFFu
 #define BITS_OF_ONE 0x3F800000u
+
+MATH body_state load_split_body(const solve_view *view, u32 link, u32 packed)
+{
+    body_state body = load_body(view, link & LINK_BODY);
+    float split = bits_float(((packed & SPLIT_VALUE) << SPLIT_SHIFT) + BITS_OF_ONE);
+    body.inverse_mass = vec3_scale(body.inverse_mass, split);
+    body.inverse_inertia = sym3_scale(body.inverse_inertia, split);
+    return body;
+}
 
 MATH void split_mass(contact_body *body, wu32 packed)
 {

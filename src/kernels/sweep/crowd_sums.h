@@ -10,7 +10,7 @@ typedef struct velocity_sum {
     exact_sum parts[6];
 } velocity_sum;
 
-MATH void add_velocity(velocity_sum *sum, vec3 linear, vec3 angular)
+MATH void add_term(velocity_sum *sum, vec3 linear, vec3 angular)
 {
     const float terms[6] = {linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
     UNROLL
@@ -23,29 +23,31 @@ MATH vec3 lane_vec3(wvec3 v, u32 lane)
     return vec3_make(lane_float(v.x, lane), lane_float(v.y, lane), lane_float(v.z, lane));
 }
 
-MATH void sum_contacts(const solve_view *view, sweep s, u32 body, const contact *c, mask lanes,
-                       mask is_b, velocity_sum *sum)
+MATH void sum_contacts(const solve_view *view, u32 body, const contact *c, mask lanes, mask is_b,
+                       velocity_sum *sum)
 {
-    contact_body a = gather_body(view, body, false);
+    contact_body a = gather_body(view, body);
     a.linear = a.angular = wvec3_zero();
     contact_body b = a;
-    contact_apply(c, s.surfaces, &a, &b);
+    contact_apply(c, has_flag(view, SETUP_SURFACES), &a, &b);
     wvec3 linear = wvec3_select(is_b, b.linear, a.linear);
     wvec3 angular = wvec3_select(is_b, b.angular, a.angular);
     FOR_EACH_LANE (lane, lanes)
-        add_velocity(sum, lane_vec3(linear, lane), lane_vec3(angular, lane));
+        add_term(sum, lane_vec3(linear, lane), lane_vec3(angular, lane));
 }
 
-MATH void sum_joint(const solve_view *view, u32 body, row_range rows, bool is_b, velocity_sum *sum)
+MATH void sum_joint(const solve_view *view, step_pass pass, u32 body, row_range rows, bool is_b,
+                    velocity_sum *sum)
 {
-    body_state a = load_body(view, body, false);
+    body_state a = load_body(view, body);
     a.linear = a.angular = vec3_zero();
     body_state b = a;
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         joint_row loaded = load_row(view, row);
-        row_apply(&loaded, &a, &b);
+        row_push(&loaded.fixed, &a, &b,
+                 pass.kind == PASS_IMPACT ? loaded.state.impact : loaded.state.impulse);
     }
-    add_velocity(sum, is_b ? b.linear : a.linear, is_b ? b.angular : a.angular);
+    add_term(sum, is_b ? b.linear : a.linear, is_b ? b.angular : a.angular);
 }
 
 typedef struct crowd_list {
@@ -60,7 +62,7 @@ typedef struct listed_units {
     mask contacts, joints, is_b;
 } listed_units;
 
-MATH listed_units read_list(const solve_view *view, sweep s, crowd_list list, u32 first)
+MATH listed_units read_list(const solve_view *view, crowd_list list, u32 first)
 {
     mask used = first + LANE_NUMBERS < list.count;
     wu32 entries = gather_word(list.entries, used ? first + LANE_NUMBERS : (wu32)first);
@@ -68,25 +70,28 @@ MATH listed_units read_list(const solve_view *view, sweep s, crowd_list list, u3
     units.at.slots = entries / 2;
     units.at.tiled = false;
     units.head = load_head(view, units.at);
-    units.contacts = s.joints ? used && is_contact(view, units.head.entry) : used;
+    units.contacts = used && is_contact(view, units.head.entry);
     units.joints = used && !units.contacts;
     units.is_b = entries % 2 != 0;
     return units;
 }
 
 /* This work-item's part of what a list's impulses do to the body. */
-MATH velocity_sum sum_list(const solve_view *view, sweep s, u32 body, crowd_list list)
+SHARED_CODE velocity_sum sum_list(const solve_view *view, step_pass pass, u32 body, crowd_list list)
 {
     velocity_sum sum = {{{0, 0, 0}}};
     for (u32 first = LOCAL_ID * LANES; first < list.count; first += LOCAL_SIZE * LANES) {
-        listed_units units = read_list(view, s, list, first);
+        listed_units units = read_list(view, list, first);
         if (ANY(units.contacts)) {
             contact c = {0};
-            load_contact(view, units.at, units.at, s.surfaces, &c);
-            sum_contacts(view, s, body, &c, units.contacts, units.is_b, &sum);
+            load_contact(view, units.at, units.at,
+                         pass.kind == PASS_IMPACT ? PART_IMPACT : PART_STATE, &c);
+            if (pass.kind == PASS_IMPACT)
+                swap_rolling(&c);
+            sum_contacts(view, body, &c, units.contacts, units.is_b, &sum);
         }
         FOR_EACH_LANE (lane, units.joints)
-            sum_joint(view, body, unpack_rows(lane_word(units.head.detail, lane)),
+            sum_joint(view, pass, body, unpack_rows(lane_word(units.head.detail, lane)),
                       lane_is_set(units.is_b, lane), &sum);
     }
     return sum;
@@ -113,6 +118,20 @@ MATH void merge_in_group(velocity_sum *sum, u32 holders, LOCAL velocity_sum *par
     }
 }
 
+/* Whether a crowded body's island takes part in the pass. */
+MATH bool crowd_takes_part(const solve_view *view, step_pass pass, GLOBAL const crowd *shared)
+{
+    wu32 reference = moves_bodies(view) ? SCRATCH(view, u32, body_islands)[shared->body] : 0;
+    island_lanes islands = gather_islands(view, pass, reference);
+    return ANY(takes_part(view, pass, reference, &islands));
+}
+
+/* Whether it is for the team of the whole device, rather than for a bucket's. */
+MATH bool is_in_large_island(const solve_view *view, u32 body)
+{
+    return !moves_bodies(view) || (SCRATCH(view, u32, body_islands)[body] & ISLAND_LARGE);
+}
+
 /* For a whole group. */
 MATH void sum_part(const solve_view *view, step_pass pass, u32 part, LOCAL velocity_sum *partial)
 {
@@ -122,7 +141,9 @@ MATH void sum_part(const solve_view *view, step_pass pass, u32 part, LOCAL veloc
     u32 first = fewer((part - shared->first_part) * size, shared->filled[0]);
     crowd_list list = {SCRATCH(view, u32, crowd_entries) + shared->first_entry + first,
                        fewer(shared->filled[0] - first, size)};
-    velocity_sum sum = sum_list(view, full_sweep(view, pass), shared->body, list);
+    if (!is_in_large_island(view, shared->body) || !crowd_takes_part(view, pass, shared))
+        list.count = 0;
+    velocity_sum sum = sum_list(view, pass, shared->body, list);
     merge_in_group(&sum, list.count, partial);
     if (LOCAL_ID == 0)
         SCRATCH(view, velocity_sum, part_sums)[part] = sum;

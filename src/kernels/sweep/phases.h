@@ -1,47 +1,44 @@
-/* Cuts a step's passes into phases, and phases into tasks. This is the one place that knows their
- * order. A task is for one group. The tasks of a phase can run at once, and must all end before the
- * next phase begins. */
+/* Cuts a pass into phases, and phases into tasks. A task is for one group. The tasks of a phase can
+ * run at once, and must all end before the next phase begins. */
 #ifndef B3SOLVER_SWEEP_PHASES_H
 #define B3SOLVER_SWEEP_PHASES_H
 
 #include "sweep/crowds.h"
-#include "sweep/tally.h"
+#include "sweep/move_bodies.h"
 
 #define PHASE_START 0u
-#define PHASE_SWEEP 1u
-#define PHASE_CROWD_PARTS 2u
-#define PHASE_CROWDS 3u
-#define PHASE_TALLY 4u
-#define PHASE_BODIES 5u
-#define PHASE_END 6u
+#define PHASE_ONE_KEY 1u  /* its tasks are parts of one global batch */
+#define PHASE_ALL_KEYS 2u /* one task sweeps the keys in turn */
+#define PHASE_EACH_KEY 3u /* a task a key */
+#define PHASE_CROWD_PARTS 4u
+#define PHASE_CROWDS 5u
+#define PHASE_BODIES 6u
+#define PHASE_END 7u
 
-/* Places in a pass. Large global batches come before these, at the numbers of their keys. */
-#define PLACE_SMALL_BATCHES MAX_BATCHES
-#define PLACE_FIRST_GRID (PLACE_SMALL_BATCHES + 1)
-#define PLACE_CROWD_PARTS (PLACE_FIRST_GRID + GRID_COUNT)
-#define PLACE_CROWDS (PLACE_CROWD_PARTS + 1)
-#define PLACE_TALLY (PLACE_CROWDS + 1)
-
-/* A global batch is large if it has more than this many tasks. */
+/* A global batch gets a phase of its own if it has more than this many tasks. */
 #define SMALL_BATCH_TASKS 8
 
 /* All zero is the start of a step. */
 typedef struct phase {
     u32 kind; /* PHASE_* */
     u32 tasks;
-    u32 number; /* of the phase */
-    u32 passes; /* begun so far */
-    u32 place;
+    u32 place; /* in its pass */
     u32 key, end_key;
+    u32 duties; /* CROWD_* */
+    u32 turns;  /* 1 if each task goes there and straight back, which ends one pass and starts the
+                   next */
+    u32 number, decisions; /* counts of the phases, and of the passes that gave signals */
     step_pass pass;
 } phase;
 
-/* What a team takes through the step: everything, or one bucket of each level and the bodies that
- * go with it. */
+/* What a team takes through the step: a bucket of small islands, or all that is in none. */
 typedef struct step_share {
-    body_range bodies;
-    u32 bucket; /* NONE for all */
-    u32 large_batches;
+    u32 bucket; /* NONE for the rest */
+    u32 large_batches, end_batch;
+    u32 empty_levels;  /* a bit a level; that of LEVEL_GLOBAL is for the batches that are not large
+                        */
+    slot_range places; /* of the bucket's bodies */
+    bool has_crowds;
 } step_share;
 
 MATH u32 tasks_for(u32 count, u32 each)
@@ -49,146 +46,160 @@ MATH u32 tasks_for(u32 count, u32 each)
     return (count + each - 1) / each;
 }
 
-MATH step_share whole_step(const solve_view *view)
+MATH u32 size_of_keys(const solve_view *view, u32 key, u32 end_key)
 {
-    step_share all = {every_body(), NONE, 0};
+    return view->starts[end_key] - view->starts[key];
+}
+
+MATH step_share large_share(const solve_view *view)
+{
+    step_share all = {NONE, 0, 0, 0, {0, view->setup->count.bodies}, STATUS(view)->crowd_count > 0};
     while (all.large_batches < MAX_BATCHES &&
-           view->starts[all.large_batches + 1] - view->starts[all.large_batches] >
+           size_of_keys(view, all.large_batches, all.large_batches + 1) >
                SMALL_BATCH_TASKS * view->setup->task_slots)
         all.large_batches++;
+    all.end_batch = all.large_batches;
+    while (size_of_keys(view, all.end_batch, MAX_BATCHES) > 0)
+        all.end_batch++;
+    all.empty_levels = (u32)(all.end_batch == all.large_batches) << LEVEL_GLOBAL;
+    UNROLL
+    for (u32 level = LEVEL_FIRST_GRID; level <= LEVEL_LAST_GRID; level++)
+        all.empty_levels |= (u32)(size_of_keys(view, level_first_key(view->setup, level),
+                                               level_first_key(view->setup, level + 1)) == 0)
+                            << level;
     return all;
 }
 
-/* The last grid has the contacts with fixed bodies, which one solve of velocities takes first. */
-MATH u32 level_at(const solve_view *view, u32 place)
+MATH step_share bucket_share(const solve_view *view, u32 bucket)
 {
-    u32 grid = place - PLACE_FIRST_GRID;
-    return LEVEL_FIRST_GRID + (moves_bodies(view) ? grid : (grid + GRID_COUNT - 1) % GRID_COUNT);
+    GLOBAL const island_bucket *own = SCRATCH(view, island_bucket, island_buckets) + bucket;
+    step_share share = {
+        bucket, 0, 0, 0, {own[0].first_place, own[1].first_place}, own->first_crowd != 0};
+    return share;
 }
 
-MATH void plan_sweep(const solve_view *view, step_share share, phase *p)
+/* A sweep's stops: the large global batches, the other ones, and the grids. */
+MATH u32 stop_count(step_share share)
 {
-    p->kind = PHASE_SWEEP;
-    if (p->place < PLACE_SMALL_BATCHES) {
-        p->key = p->place;
+    return share.bucket == NONE ? share.large_batches + 1 + GRID_COUNT : 1;
+}
+
+/* The places of a sweep are the crowded bodies, the stops, the crowded bodies' parts, and those
+ * bodies again. */
+MATH u32 place_count(step_share share, step_pass pass)
+{
+    return pass.kind == PASS_START ? 0 : visits_bodies(pass) ? 1 : stop_count(share) + 3;
+}
+
+/* The last grid has the contacts with fixed bodies. It comes first, so that a sweep there and back
+ * gives the ground the last word, and turns in the first grid, which is the largest. */
+MATH void plan_stop(const solve_view *view, step_share share, u32 stop, phase *p)
+{
+    p->kind = PHASE_EACH_KEY;
+    p->tasks = 1;
+    if (share.bucket != NONE) {
+        p->key = level_first_key(view->setup, LEVEL_ISLANDS) + share.bucket;
         p->end_key = p->key + 1;
-        p->tasks =
-            tasks_for(view->starts[p->end_key] - view->starts[p->key], view->setup->task_slots);
-    } else if (p->place == PLACE_SMALL_BATCHES) {
-        p->key = share.large_batches;
-        p->end_key = MAX_BATCHES;
-        p->tasks = 1;
+    } else if (stop < share.large_batches) {
+        p->kind = PHASE_ONE_KEY;
+        p->key = stop;
+        p->end_key = stop + 1;
+        p->tasks = tasks_for(size_of_keys(view, stop, stop + 1), view->setup->task_slots);
+    } else if (stop == share.large_batches) {
+        p->kind = PHASE_ALL_KEYS;
+        p->key = stop;
+        p->end_key = share.end_batch;
+        p->tasks = !(share.empty_levels & 1u << LEVEL_GLOBAL);
     } else {
-        u32 level = level_at(view, p->place);
-        p->key = level_first_key(view->setup, level) + (share.bucket == NONE ? 0 : share.bucket);
-        p->tasks = share.bucket == NONE ? level_buckets(view->setup, level) : 1;
+        u32 level = LEVEL_LAST_GRID - (stop - share.large_batches - 1);
+        p->key = level_first_key(view->setup, level);
+        p->tasks = share.empty_levels & 1u << level ? 0 : level_buckets(view->setup, level);
         p->end_key = p->key + p->tasks;
     }
-    if ((p->pass.flags & SWEEP_GROUND) || view->starts[p->key] == view->starts[p->end_key])
-        p->tasks = 0;
 }
 
 /* Fills in what happens at the phase's place in its pass, which may be no tasks. */
 MATH void plan_phase(const solve_view *view, step_share share, phase *p)
 {
-    const solve_setup *setup = view->setup;
-    if (p->pass.kind == OP_BODIES) {
+    u32 stops = stop_count(share), flags = p->pass.flags;
+    bool large = share.bucket == NONE, parted = large && p->pass.kind != PASS_LOOK;
+    u32 crowds = !share.has_crowds ? 0 : large ? STATUS(view)->crowd_count : 1;
+    p->turns = 0;
+    if (visits_bodies(p->pass)) {
         p->kind = PHASE_BODIES;
-        p->tasks = tasks_for(fewer(share.bodies.count, setup->count.bodies), setup->task_bodies);
-        p->place = PLACE_TALLY;
-    } else if (p->place < PLACE_CROWD_PARTS) {
-        plan_sweep(view, share, p);
-    } else if (p->place == PLACE_CROWD_PARTS) {
-        p->kind = PHASE_CROWD_PARTS;
-        bool parted = share.bucket == NONE && !(p->pass.flags & SWEEP_GROUND);
-        p->tasks = parted ? STATUS(view)->crowd_parts : 0;
-        p->pass.flags |= parted ? SWEEP_PARTED : 0;
-    } else if (p->place == PLACE_CROWDS) {
+        p->tasks = large ? tasks_for(share.places.end, view->setup->task_bodies) : 1;
+    } else if (p->place == 0) {
         p->kind = PHASE_CROWDS;
-        p->tasks = STATUS(view)->crowd_count;
+        p->duties = CROWD_ANCHORS;
+        p->tasks = flags & SWEEP_ANCHORS_FIRST ? crowds : 0;
+    } else if (p->place <= stops) {
+        plan_stop(view, share, flags & SWEEP_BACK ? stops - p->place : p->place - 1, p);
+        p->turns = (flags & SWEEP_THERE) && p->place == stops && crowds == 0 && p->tasks > 0;
+    } else if (p->place == stops + 1) {
+        p->kind = PHASE_CROWD_PARTS;
+        p->tasks = crowds > 0 && parted ? STATUS(view)->crowd_parts : 0;
     } else {
-        p->kind = PHASE_TALLY;
-        bool wanted = view->caller.impulses || view->caller.row_impulses;
-        p->tasks = !wanted || !(p->pass.flags & SWEEP_CLOSES) ? 0
-                   : share.bucket == NONE ? tasks_for(setup->count.units, setup->task_bodies)
-                                          : LEVEL_UNUSED;
+        p->kind = PHASE_CROWDS;
+        p->duties = CROWD_SUMS | (parted ? CROWD_PARTED : 0) |
+                    (flags & SWEEP_ANCHORS_LAST ? CROWD_ANCHORS : 0);
+        p->tasks = crowds;
     }
 }
 
-MATH phase next_phase(const solve_view *view, step_share share, phase p)
+MATH u32 do_sweep_task(const solve_view *view, LOCAL const phase *p, u32 task)
 {
-    const step_constants *k = &view->setup->step;
-    p.number += p.kind != PHASE_END;
-    do {
-        p.place++;
-        if (p.passes == 0 || p.place > PLACE_TALLY) {
-            if (p.passes == step_op_count(k)) {
-                p.kind = PHASE_END;
-                p.place = PLACE_TALLY;
-                return p;
-            }
-            p.pass = step_op(k, p.passes++);
-            p.place = 0;
-        }
-        if (p.place == share.large_batches)
-            p.place = PLACE_SMALL_BATCHES;
-        plan_phase(view, share, &p);
-    } while (p.tasks == 0);
-    return p;
+    bool each = p->kind == PHASE_EACH_KEY;
+    u32 key = each ? p->key + task : p->key, signals = 0;
+    step_pass pass = p->pass;
+    for (u32 turn = 0; turn <= p->turns; turn++) {
+        signals |=
+            sweep_keys(view, pass, key, each ? key + 1 : p->end_key, task, each ? 1 : p->tasks);
+        pass = and_back(&view->setup->step, p->pass);
+    }
+    return signals;
 }
 
-MATH void advance_body(const solve_view *view, u32 body, u32 flags)
+MATH u32 do_crowd_task(const solve_view *view, u32 bucket, LOCAL const phase *p, u32 task,
+                       LOCAL velocity_sum *partial)
 {
-    body_state state = load_body(view, body, flags & BODIES_MOVE);
-    body_memory memory = {state.moved, state.turned}; /* at the first move, from its body_start */
-    if (flags & BODIES_RESTART) /* before the test, so that all the loads are in flight together */
-        memory = load_history(view, body);
-    if (SCRATCH(view, u32, kinds)[body] == KIND_FIXED && is_at_rest(&state))
-        return;
-    if (flags & BODIES_FIRST) {
-        store_history(view, body, memory);
-        state.moved = state.turned = vec3_zero();
-    }
-    if (flags & BODIES_MOVE) {
-        body_move(&view->setup->step, &state);
-        store_travel(view, body, &state);
-    } else {
-        body_restart(&state, &memory);
-        store_velocity(view, body, &state, state.inverse_mass);
-        store_history(view, body, memory);
-    }
+    GLOBAL const crowd *crowds = SCRATCH(view, crowd, crowds);
+    u32 signals = 0, next = bucket != NONE
+                                ? SCRATCH(view, island_bucket, island_buckets)[bucket].first_crowd
+                            : is_in_large_island(view, crowds[task].body) ? task + 1
+                                                                          : 0;
+    for (; next != 0; next = crowds[next - 1].next)
+        signals |= solve_crowd(view, p->pass, next - 1, p->duties, partial);
+    return signals;
 }
 
-/* `partial` has room for half the group. */
-MATH void do_task(const solve_view *view, step_share share, phase p, u32 task,
-                  LOCAL velocity_sum *partial)
+SHARED_CODE u32 do_body_task(const solve_view *view, step_share share, step_pass pass, u32 task)
 {
-    const solve_setup *setup = view->setup;
-    bool in_grid = p.place > PLACE_SMALL_BATCHES;
-    u32 key = in_grid ? p.key + task : p.key, end_key = in_grid ? key + 1 : p.end_key;
-    u32 first = task * setup->task_bodies;
-    if (p.kind == PHASE_SWEEP) {
-        sweep_keys(view, full_sweep(view, p.pass), key, end_key, in_grid ? 0 : task,
-                   in_grid ? 1 : p.tasks, share.bodies);
-    } else if (p.kind == PHASE_CROWD_PARTS) {
-        sum_part(view, p.pass, task, partial);
-    } else if (p.kind == PHASE_CROWDS) {
-        if (SCRATCH(view, crowd, crowds)[task].body - share.bodies.first < share.bodies.count)
-            solve_crowd(*view, *setup, p.pass, task, partial);
-    } else if (p.kind == PHASE_BODIES && moves_bodies(view)) {
-        u32 count = fewer(share.bodies.count, setup->count.bodies) - first;
-        FOR_EACH_IN_GROUP (i, fewer(count, setup->task_bodies))
-            advance_body(view, share.bodies.first + first + i, p.pass.flags);
-    } else if (p.kind == PHASE_TALLY && (view->caller.impulses || view->caller.row_impulses)) {
-        slot_range slots = {first, fewer(first + setup->task_bodies, setup->count.units)};
-        key = MAX_BATCHES;
-        if (share.bucket != NONE) {
-            key = task == LEVEL_GLOBAL ? 0 : level_first_key(setup, task) + share.bucket;
-            slots = slots_of_keys(view, key, task == LEVEL_GLOBAL ? MAX_BATCHES : key + 1);
-        }
-        tally_slots(view, slots, territory_in(key, slots, share.bodies),
-                    p.pass.elapsed <= setup->step.h);
+    bool large = share.bucket == NONE;
+    u32 each = large ? view->setup->task_bodies : NONE, first = share.places.first + task * each,
+        signals = 0;
+    FOR_EACH_IN_GROUP (i, fewer(share.places.end - first, each)) {
+        u32 body = large ? first + i : SCRATCH(view, u32, members)[first + i];
+        u32 reference = body == NONE ? NONE : SCRATCH(view, u32, body_islands)[body];
+        if (reference != NONE && large == ((reference & ISLAND_LARGE) != 0))
+            signals |= visit_body(view, pass, body, reference);
     }
+    return signals;
+}
+
+/* Returns this work-item's signals. `partial` has room for half the group. */
+MATH u32 do_task(const solve_view *view, LOCAL const step_share *share, LOCAL const phase *p,
+                 u32 task, LOCAL velocity_sum *partial)
+{
+    u32 kind = p->kind, signals = 0;
+    if (kind >= PHASE_ONE_KEY && kind <= PHASE_EACH_KEY)
+        signals = do_sweep_task(view, p, task);
+    else if (kind == PHASE_CROWD_PARTS)
+        sum_part(view, p->pass, task, partial);
+    else if (kind == PHASE_CROWDS)
+        signals = do_crowd_task(view, share->bucket, p, task, partial);
+    else if (kind == PHASE_BODIES && moves_bodies(view))
+        signals = do_body_task(view, *share, p->pass, task);
+    return signals;
 }
 
 #endif

@@ -16,20 +16,20 @@ MATH void prefetch_records(const solve_view *view, u32 slot)
 {
     GLOBAL const u32 *words = view->pool + (size_t)tile_of(view, slot) * record_quads(view) * 4;
     UNROLL
-    for (u32 word = 0; word < 4 * PART_BOUNCE * LANES; word += LINE_WORDS)
+    for (u32 word = 0; word < 4 * PART_DRIFT * LANES; word += LINE_WORDS)
         PREFETCH(words + word);
 }
 
 /* The heads of the slot's tile must be final. */
-MATH void prefetch_bodies(const solve_view *view, u32 slot, bool travelled, bool positions)
+MATH void prefetch_bodies(const solve_view *view, u32 slot, bool moves, bool positions)
 {
     u32 tile = tile_of(view, slot);
     UNROLL
     for (u32 i = 0; i < 2 * LANES; i++) {
         size_t body = (i % 2 ? view->keys : view->spare_keys)[tile + i / 2] & LINK_BODY;
         PREFETCH(SCRATCH(view, fquad, motions) + body * BODY_QUADS);
-        if (travelled)
-            PREFETCH(SCRATCH(view, fquad, travels) + body * TRAVEL_QUADS);
+        if (moves)
+            PREFETCH(SCRATCH(view, fquad, moves) + body * MOVE_QUADS);
         if (positions)
             PREFETCH(body_words(&view->caller, body));
     }

@@ -6,22 +6,31 @@
 #ifndef B3SOLVER_SWEEP_TEAM_H
 #define B3SOLVER_SWEEP_TEAM_H
 
-#include "schedule/worlds.h"
 #include "sweep/phases.h"
 
 /* The kernel's value. */
 #define TEAM_ONE_PHASE 0u /* all groups share the next phase */
 #define TEAM_THE_REST 1u  /* one group runs all the phases that are left */
 #define TEAM_TICKETS 2u   /* all groups share all phases */
-#define TEAM_BUCKETS 3u   /* each group takes a bucket of worlds through the step */
+#define TEAM_BUCKETS 3u   /* each group takes buckets of small islands through the step */
 #define TEAM_MODE 3u
 #define TEAM_SECOND_RECORD 4u /* the latest phase is in phases[1] */
+#define TEAM_IF_STRUCK 8u /* another kernel has taken the step, unless it starts with an impact */
+
+/* Signals are logged in a ring, since a group may come to a decision after others have passed it.
+ * It is never further behind than there are groups, once it has a ticket. Before that it could be,
+ * so only the first tickets are open to newcomers. */
+#define LOGGED_DECISIONS 4096
+#define EARLY_TICKETS 2048
+#define MOST_TEAM_GROUPS 2000
+#define SIGNAL_BITS 4
 
 /* In the scratch, where it starts as zeros. Each counter has a cache line to itself. */
 typedef struct team_progress {
-    u32 tickets, after_tickets[31];
+    u32 early_tickets, late_tickets, after_tickets[30];
     u32 finished, after_finished[31];
     phase phases[2];
+    u32 log[LOGGED_DECISIONS]; /* the lap of the ring, and below it the signals */
 } team_progress;
 
 /* In a group's local memory, followed by a velocity_sum for every other work-item. */
@@ -29,21 +38,93 @@ typedef struct team_member {
     step_share share;
     phase now;
     u32 task;
-    u32 first_ticket, unreported; /* of `now`: see take_ticket */
+    u32 signals;                              /* that are not logged yet */
+    u32 draws_late, first_ticket, unreported; /* see take_ticket */
     velocity_sum partial[1];
 } team_member;
 
-MATH void move_on(const solve_view *view, LOCAL team_member *m)
+MATH GLOBAL team_progress *progress_of(const solve_view *view)
 {
-    m->now = next_phase(view, m->share, m->now);
-    if (m->now.kind == PHASE_END && m->share.bucket == NONE && view->group == 0)
-        STATUS(view)->phases = m->now.number;
+    return SCRATCH(view, team_progress, progress);
 }
 
-MATH void await_tasks(GLOBAL team_progress *progress, u32 count)
+MATH void log_signals(const solve_view *view, u32 decision, u32 signals)
 {
-    while ((i32)(shared_peek(&progress->finished) - count) < 0)
+    GLOBAL u32 *entry = progress_of(view)->log + decision % LOGGED_DECISIONS;
+    u32 word = decision / LOGGED_DECISIONS << SIGNAL_BITS | signals, old = shared_peek(entry);
+    if (old >> SIGNAL_BITS != word >> SIGNAL_BITS)
+        shared_max(entry, word);
+    if (old >> SIGNAL_BITS != word >> SIGNAL_BITS || (signals & ~old))
+        shared_or(entry, signals);
+}
+
+MATH void pass_signals_on(const solve_view *view, LOCAL team_member *m)
+{
+    if (m->signals != 0 && m->share.bucket == NONE) {
+        log_signals(view, m->now.decisions, m->signals);
+        m->signals = 0;
+    }
+}
+
+MATH void await_tasks(const solve_view *view, u32 count)
+{
+    while ((i32)(shared_peek(&progress_of(view)->finished) - count) < 0)
         continue;
+    DEVICE_FENCE();
+}
+
+MATH u32 collect_signals(const solve_view *view, LOCAL team_member *m, u32 decision)
+{
+    u32 signals = m->signals;
+    m->signals = 0;
+    if (m->share.bucket != NONE)
+        return signals;
+    if (decision == 0)
+        return STATUS(view)->began_struck ? SIGNAL_STRUCK : 0;
+    if ((view->value & TEAM_MODE) == TEAM_TICKETS)
+        await_tasks(view, m->first_ticket);
+    u32 word = shared_peek(progress_of(view)->log + decision % LOGGED_DECISIONS);
+    return word >> SIGNAL_BITS == decision / LOGGED_DECISIONS ? word % (1u << SIGNAL_BITS) : 0;
+}
+
+/* Goes on to the next phase that has tasks. This is the one place that walks a step. */
+MATH void move_on(const solve_view *view, LOCAL team_member *m)
+{
+    const step_constants *k = &view->setup->step;
+    step_share share = m->share;
+    phase p = m->now;
+    if (p.turns) {
+        p.pass = and_back(k, p.pass);
+        p.place = 1;
+    }
+    do {
+        if (++p.place >= place_count(share, p.pass)) {
+            p.pass = next_pass(k, view->integrator, p.pass,
+                               view->has_impacts && gives_signals(p.pass)
+                                   ? collect_signals(view, m, p.decisions++)
+                                   : 0);
+            p.place = 0;
+        }
+        plan_phase(view, share, &p);
+    } while (p.tasks == 0 && p.pass.kind != PASS_END);
+    p.kind = p.pass.kind == PASS_END ? PHASE_END : p.kind;
+    p.number++;
+    m->now = p;
+    if (p.kind == PHASE_END && share.bucket == NONE && view->group == 0)
+        STATUS(view)->phases = p.number;
+}
+
+/* Returns false for a newcomer that is too late. */
+MATH bool draw_ticket(const solve_view *view, LOCAL team_member *m, u32 *ticket)
+{
+    GLOBAL team_progress *progress = progress_of(view);
+    if (!m->draws_late) {
+        *ticket = shared_add(&progress->early_tickets, 1);
+        m->draws_late = *ticket >= EARLY_TICKETS;
+    }
+    if (m->draws_late && m->task != NONE)
+        *ticket = EARLY_TICKETS + shared_add(&progress->late_tickets, 1);
+    return !m->draws_late || m->task != NONE;
 }
 
 /* Tasks are numbered through the whole step. A group draws the next number as a ticket, and waits
@@ -51,12 +132,16 @@ MATH void await_tasks(GLOBAL team_progress *progress, u32 count)
  * matter how many of a launch's groups run at once. */
 MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
 {
-    GLOBAL team_progress *progress = SCRATCH(view, team_progress, progress);
-    u32 ticket = shared_add(&progress->tickets, 1);
+    u32 ticket = 0;
+    if (!draw_ticket(view, m, &ticket)) {
+        m->now.kind = PHASE_END;
+        return;
+    }
     if (ticket - m->first_ticket >= m->now.tasks) {
         if (m->unreported > 0) {
+            pass_signals_on(view, m);
             DEVICE_FENCE();
-            shared_add(&progress->finished, m->unreported);
+            shared_add(&progress_of(view)->finished, m->unreported);
         }
         m->unreported = 0;
         do {
@@ -65,34 +150,47 @@ MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
         } while (m->now.kind != PHASE_END && ticket - m->first_ticket >= m->now.tasks);
         if (m->now.kind == PHASE_END)
             return;
-        await_tasks(progress, m->first_ticket);
-        DEVICE_FENCE();
+        await_tasks(view, m->first_ticket);
     }
     m->task = ticket - m->first_ticket;
     m->unreported++;
 }
 
+/* Starts on the first bucket from this one on that has any islands, in steps of the launch. */
+MATH void take_bucket(const solve_view *view, LOCAL team_member *m, u32 bucket)
+{
+    const phase start = {0};
+    m->now = start;
+    m->now.kind = PHASE_END;
+    for (; bucket < island_bucket_count(view) && m->now.kind == PHASE_END; bucket += view->groups) {
+        m->share = bucket_share(view, bucket);
+        m->signals = SCRATCH(view, island_bucket, island_buckets)[bucket].signals;
+        m->now.kind = m->share.places.first < m->share.places.end ? PHASE_START : PHASE_END;
+    }
+}
+
 MATH void join_team(const solve_view *view, LOCAL team_member *m)
 {
-    GLOBAL phase *phases = SCRATCH(view, team_progress, progress)->phases;
+    GLOBAL phase *phases = progress_of(view)->phases;
     u32 mode = view->value & TEAM_MODE, latest = (view->value & TEAM_SECOND_RECORD) != 0;
-    const phase start = {0};
-    step_share share = whole_step(view);
-    m->now = mode < TEAM_TICKETS ? phases[latest] : start;
     m->task = NONE;
-    m->first_ticket = m->unreported = 0;
-    bool apart = has_flag(view, SETUP_APART) && !(STATUS(view)->world_faults & WORLDS_CROSSED);
+    m->draws_late = m->first_ticket = m->unreported = m->signals = 0;
     if (mode == TEAM_BUCKETS) {
-        share.bucket = view->group;
-        share.bodies = bodies_of_bucket(view, share.bucket);
-        share.large_batches = 0;
+        take_bucket(view, m, view->group);
+        return;
     }
-    m->share = share;
-    if (apart != (mode == TEAM_BUCKETS) || share.bodies.count == 0)
+    m->now = phases[latest];
+    bool struck = STATUS(view)->began_struck;
+    if (struck && !view->has_impacts) {
+        m->now.kind = PHASE_END;
+        return;
+    }
+    if (moves_bodies(view) ? STATUS(view)->large_islands == 0
+                           : (view->value & TEAM_IF_STRUCK) && !struck)
         m->now.kind = PHASE_END;
     else
-        move_on(view, m);
-    if (mode == TEAM_ONE_PHASE && view->group == 0)
+        m->share = large_share(view);
+    if (mode == TEAM_ONE_PHASE && m->now.kind == PHASE_END && view->group == 0)
         phases[1 - latest] = m->now;
 }
 
@@ -103,13 +201,22 @@ MATH void take_task(const solve_view *view, LOCAL team_member *m)
         return;
     if (mode == TEAM_TICKETS) {
         take_ticket(view, m);
-    } else if (mode == TEAM_ONE_PHASE) {
-        m->task = m->task == NONE ? view->group : m->task + view->groups;
-        m->now.kind = m->task < m->now.tasks ? m->now.kind : PHASE_END;
-    } else if (++m->task == m->now.tasks) {
-        move_on(view, m);
-        m->task = 0;
+        return;
     }
+    pass_signals_on(view, m);
+    if (m->task != NONE && (mode == TEAM_ONE_PHASE || m->task + 1 < m->now.tasks)) {
+        m->task += mode == TEAM_ONE_PHASE ? view->groups : 1;
+    } else {
+        do {
+            move_on(view, m);
+            if (mode == TEAM_BUCKETS && m->now.kind == PHASE_END)
+                take_bucket(view, m, m->share.bucket + view->groups);
+        } while (m->now.kind == PHASE_START);
+        m->task = mode == TEAM_ONE_PHASE ? view->group : 0;
+        if (mode == TEAM_ONE_PHASE && view->group == 0)
+            progress_of(view)->phases[!(view->value & TEAM_SECOND_RECORD)] = m->now;
+    }
+    m->now.kind = m->task < m->now.tasks ? m->now.kind : PHASE_END;
 }
 
 MATH void work_in_team(const solve_view *view, LOCAL team_member *m)
@@ -122,7 +229,9 @@ MATH void work_in_team(const solve_view *view, LOCAL team_member *m)
             take_task(view, m);
         GROUP_BARRIER();
         kind = m->now.kind;
-        do_task(view, m->share, m->now, m->task, m->partial);
+        u32 signals = do_task(view, &m->share, &m->now, m->task, m->partial);
+        if (signals != 0)
+            shared_or(&m->signals, signals);
         GROUP_BARRIER();
     } while (kind != PHASE_END);
 }
@@ -133,7 +242,7 @@ KERNEL(solve_step)
 }
 
 /* These need fewer registers. */
-#ifdef __OPENCL_C_VERSION__
+#ifdef WIDE_GROUPS
 KERNEL(solve_plain_step)
 {
     assume_plain(view);
@@ -143,6 +252,14 @@ KERNEL(solve_plain_step)
 KERNEL(solve_cold_bullet3)
 {
     assume_cold_bullet3(view);
+    work_in_team(view, shared);
+}
+
+/* A step that begins with an impact is left for a launch with TEAM_IF_STRUCK. */
+KERNEL(solve_quiet_bullet3)
+{
+    assume_cold_bullet3(view);
+    view->has_impacts = false;
     work_in_team(view, shared);
 }
 #endif

@@ -4,13 +4,6 @@
 
 #include "work/heads.h"
 
-/* A group's territory. It solves only the units of these bodies, and no other group writes to these
- * slots. */
-typedef struct territory {
-    body_range bodies;
-    slot_range slots;
-} territory;
-
 typedef struct window {
     record_head head; /* with the world in the lanes that are not due */
     mask due;
@@ -18,52 +11,39 @@ typedef struct window {
     slot_lanes own;    /* for the rest: no slot of another group */
 } window;
 
-MATH body_range every_body(void)
+/* This work-item's tile, in the window that starts at slot `edge` and goes up or down from there.
+ * It may lie outside the slots, even below 0. */
+MATH u32 own_tile(u32 edge, bool down)
 {
-    body_range all = {0, NONE};
-    return all;
+    return (down ? edge / LANES - LOCAL_ID : edge / LANES + LOCAL_ID) * LANES;
 }
 
-/* Groups that have bodies of their own meet in the slots of the global batches. */
-MATH territory territory_in(u32 key, slot_range slots, body_range bodies)
+/* How many slots that window has room for. */
+MATH u32 window_room(u32 edge, bool down)
 {
-    territory ours = {bodies, slots};
-    if (key < MAX_BATCHES && bodies.count != NONE)
-        ours.slots.end = 0;
-    return ours;
+    return LOCAL_SIZE * LANES - (down ? LANES - 1 - edge % LANES : edge % LANES);
 }
 
-MATH u32 window_end(u32 first, u32 end)
+/* No tile outside `slots` is read. */
+MATH record_head window_heads(const solve_view *view, u32 tile, slot_range slots)
 {
-    return fewer(first / LANES * LANES + LOCAL_SIZE * LANES, end);
+    u32 first = slots.first / LANES * LANES;
+    return load_head(view, tile_slots(tile - first < slots.end - first ? tile : first));
 }
 
-/* The heads for a window that starts at `first`. No tile past slot `last` is read. */
-MATH record_head window_heads(const solve_view *view, u32 first, u32 last)
-{
-    return load_head(view, tile_slots(fewer(first / LANES + LOCAL_ID, last / LANES) * LANES));
-}
-
-/* `tile` is the first slot of this work-item's tile, and `head` its heads. */
-MATH window open_window(const solve_view *view, u32 tile, slot_range slots, territory ours,
+/* `now` are the slots to solve, and no other group writes to `ours`. */
+MATH window open_window(const solve_view *view, u32 tile, slot_range now, slot_range ours,
                         record_head head)
 {
     window w;
     w.shared = w.own = tile_slots(tile);
-    wu32 body = ((head.a & LINK_FIXED) != 0 ? head.b : head.a) & LINK_BODY;
-    w.due = w.shared.slots >= slots.first && w.shared.slots < slots.end && is_solved(&head) &&
-            body - ours.bodies.first < ours.bodies.count;
+    w.due = w.shared.slots >= now.first && w.shared.slots < now.end && is_solved(&head);
     w.head = LANES == 1 ? head : head_of_lanes(view, head, w.due);
-    if (LANES > 1 && (tile < ours.slots.first || tile + LANES > ours.slots.end)) {
+    if (LANES > 1 && (tile < ours.first || tile + LANES > ours.end)) {
         w.own.slots = w.due ? w.shared.slots : (wu32)first_set_word(w.shared.slots, w.due);
         w.own.tiled = false;
     }
     return w;
-}
-
-MATH u32 own_tile(u32 first)
-{
-    return (first / LANES + LOCAL_ID) * LANES;
 }
 
 #endif

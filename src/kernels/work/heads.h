@@ -12,6 +12,7 @@ typedef struct record_head {
     /* Of a manifold: how its bodies' masses are split, as crowd_shares.h packs it. Of a joint: its
      * first row, and above ENTRY_BATCH_SHIFT their number less one. */
     wu32 detail;
+    wu32 island; /* a reference; in the scratch, and only where bodies move */
 } record_head;
 
 typedef struct slot_lanes {
@@ -42,7 +43,9 @@ MATH wu32 load_slot_words(GLOBAL const u32 *words, slot_lanes at)
 MATH record_head load_head(const solve_view *view, slot_lanes at)
 {
     record_head head = {load_slot_words(view->keys, at), load_slot_words(view->spare_keys, at),
-                        load_slot_words(view->order, at), load_slot_words(view->spare_order, at)};
+                        load_slot_words(view->order, at), load_slot_words(view->spare_order, at),
+                        moves_bodies(view) ? load_slot_words(SCRATCH(view, u32, slot_islands), at)
+                                           : (wu32)0};
     return head;
 }
 
@@ -52,12 +55,12 @@ MATH void store_links(const solve_view *view, u32 slot, unit_links links)
     view->spare_keys[slot] = links.b;
 }
 
-MATH void store_details(const solve_view *view, u32 first_slot, wu32 details)
+MATH void store_tile_words(GLOBAL u32 *words, u32 first_slot, wu32 values)
 {
 #if LANES > 1
-    OF_LANES(vstore)(details, 0, view->spare_order + first_slot);
+    OF_LANES(vstore)(values, 0, words + first_slot);
 #else
-    view->spare_order[first_slot] = details;
+    words[first_slot] = values;
 #endif
 }
 
@@ -67,12 +70,14 @@ MATH unit_links no_links(const solve_view *view)
     return links;
 }
 
-/* Gives the other lanes the world at both ends, so that they read no body that is in use. */
+/* Gives the other lanes the world at both ends, so that they read no body or island that is in use.
+ */
 MATH record_head head_of_lanes(const solve_view *view, record_head head, mask lanes)
 {
     wu32 world = world_link(view), zero = 0;
     record_head kept = {lanes ? head.a : world, lanes ? head.b : world, head.entry,
-                        lanes ? head.detail : zero};
+                        lanes ? head.detail : zero,
+                        lanes ? head.island : (wu32)first_set_word(head.island, lanes)};
     return kept;
 }
 

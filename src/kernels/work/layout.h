@@ -6,17 +6,20 @@
 #define B3SOLVER_WORK_LAYOUT_H
 
 #include "input/records.h"
-#include "physics/step.h"
+#include "physics/substeps.h"
 
 #define BODY_QUADS 4
-#define TRAVEL_QUADS 2
-#define HISTORY_WORDS 6
-#define ROW_QUADS 6
+#define MOVE_QUADS 2
+#define POSE_QUADS 2
+#define ROW_QUADS 7
+#define ROW_STATE_QUADS 2 /* the last of them */
 
 /* These decide the schedule, and so the result's bits. */
 #define GRID_COUNT 4
 #define MAX_DEGREE 32      /* a moving body with more units is crowded: its mass is split */
 #define MAX_CELL_LOAD 3072 /* a cell whose bodies have more units between them is not used */
+
+#define SMALL_ISLAND_LOAD 2560 /* likewise, the most for an island that one group solves */
 
 #define ONE_CELL_UNITS 1280 /* so few units are given a single cell, of this size: */
 #define ONE_CELL_SIZE 1e9f
@@ -27,18 +30,18 @@
 
 /* Units are sorted by a key, and the keys fall into levels in this order: a key for each global
  * batch; buckets of cells for each grid; buckets of the units between a crowded and a fixed body;
- * one key for the units that are not solved. */
+ * buckets of small islands; one key for the units that are not solved. */
 #define LEVEL_GLOBAL 0
 #define LEVEL_FIRST_GRID 1
 #define LEVEL_LAST_GRID 4
 #define LEVEL_ANCHORED 5
-#define LEVEL_UNUSED 6
+#define LEVEL_ISLANDS 6
+#define LEVEL_UNUSED 7
 
 /* A link is one end of a unit: a body's index and these flags. */
 #define LINK_BODY 0x07FFFFFFu
 #define LINK_FIXED 0x80000000u
 #define LINK_CROWDED 0x40000000u
-#define LINK_IDLE 0x20000000u      /* of a crowded body, and not expected to push in this step */
 #define LINK_PIECE 0x10000000u     /* of a crowded body, and fit to see a piece of it */
 #define LINK_KINEMATIC 0x08000000u /* of a fixed body that has a velocity */
 #define LINK_NOT_OWNED (LINK_FIXED | LINK_CROWDED)
@@ -54,14 +57,11 @@
 #define ENTRY_UNIT 0x03FFFFFFu
 #define ENTRY_BATCH_SHIFT 26
 
+#define ROW_IS_SOLVED 0x80000000u
+
 #define BAD_BODIES 0
 #define BAD_CONTACTS 1
 #define BAD_JOINTS 2
-
-/* Why groups cannot, or should not, take their own worlds through a step. */
-#define WORLDS_CROSSED 0x1u /* a world is too large, or a body that moves is in several */
-#define WORLDS_HEAVY 0x2u   /* a bucket of worlds has more than MAX_WORLD_BUCKET units */
-#define MAX_WORLD_BUCKET 1536
 
 /* Counters, at the start of the scratch. A solve starts them at zero. */
 typedef struct solve_status {
@@ -76,13 +76,14 @@ typedef struct solve_status {
     u32 size_bin_high, size_bin_low_complement;
     u32 cell_counts[GRID_COUNT];
     u32 global_ends[MAX_BATCHES]; /* the slot after each global batch */
+    u32 most_substeps, capped_islands;
+    u32 large_islands;
+    u32 began_struck;  /* 1 if the step of what is in no bucket begins with an impact */
+    u32 island_places; /* that the small islands take: see islands.h */
+    /* These only steer guesses, and may depend on the order of atomics. */
     u32 largest_bucket;
-    /* These are 0 unless the solve looks for worlds. */
-    u32 world_bodies;  /* the body count */
-    u32 world_buckets; /* that have any bodies */
-    u32 world_faults;  /* WORLDS_* */
-    u32 phases;        /* that the team of the whole device went through */
-    u32 padding;
+    u32 has_bounces; /* 1 if a solve of velocities has any restitution */
+    u32 phases;      /* that the team of the whole device went through */
 } solve_status;
 
 typedef struct unit_links {
@@ -96,11 +97,44 @@ typedef struct crowd {
     u32 body;
     u32 first_entry, entry_count; /* side 0 fills the range from its start, side 1 from its end */
     u32 first_part;
+    u32 next; /* in its bucket of small islands */
     u32 filled[2];
-    u32 active[2], idle[2];
-    float applied[2][6]; /* the velocity that each side's impulses have given the body so far */
+    u32 counts[2], weights[2][2]; /* of each side's units; a sum of weights has two words */
+    u32 stirred;                  /* the latest pass in which a unit stirred it */
+    /* The velocity that each side has given the body so far: in the substep, and in the impact. */
+    float applied[2][2][6];
     u32 shape[SHAPE_WORDS];
 } crowd;
+
+/* An island is known by its root, one of its bodies. A reference to one is that and this flag.
+ */
+#define ISLAND_LARGE 0x80000000u
+
+typedef struct island_seat {
+    u32 bodies; /* NONE for a large island */
+    u32 bucket;
+} island_seat;
+
+typedef struct island {
+    union {
+        island_step step; /* from the begin stage on */
+        island_seat seat; /* until then */
+    } is;
+    u32 needed, remembered; /* the bits of the greatest demands */
+    u32 struck;             /* the name of the latest impact that it is to look for */
+    u32 impact;             /* what it found: see sweep/islands.h */
+} island;
+
+typedef struct island_size {
+    u32 load, bodies; /* exact only for a small island */
+    u32 first_place;
+} island_size;
+
+typedef struct island_bucket {
+    u32 first_place;
+    u32 first_crowd; /* plus 1 */
+    u32 signals;     /* at the start of the step */
+} island_bucket;
 
 /* A cell is known by one of its bodies, which holds this for it. */
 typedef struct cell {
@@ -123,20 +157,29 @@ typedef struct sort_entry {
 
 /* Where each section starts, in quads. The scratch lasts through the solve. */
 typedef struct scratch_sections {
-    u32 progress;  /* a team_progress */
-    u32 motions;   /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
-    u32 travels;   /* TRAVEL_QUADS a body, likewise */
-    u32 histories; /* HISTORY_WORDS a body */
-    u32 kinds;     /* a word a body */
-    u32 causes;    /* a byte a unit */
-    u32 runs;      /* a byte a slot: at each end of a run, its length less one */
+    u32 progress;       /* a team_progress */
+    u32 island_buckets; /* the last of the sections that start as zeros */
+    u32 members;        /* a word a place of the small islands: a body, or NONE */
+    u32 motions;        /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
+    u32 moves;          /* MOVE_QUADS a body, likewise: what the latest substep moved it by */
+    u32 stamps;         /* a word a body, likewise: the latest pass that stirred it */
+    u32 degrees;        /* a byte a body, likewise; 0 if it is fixed or crowded */
+    u32 poses;          /* POSE_QUADS a body */
+    u32 histories;      /* a motion a body */
+    u32 islands;        /* an island a body */
+    u32 body_islands;   /* a reference a body; NONE if it is fixed or has no units */
+    u32 slot_islands;   /* a reference a slot */
+    u32 joint_splits;   /* a word a joint, as a manifold's head has */
+    u32 kinds;          /* a word a body */
+    u32 causes;         /* a byte a unit */
+    u32 runs;           /* a byte a slot: at each end of a run, its length less one */
     u32 crowds;
     u32 crowd_entries; /* slot * 2 + end */
     u32 part_crowds;   /* a word a part: its crowd's number */
     u32 part_sums;     /* a velocity_sum a part */
     u32 rows;          /* ROW_QUADS a row */
-    u32 row_claims;    /* a word a row */
-    u32 world_starts;  /* a word a bucket of worlds: its first body, or NONE */
+    u32 row_claims; /* a word a row: how many joints claim it, or later ROW_IS_SOLVED and its island
+                     */
 } scratch_sections;
 
 /* The pool holds these while the schedule is made, and the constraints afterwards. */
@@ -144,7 +187,7 @@ typedef struct pool_sections {
     /* These start as zeros. */
     u32 size_bins;
     u32 degrees;      /* a word a body */
-    u32 loads;        /* body_load a body */
+    u32 island_sizes; /* an island_size a body */
     u32 cells;        /* a cell a body and grid */
     u32 batch_masks;  /* 64 bits a grid and body */
     u32 global_masks; /* two words a body */
@@ -152,21 +195,22 @@ typedef struct pool_sections {
     u32 cell_table; /* table_size words a grid */
     u32 list_heads; /* a word a body */
     /* These are written before they are read. */
-    u32 links;        /* unit_links a unit */
-    u32 cell_owners;  /* a word a body and grid */
-    u32 body_buckets; /* a word a body, with worlds */
-    u32 list_next;    /* two words a unit */
-    u32 global_units; /* a word a unit */
-    u32 global_ranks; /* a word a unit */
-    u32 sort_entries; /* two a unit */
+    u32 links;                 /* unit_links a unit */
+    u32 cell_owners;           /* a word a body and grid */
+    u32 parents, roots, ranks; /* a word a body each: see islands.h */
+    u32 list_next;             /* two words a unit */
+    u32 global_units;          /* a word a unit */
+    u32 global_ranks;          /* a word a unit */
+    u32 sort_entries;          /* two a unit */
 } pool_sections;
 
 #define SETUP_SORT 0x2u
 #define SETUP_GLOBAL_BATCHES 0x4u
 #define SETUP_SURFACES 0x8u
 #define SETUP_JOINTS 0x20u
-#define SETUP_NOTES 0x40u /* records have the parts that bounces, warm starts and impulses need */
-#define SETUP_APART 0x80u /* every level has a bucket for each bucket of worlds */
+#define SETUP_DRIFT 0x40u /* friction keeps a drift: all but Bullet3's calls with no cache */
+#define SETUP_TOTALS 0x80u
+#define SETUP_SPRING 0x100u
 
 typedef struct solve_setup {
     u32 flags;             /* SETUP_* */
@@ -174,20 +218,23 @@ typedef struct solve_setup {
     problem_size count;    /* what is solved */
     problem_size capacity; /* what the memory is laid out for */
     u32 static_index;
-    float dt;
     float cell_size; /* 0 to choose */
     u32 sample_mask;
     u32 table_size;
     u32 first_grid_buckets;
-    u32 later_buckets; /* of each other grid, and of LEVEL_ANCHORED */
-    u32 world_span;    /* bodies in whose range a bucket's worlds start; 0 not to look for worlds */
-    u32 world_reach;   /* further spans that a world may cover */
-    u32 part_entries;  /* of a crowded body's list */
-    u32 task_slots, task_bodies; /* what a group of a large team takes at a time */
+    u32 later_buckets;                 /* of each other grid, and of LEVEL_ANCHORED */
+    u32 island_buckets, bucket_places; /* how many there can be, and the places of each */
+    u32 part_entries;                  /* of a crowded body's list */
+    u32 task_slots, task_bodies;       /* what a group of a large team takes at a time */
     scratch_sections scratch;
     pool_sections pool;
     step_constants step;
 } solve_setup;
+
+MATH u32 crowd_number_of_kind(u32 kind)
+{
+    return (kind & ~KIND_CROWDED) >> CAUSE_BITS;
+}
 
 /* A very long list of a crowded body is cut into parts, which several groups can sum at once. */
 #define LEAST_PARTS 4
@@ -198,7 +245,7 @@ MATH u32 crowd_part_count(const solve_setup *setup, u32 degree)
     return parts > LEAST_PARTS ? parts : 0;
 }
 
-/* For a grid or LEVEL_ANCHORED. */
+/* For a grid. */
 MATH u32 level_buckets(const solve_setup *setup, u32 level)
 {
     return level == LEVEL_FIRST_GRID ? setup->first_grid_buckets : setup->later_buckets;
@@ -208,7 +255,9 @@ MATH u32 level_first_key(const solve_setup *setup, u32 level)
 {
     if (level <= LEVEL_FIRST_GRID)
         return level * MAX_BATCHES;
-    return MAX_BATCHES + setup->first_grid_buckets +
+    u32 islands = level > LEVEL_ISLANDS ? setup->island_buckets : 0;
+    level = fewer(level, LEVEL_ISLANDS);
+    return MAX_BATCHES + islands + setup->first_grid_buckets +
            (level - LEVEL_FIRST_GRID - 1) * setup->later_buckets;
 }
 
@@ -217,6 +266,8 @@ MATH u32 level_of_key(const solve_setup *setup, u32 key)
     u32 second_grid = level_first_key(setup, LEVEL_FIRST_GRID + 1);
     if (key < second_grid)
         return key < MAX_BATCHES ? LEVEL_GLOBAL : LEVEL_FIRST_GRID;
+    if (key >= level_first_key(setup, LEVEL_ISLANDS))
+        return key < level_first_key(setup, LEVEL_UNUSED) ? LEVEL_ISLANDS : LEVEL_UNUSED;
     return LEVEL_FIRST_GRID + 1 + (key - second_grid) / setup->later_buckets;
 }
 

@@ -26,6 +26,7 @@ typedef struct solve_view {
     /* Copies from the setup. A kernel that serves only some calls makes them constant, and the
      * compiler then sheds the code for the rest. */
     u32 flags, integrator;
+    bool has_impacts;
 #define WORK_FIELD(id, field) GLOBAL u32 *field;
     WORK_BUFFERS(WORK_FIELD)
     caller_view caller;
@@ -53,6 +54,7 @@ typedef struct solve_view {
             value,                                                                                 \
             setup.flags,                                                                           \
             setup.step.integrator,                                                                 \
+            true,                                                                                  \
             WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
         };                                                                                         \
         name##_body(&view, shared);                                                                \
@@ -79,10 +81,10 @@ MATH bool moves_bodies(const solve_view *view)
     return view->integrator == INTEGRATE_SUBSTEPS;
 }
 
-/* For a kernel that serves only calls with no surfaces and no joints. */
+/* For a kernel that serves only calls with no surfaces, no joints and no soft contacts. */
 MATH void assume_plain(solve_view *view)
 {
-    view->flags &= ~(SETUP_SURFACES | SETUP_JOINTS);
+    view->flags &= ~(SETUP_SURFACES | SETUP_JOINTS | SETUP_SPRING);
     view->caller.surfaces = 0;
 }
 
@@ -90,7 +92,7 @@ MATH void assume_plain(solve_view *view)
 MATH void assume_cold_bullet3(solve_view *view)
 {
     assume_plain(view);
-    view->flags &= ~SETUP_NOTES;
+    view->flags &= ~(SETUP_DRIFT | SETUP_TOTALS);
     view->integrator = INTEGRATE_VELOCITIES;
     view->caller.format = FORMAT_BULLET3;
     view->caller.warm_starts = view->caller.impulses = view->caller.row_impulses = 0;
@@ -133,6 +135,18 @@ MATH u32 index_in_world(const solve_view *view, u32 link)
             low = middle + 1;
     }
     return body - low;
+}
+
+MATH GLOBAL island *island_of(const solve_view *view, u32 reference)
+{
+    return SCRATCH(view, island, islands) + (reference & LINK_BODY);
+}
+
+/* How many buckets of small islands are in use. */
+MATH u32 island_bucket_count(const solve_view *view)
+{
+    u32 each = view->setup->bucket_places;
+    return (STATUS(view)->island_places + each - 1) / each;
 }
 
 #endif

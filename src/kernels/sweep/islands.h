@@ -1,0 +1,139 @@
+/* What a visit asks of its island, and tells it: which passes it takes part in, with what substep,
+ * and how its impacts go. */
+#ifndef B3SOLVER_SWEEP_ISLANDS_H
+#define B3SOLVER_SWEEP_ISLANDS_H
+
+#include "physics/passes.h"
+#include "sweep/crowd_shares.h"
+#include "work/heads.h"
+
+/* island.impact has the impact's name, whether anything bounces, and the leading bits of the
+ * greatest speed. An atomic maximum keeps all three. */
+#define IMPACT_NAME_SHIFT 11
+#define IMPACT_HAS_BOUNCE 0x400u
+#define IMPACT_SPEED_SHIFT 21
+
+/* An impact is over once no visit changes a speed by this share of the greatest. A large island
+ * settles for less at first, since in a heap something is landing all the time. An impact that
+ * outlasts those sweeps reaches far, and its small changes add up. */
+#define QUIET_SHARE 0x1p-16f
+#define LARGE_QUIET_SHARE 0x1p-7f
+#define LOCAL_SWEEPS 24.0f
+
+/* After an island's last substep only what touches can collide, as if a very short one were to
+ * come.
+ */
+#define LAST_MOMENT 0x1p-10f
+
+#define ISLAND_WORDS ((u32)(sizeof(island) / sizeof(u32)))
+#define NEEDED_WORD (ISLAND_WORDS - 4)
+#define STRUCK_WORD (ISLAND_WORDS - 2)
+#define IMPACT_WORD (ISLAND_WORDS - 1)
+
+typedef struct island_lanes {
+    substep time;
+    wu32 substeps;
+    wu32 impact; /* in PASS_IMPACT */
+} island_lanes;
+
+MATH wu32 gather_island_word(const solve_view *view, wu32 references, u32 word)
+{
+    return gather_word(SCRATCH(view, u32, islands) + word, (references & LINK_BODY) * ISLAND_WORDS);
+}
+
+MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 references)
+{
+    const step_constants *k = &view->setup->step;
+    island_lanes made = {{k->dt, k->inverse_dt, 1.0f - MOST_FADE, 0.0f, 0.0f}, 1, 0};
+    if (pass.kind == PASS_IMPACT)
+        made.impact = gather_island_word(view, references, IMPACT_WORD);
+    if (!moves_bodies(view)) {
+        if (is_of_impact(pass)) /* the gaps are speeds already */
+            made.time.h = made.time.inverse_h = 1.0f;
+        return made;
+    }
+    wquad step =
+        gather_quad(SCRATCH(view, u32, islands), (references & LINK_BODY) * (ISLAND_WORDS / 4), 0);
+    made.substeps = real_bits(step.w);
+    made.time.inverse_h = made.substeps == pass.substep ? step.x * (1.0f / LAST_MOMENT) : step.x;
+    made.time.h = wquick_inverse(made.time.inverse_h);
+    made.time.kept = 1.0f - fade_of(words_to_real(made.substeps));
+    made.time.push_rate = step.y;
+    made.time.least_frequency = step.z;
+    return made;
+}
+
+/* Whether the islands take any part in the pass. */
+MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
+                     const island_lanes *islands)
+{
+    u32 name = impact_name(pass.substep, pass.round);
+    if (pass.kind == PASS_LOOK)
+        return gather_island_word(view, references, STRUCK_WORD) == name;
+    if (pass.kind != PASS_IMPACT)
+        return islands->substeps > pass.substep;
+    u32 needed = pass.flags & SWEEP_REBOUND ? IMPACT_HAS_BOUNCE : 0;
+    return islands->impact >> IMPACT_NAME_SHIFT == name && (islands->impact & needed) == needed;
+}
+
+/* Relaxing and impacts reach only the units of bodies that have been stirred. */
+MATH mask is_due(const solve_view *view, step_pass pass, const record_head *head,
+                 const island_lanes *islands)
+{
+    mask due = takes_part(view, pass, head->island, islands);
+    if (pass.kind != PASS_RELAX && (pass.kind != PASS_IMPACT || aims_rebound(pass)))
+        return due;
+    if (pass.kind == PASS_RELAX && ALL(islands->substeps == pass.substep + 1))
+        return due;
+    GLOBAL const u32 *stamps = SCRATCH(view, u32, stamps);
+    return due && (gather_word(stamps, head->a & LINK_BODY) >= pass.since ||
+                   gather_word(stamps, head->b & LINK_BODY) >= pass.since);
+}
+
+MATH void stir_end(const solve_view *view, step_pass pass, u32 link)
+{
+    if (is_owned(link))
+        SCRATCH(view, u32, stamps)[link] = pass.number;
+    else if (link & LINK_CROWDED)
+        shared_raise(&crowd_of(view, link)->stirred, pass.number);
+}
+
+/* These return the signals that they give. */
+MATH u32 stir(const solve_view *view, step_pass pass, const record_head *head, mask lanes)
+{
+    FOR_EACH_LANE (lane, lanes) {
+        stir_end(view, pass, lane_word(head->a, lane));
+        stir_end(view, pass, lane_word(head->b, lane));
+    }
+    return ANY(lanes) ? SIGNAL_STIRRED : 0;
+}
+
+MATH u32 call_for_impact(const solve_view *view, const record_head *head, mask lanes, u32 name)
+{
+    FOR_EACH_LANE (lane, lanes)
+        shared_raise(&island_of(view, lane_word(head->island, lane))->struck, name);
+    return ANY(lanes) ? SIGNAL_STRUCK : 0;
+}
+
+MATH u32 begin_impact(const solve_view *view, step_pass pass, const record_head *head, mask lanes,
+                      mask bounces, real speed)
+{
+    wu32 words = impact_name(pass.substep, pass.round) << IMPACT_NAME_SHIFT |
+                 (bounces ? (wu32)IMPACT_HAS_BOUNCE : (wu32)0) |
+                 real_bits(ABS(speed)) >> IMPACT_SPEED_SHIFT;
+    FOR_EACH_LANE (lane, lanes)
+        shared_raise(&island_of(view, lane_word(head->island, lane))->impact,
+                     lane_word(words, lane));
+    return stir(view, pass, head, lanes) | (ANY(lanes && bounces) ? SIGNAL_BOUNCES : 0);
+}
+
+MATH real quiet_speed(step_pass pass, const record_head *head, const island_lanes *islands)
+{
+    float early = lesser(LOCAL_SWEEPS * quick_inverse((float)pass.iteration + 1.0f), 1.0f);
+    real small = QUIET_SHARE,
+         large = greater(LARGE_QUIET_SHARE * early * early * early, QUIET_SHARE);
+    return bits_real((islands->impact & (IMPACT_HAS_BOUNCE - 1)) << IMPACT_SPEED_SHIFT) *
+           ((head->island & ISLAND_LARGE) != 0 ? large : small);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* A visit to manifolds, one a lane, outside an impact: loads what the pass needs, and stores what
+ * it changed. */
+#ifndef B3SOLVER_SWEEP_VISIT_CONTACTS_H
+#define B3SOLVER_SWEEP_VISIT_CONTACTS_H
+
+#include "sweep/islands.h"
+#include "sweep/visit_parts.h"
+
+MATH void open_substeps(const solve_view *view, const window *w, mask lanes, const substep *time,
+                        contact *c)
+{
+    contact_uses uses = uses_of(view);
+    if (uses.totals)
+        LOAD_PART(view, w->own, PART_TOTALS, c->totals);
+    open_substep(time, c, uses);
+    if (uses.totals)
+        STORE_PART(view, w->own, lanes, PART_TOTALS, c->totals);
+}
+
+MATH u32 close_substeps(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                        const substep *time, contact *c, wvec3 speeds)
+{
+    mask struck = foresees_impact(&view->setup->step, time, c, speeds);
+    c->state.marks = with_marks(with_marks(c->state.marks, MARK_MOVED | MARK_CLOSED, EVERY_LANE),
+                                MARK_STRUCK, struck);
+    return call_for_impact(view, &w->head, lanes && struck, impact_name(pass.substep + 1, 0));
+}
+
+/* Returns the signals that it gives. */
+MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                        const substep *time)
+{
+    contact_uses uses = uses_of(view);
+    contact c = {0};
+    load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
+    load_drift(view, w, &c);
+    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
+    contact_frame frame = frame_of(c.fixed.normal);
+    if (pass.flags & SWEEP_FOLLOWS) {
+        gather_move(view, w->head.a, time->h, &a);
+        gather_move(view, w->head.b, time->h, &b);
+        catch_up(view, w, lanes, time, &c, &frame, &a, &b);
+    }
+    see_shares(w, lanes, &c, &a, &b);
+    if ((pass.flags & SWEEP_OPENS) && pass.substep > 0)
+        open_substeps(view, w, lanes, time, &c);
+    if (pass.kind == PASS_RELAX && ANY(lanes && has_marks(c.state.marks, MARK_STRUCK))) {
+        store_state(view, w, lanes, PART_STATE, &c);
+        lanes = lanes && !has_marks(c.state.marks, MARK_STRUCK);
+    }
+
+    u32 signals = 0;
+    if (pass.kind == PASS_WARM) {
+        if (pass.substep == 0)
+            scale_impulses(&c, uses.surfaces, time->kept * time->h);
+        contact_apply(&c, uses.surfaces, &a, &b);
+    } else {
+        contact_solve(&view->setup->step, pass, time, uses, &c, &frame, &a, &b);
+    }
+    if (pass.flags & SWEEP_CLOSES)
+        signals = close_substeps(view, pass, w, lanes, time, &c,
+                                 patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
+    mask kept =
+        pass.flags & SWEEP_SPENT ? lanes && ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
+    if (ANY(kept))
+        store_state(view, w, kept, PART_STATE, &c);
+    scatter_ends(view, w, lanes, &a, &b);
+    return signals;
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* The visits to manifolds, one a lane, of the passes of an impact. They return the signals that
+ * they give. */
+#ifndef B3SOLVER_SWEEP_VISIT_IMPACTS_H
+#define B3SOLVER_SWEEP_VISIT_IMPACTS_H
+
+#include "sweep/islands.h"
+#include "sweep/visit_parts.h"
+
+MATH void swap_rolling(contact *c)
+{
+    wvec2 rolling = c->extra.rolling;
+    c->extra.rolling = c->extra.impact_rolling;
+    c->extra.impact_rolling = rolling;
+}
+
+MATH u32 look_at_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                          const substep *time)
+{
+    contact c = {0};
+    load_contact(view, w->shared, w->own, PART_STATE, &c);
+    load_drift(view, w, &c);
+    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
+    contact_frame frame = frame_of(c.fixed.normal);
+    wvec3 speeds = patch_motion(&frame, velocity_between(&c.fixed, &a, &b));
+    if (pass.flags & SWEEP_FOLLOWS) {
+        gather_move(view, w->head.a, time->h, &a);
+        gather_move(view, w->head.b, time->h, &b);
+        catch_up(view, w, lanes, time, &c, &frame, &a, &b);
+    }
+    if (has_flag(view, SETUP_TOTALS)) {
+        LOAD_PART(view, w->own, PART_IMPACT, c.impact);
+        LOAD_PART(view, w->own, PART_TOTALS, c.totals);
+        tally(&c, has_flag(view, SETUP_SURFACES), &c.impact, c.extra.impact_rolling,
+              has_marks(c.state.marks, MARK_IMPACT));
+        STORE_PART(view, w->own, lanes, PART_TOTALS, c.totals);
+    }
+    impact_news news = look_at_contact(&view->setup->step, pass, time, &c, speeds);
+    c.state.marks = with_marks(c.state.marks, MARK_IMPACT, EVERY_LANE);
+    store_state(view, w, lanes, PART_STATE, &c);
+    STORE_PART(view, w->own, lanes, PART_IMPACT, c.impact);
+    return begin_impact(view, pass, &w->head, lanes && news.struck, news.bounces, news.speed);
+}
+
+MATH u32 begin_rebound(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                       contact *c, wvec3 speeds)
+{
+    mask bounces = lanes && has_marks(c->state.marks, IMPACT_BOUNCES);
+    aim_rebound(c, speeds);
+    STORE_PART(view, w->own, lanes, PART_LEAST, c->least);
+    call_for_impact(view, &w->head, bounces, impact_name(pass.substep, pass.round + 1));
+    return stir(view, pass, &w->head, bounces);
+}
+
+MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                       const island_lanes *islands)
+{
+    contact c = {0};
+    load_contact(view, w->shared, w->own, PART_IMPACT, &c);
+    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
+    see_shares(w, lanes, &c, &a, &b);
+    contact_frame frame = frame_of(c.fixed.normal);
+    if (aims_rebound(pass))
+        return begin_rebound(view, pass, w, lanes, &c,
+                             patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
+    if (pass.flags & SWEEP_REBOUND)
+        LOAD_PART(view, w->own, PART_LEAST, c.least);
+    lanes = lanes &&
+            !(has_marks(c.state.marks, IMPACT_WAITS) && (islands->impact & IMPACT_HAS_BOUNCE) != 0);
+    contact_impulses before = c.state;
+    swap_rolling(&c);
+    contact_solve(&view->setup->step, pass, &islands->time, uses_of(view), &c, &frame, &a, &b);
+    swap_rolling(&c);
+    store_state(view, w, lanes, PART_IMPACT, &c);
+    scatter_ends(view, w, lanes, &a, &b);
+    return stir(view, pass, &w->head,
+                lanes && stirs(&c, &before, &a, quiet_speed(pass, &w->head, islands)));
+}
+
+MATH u32 visit_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                       const island_lanes *islands)
+{
+    if (pass.kind == PASS_LOOK)
+        return look_at_contacts(view, pass, w, lanes, &islands->time);
+    pass.kind = PASS_IMPACT;
+    pass.flags &= SWEEP_REBOUND | SWEEP_EXACT;
+    return solve_impacts(view, pass, w, lanes, islands);
+}
+
+#endif

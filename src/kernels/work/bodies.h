@@ -1,0 +1,145 @@
+/* The solver's copy of the bodies, read and written one at a time or a body a lane.
+ *
+ * A motion is four quads: linear velocity, angular velocity, the inertia's diagonal and the rest of
+ * it. The fourth words of the first three hold the inverse mass.
+ */
+#ifndef B3SOLVER_WORK_BODIES_H
+#define B3SOLVER_WORK_BODIES_H
+
+#include "physics/body.h"
+#include "physics/contact_records.h"
+#include "work/view.h"
+
+MATH body_state load_body(const solve_view *view, u32 body)
+{
+    GLOBAL const u32 *words = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    fquad linear = load_quad(words, 0), angular = load_quad(words, 1);
+    fquad diagonal = load_quad(words, 2), rest = load_quad(words, 3);
+    body_state state = {quad_xyz(linear),
+                        quad_xyz(angular),
+                        vec3_make(linear.w, angular.w, diagonal.w),
+                        {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z}};
+    return state;
+}
+
+/* `inverse_mass` is the body's own, never a split one. */
+MATH void store_velocity(const solve_view *view, u32 body, const body_state *state,
+                         vec3 inverse_mass)
+{
+    GLOBAL u32 *words = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    store_quad(words, 0, quad_make(state->linear, inverse_mass.x));
+    store_quad(words, 1, quad_make(state->angular, inverse_mass.y));
+}
+
+MATH void store_motion(const solve_view *view, u32 body, const body_state *state)
+{
+    GLOBAL u32 *words = SCRATCH(view, u32, motions) + (size_t)body * 4 * BODY_QUADS;
+    sym3 inertia = state->inverse_inertia;
+    store_velocity(view, body, state, state->inverse_mass);
+    store_quad(words, 2,
+               quad_make(vec3_make(inertia.xx, inertia.yy, inertia.zz), state->inverse_mass.z));
+    store_quad(words, 3, quad_make(vec3_make(inertia.xy, inertia.xz, inertia.yz), 0.0f));
+}
+
+MATH void store_move(const solve_view *view, u32 body, motion move)
+{
+    store_quad(SCRATCH(view, u32, moves), (size_t)body * MOVE_QUADS, quad_make(move.linear, 0.0f));
+    store_quad(SCRATCH(view, u32, moves), (size_t)body * MOVE_QUADS + 1,
+               quad_make(move.angular, 0.0f));
+}
+
+/* A fixed body may be in islands with different substeps, so it keeps no move of its own. */
+MATH motion load_move(const solve_view *view, u32 link, const body_state *state, float h)
+{
+    if (link & LINK_FIXED)
+        return motion_scale(velocity_of(state), h);
+    size_t first = (size_t)(link & LINK_BODY) * MOVE_QUADS;
+    motion move = {quad_xyz(load_quad(SCRATCH(view, u32, moves), first)),
+                   quad_xyz(load_quad(SCRATCH(view, u32, moves), first + 1))};
+    return move;
+}
+
+MATH pose_change load_pose(const solve_view *view, u32 body)
+{
+    fquad rotation = load_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS + 1);
+    pose_change pose = {quad_xyz(load_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS)),
+                        {quad_xyz(rotation), rotation.w}};
+    return pose;
+}
+
+MATH void store_pose(const solve_view *view, u32 body, pose_change pose)
+{
+    store_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS,
+               quad_make(pose.translation, 0.0f));
+    store_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS + 1,
+               quad_make(pose.rotation.axis, pose.rotation.w));
+}
+
+/* The velocity before the substep began; after PASS_SAVE, what the substep added to that. */
+MATH GLOBAL motion *history_of(const solve_view *view, u32 body)
+{
+    return SCRATCH(view, motion, histories) + body;
+}
+
+MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)
+{
+    motion own = {read_motion(view->caller.accelerations, body, 0),
+                  read_motion(view->caller.accelerations, body, 1)};
+    return body_acceleration(&view->setup->step, state, own);
+}
+
+MATH bool is_at_rest(const body_state *state)
+{
+    vec3 v = state->linear, w = state->angular;
+    return ABS(v.x) + ABS(v.y) + ABS(v.z) + ABS(w.x) + ABS(w.y) + ABS(w.z) == 0.0f;
+}
+
+MATH contact_body gather_body(const solve_view *view, wu32 links)
+{
+    GLOBAL const u32 *motions = SCRATCH(view, u32, motions);
+    wu32 body = links & LINK_BODY, first = body * BODY_QUADS;
+    wquad linear = gather_quad(motions, first, 0), angular = gather_quad(motions, first, 1);
+    wquad diagonal = gather_quad(motions, first, 2), rest = gather_quad(motions, first, 3);
+    contact_body state = {wquad_xyz(linear),
+                          wquad_xyz(angular),
+                          wvec3_make(linear.w, angular.w, diagonal.w),
+                          {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z},
+                          wvec3_zero(),
+                          wvec3_zero(),
+                          0};
+    return state;
+}
+
+/* As load_move. */
+MATH void gather_move(const solve_view *view, wu32 links, real h, contact_body *body)
+{
+    wu32 first = (links & LINK_BODY) * MOVE_QUADS;
+    mask fixed = (links & LINK_FIXED) != 0;
+    body->moved = wvec3_select(fixed, wvec3_scale(body->linear, h),
+                               wquad_xyz(gather_quad(SCRATCH(view, u32, moves), first, 0)));
+    body->turned = wvec3_select(fixed, wvec3_scale(body->angular, h),
+                                wquad_xyz(gather_quad(SCRATCH(view, u32, moves), first, 1)));
+}
+
+MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const contact_body *state)
+{
+    GLOBAL u32 *motions = SCRATCH(view, u32, motions);
+    scatter_quad(motions, bodies * BODY_QUADS, 0, lanes,
+                 wquad_make(state->linear, state->inverse_mass.x));
+    scatter_quad(motions, bodies * BODY_QUADS, 1, lanes,
+                 wquad_make(state->angular, state->inverse_mass.y));
+}
+
+/* Writes the lanes that own their body. That is usually all of them, which needs no test for each.
+ */
+MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
+                           const contact_body *state)
+{
+    mask owned = lanes && (links & LINK_NOT_OWNED) == 0;
+    if (LANES > 1 && ALL(owned))
+        scatter_owned(view, links, EVERY_LANE, state);
+    else
+        scatter_owned(view, links, owned, state);
+}
+
+#endif

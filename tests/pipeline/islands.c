@@ -1,0 +1,129 @@
+/* Small islands take their whole step in one launch, and no island's bits depend on the others. */
+#include "suites.h"
+#include "sweep/team.h"
+
+#include <string.h>
+
+static void count_team_launches(void *user, runtime *rt, const launch *work, bool after)
+{
+    (void)rt;
+    uint32_t *launches = user;
+    if (after && (work->kernel == KERNEL_SOLVE_STEP || work->kernel == KERNEL_SOLVE_PLAIN_STEP))
+        launches[*(const uint32_t *)work->arguments[1].data & TEAM_MODE]++;
+}
+
+static const solve_status *status_of(const b3solver *solver)
+{
+    return &solver->pipeline.outcome.known;
+}
+
+static void small_islands_take_one_launch_with_or_without_ids(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    for (uint32_t i = 0; i < 4; i++) {
+        tangle shape = {.seed = i,
+                        .bodies = 3000,
+                        .contacts = 6000,
+                        .joints = i / 2 * 300,
+                        .hubs = i,
+                        .worlds = 120,
+                        .plain = i < 2};
+        trial input = tangle_trial(shape);
+        input.params.flags = B3SOLVER_FLAG_CHECK;
+        if (i % 2)
+            drop_array(&input, ARRAY_WORLD_IDS);
+        uint32_t launches[TEAM_MODE + 1] = {0};
+        solver->rt.observer = count_team_launches;
+        solver->rt.observer_user = launches;
+        b3solver_report report = expect_hosts_solution(solver, &input);
+        solver->rt.observer = NULL;
+        assert_int_equal(launches[TEAM_BUCKETS], 1);
+        assert_int_equal(status_of(solver)->large_islands, 0);
+        assert_true(report.substeps > input.params.substeps && report.crowded_bodies >= shape.hubs);
+        trial_free(&input);
+    }
+}
+
+/* Chains of these many links, whose bodies are numbered in a scrambled order. */
+static trial chains(const uint32_t *links, uint32_t count)
+{
+    enum { BODIES = 4001 /* a prime */ };
+    trial t = tangle_trial((tangle){.bodies = BODIES + 1, .contacts = BODIES, .hubs = BODIES});
+    uint32_t made = 0, place = 0;
+    for (uint32_t chain = 0; chain < count; chain++, place++) {
+        for (uint32_t i = 0; i < links[chain]; i++, place++) {
+            b3solver_contact *link = &CONTACTS(&t)[made++];
+            link->body_a = 1 + place * 1237 % BODIES;
+            link->body_b = 1 + (place + 1) * 1237 % BODIES;
+            link->point_count = 1;
+        }
+    }
+    assert_true(place <= BODIES);
+    t.counts[PER_CONTACT] = made;
+    return t;
+}
+
+static void an_island_is_large_just_past_the_limit(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    const uint32_t most = SMALL_ISLAND_LOAD / 2;
+    const uint32_t cases[][4] = {
+        {most, 1, 30, 0}, {most + 1, 1, 30, 1}, {most + 1, most, most + 9, 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        trial input = chains(cases[i], 3);
+        expect_hosts_solution(solver, &input);
+        assert_int_equal(status_of(solver)->large_islands, cases[i][3]);
+        trial_free(&input);
+    }
+}
+
+/* The later chains are made a hundred times as fast, which changes their impacts and substeps. */
+static void an_island_does_not_depend_on_its_company(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    static const uint32_t cases[][3] = {{20, 30, 1500}, {1500, 30, 1500}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        trial alone = chains(cases[i], 1), together = chains(cases[i], 3);
+        alone.params.cell_size = together.params.cell_size = 4.0f;
+        for (uint32_t k = cases[i][0]; k < together.counts[PER_CONTACT]; k++)
+            VELOCITIES(&together)[CONTACTS(&together)[k].body_a].linear[1] *= 100.0f;
+        assert_ok(solver, trial_call(solver, &alone));
+        assert_ok(solver, trial_call(solver, &together));
+        assert_memory_equal(alone.host[ARRAY_IMPULSES], together.host[ARRAY_IMPULSES],
+                            cases[i][0] * sizeof(b3solver_impulse));
+        assert_memory_equal(alone.host[ARRAY_WARM_STARTS], together.host[ARRAY_WARM_STARTS],
+                            cases[i][0] * sizeof(b3solver_warm_start));
+        trial_free(&alone);
+        trial_free(&together);
+    }
+}
+
+/* A GPU has a kernel for Bullet3's records that leaves impacts to another, and chooses by the last
+ * solve. */
+static void a_bounce_that_was_not_expected_changes_no_bits(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    trial bouncy =
+        tangle_trial((tangle){.seed = 9, .bodies = 1500, .contacts = 4000, .bullet3 = true});
+    trial dull = trial_copy(&bouncy);
+    for (uint32_t i = 0; i < dull.counts[PER_CONTACT]; i++)
+        ((b3solver_bullet3_contact *)dull.host[ARRAY_CONTACTS])[i].restitution = 0;
+    for (int i = 0; i < 5; i++) {
+        bool bounces = i == 2 || i == 3;
+        expect_hosts_solution(solver, bounces ? &bouncy : &dull);
+        assert_int_equal(status_of(solver)->began_struck, bounces);
+    }
+    trial_free(&bouncy);
+    trial_free(&dull);
+}
+
+int run_island_tests(solver_pair *pair)
+{
+    const struct CMUnitTest islands[] = {
+        cmocka_unit_test_prestate(small_islands_take_one_launch_with_or_without_ids, pair),
+        cmocka_unit_test_prestate(an_island_is_large_just_past_the_limit, pair),
+        cmocka_unit_test_prestate(an_island_does_not_depend_on_its_company, pair),
+        cmocka_unit_test_prestate(a_bounce_that_was_not_expected_changes_no_bits, pair),
+    };
+    return cmocka_run_group_tests(islands, NULL, NULL);
+}
