@@ -229,7 +229,9 @@ typedef struct b3solver_params {
     float contact_damping_ratio;
     float joint_hertz;
     float joint_damping_ratio;
-    float max_push_speed;   /* m/s at which overlap resolves, at most */
+    /* m/s at which overlap resolves, at most. Bodies that cannot turn are taken to reach as far as
+     * this goes in 1/6 s. */
+    float max_push_speed;
     float bounce_threshold; /* m/s; slower impacts do not bounce */
     /* Side of the cells that group the work, m: best at 4 to 6 times the distance between touching
      * bodies. It changes the order of solving, and so the bits. 0 chooses it from the data at each
@@ -386,8 +388,8 @@ typedef struct b3solver_report {
     uint32_t reserved;
     uint64_t memory_bytes; /* working memory now held, on the device or on the host back end */
     uint32_t substeps;     /* the most that any island took; 0 from a Bullet3 entry point */
-    uint32_t
-        capped_islands; /* those whose loads needed more than `max_substeps`, and so give more */
+    /* Those whose loads needed more than `max_substeps`, and so give more. */
+    uint32_t capped_islands;
 } b3solver_report;
 
 #define B3SOLVER_REPORT_INIT                                                                       \

@@ -135,6 +135,18 @@ class CommandLine(unittest.TestCase):
         self.assertEqual((warm["api"], warm["substeps"]), ("native", 2))
         self.assertNotEqual(self.record(SMALL + " --substeps 2 --warm-steps 0")["hash"], warm["hash"])
 
+    def test_substeps_follow_the_load_up_to_the_cap(self) -> None:
+        heavy = f"{HOST} --scene pile:4 --substeps 4"
+        free, capped = self.record(heavy), self.record(heavy + " --max-substeps 5")
+        self.assertGreater(free["most_substeps"], 5)
+        self.assertEqual(capped["most_substeps"], 5)
+        self.refused(heavy + " --max-substeps 3", 2, "--max-substeps")
+
+    def test_a_capture_of_another_release_is_named_as_such(self) -> None:
+        done = self.start(f"{HOST} --replay {ROOT}/tests/capture/version1/solve.b3c")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("from another release, 1.0.0", done.stderr)
+
     def test_capture_replays_elsewhere(self) -> None:
         for api in "bullet3", "native":
             saved = self.record(f"{SMALL} --api {api} --capture step.b3c")

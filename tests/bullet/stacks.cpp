@@ -13,9 +13,9 @@ namespace
 bool large;
 
 /* By stack case, at the default and at 16 substeps, m. */
-const double release_sinks[][2] = {{0.0621, 0.0039}, {0.1887, 0.0118}, {0.0064, 0.0004},
-                                   {0.0064, 0.0004}, {0.0064, 0.0004}, {0.0221, 0.0017},
-                                   {0.0990, 0.0067}};
+const double release_sinks[][2] = {{0.0621, 0.0039}, {0.1887, 0.0118}, {}, {}, {},
+                                   {0.0221, 0.0017}, {0.0990, 0.0067}};
+const double ratio_limit = 0.01;   /* m; 1.0 held these with false inertia */
 const double jitter_limit = 0.005; /* m/s */
 
 bool holds(const b3solver_stack_case &item, const b3solver_params &params, double sink_limit)
@@ -44,7 +44,8 @@ void check_table(const b3solver_params &params, bool stiffest)
         const bool is_large = std::strcmp(item->scene, "pyramid") == 0 && item->size > 44;
         assert_true(i < COUNT_OF(release_sinks));
         const double box3d = stiffest ? item->box3d_stiffest : item->box3d_default;
-        const double release = release_sinks[i][stiffest];
+        const double release =
+            std::strcmp(item->scene, "ratio") == 0 ? ratio_limit : release_sinks[i][stiffest];
         if (is_large == large) {
             failures += !holds(*item, params, box3d > 0 && box3d < release ? box3d : release);
             runs++;

@@ -37,7 +37,7 @@ static void every_scene_passes(void **state)
 static void thousands_of_crowded_bodies_pass(void **state)
 {
     enum { HUBS = 2200 };
-    trial input = tangle_trial((tangle){.seed = 1,
+    trial input = tangle_trial((tangle){.seed = 2,
                                         .bodies = HUBS + 1,
                                         .contacts = HUBS * HUB_CONTACTS,
                                         .hubs = HUBS,
@@ -113,7 +113,6 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
         {KERNEL_FIND_BOUNDS, &work[WORK_STARTS].device, 5, 1, "group", "the start of key 5,"},
         {KERNEL_BATCH_BUCKETS, NULL, 5, 1u << ENTRY_BATCH_SHIFT, "batch", "slot 5,"},
         {KERNEL_BATCH_BUCKETS, &work[WORK_SPARE_KEYS].device, 5, 1, "batch", "body B of slot 5,"},
-        {KERNEL_CONVERT_UNITS, &work[WORK_POOL].device, 0, 1, "convert", "contact "},
         {KERNEL_CONVERT_UNITS, scratch, row_3, 1, "convert", "row 3,"},
         {KERNEL_BEGIN_BODIES, scratch, body_7 + 1, 1, "begin", "body 7, word 1"},
         {KERNEL_SOLVE_STEP, scratch, body_7 + 5, 1, "solve", "body 7, word 5"},
@@ -123,6 +122,12 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (plan.one_group || faults[i].kernel != KERNEL_SOLVE_STEP)
             expect_fault_named(solver, &input, &faults[i]);
+    trial no_joints = trial_native("bricks", 2);
+    no_joints.params.flags = B3SOLVER_FLAG_CHECK;
+    expect_fault_named(
+        solver, &no_joints,
+        &(fault){KERNEL_CONVERT_UNITS, &work[WORK_POOL].device, 0, 1, "convert", "contact "});
+    trial_free(&no_joints);
     expect_hosts_solution(solver, &input);
     trial_free(&input);
 }

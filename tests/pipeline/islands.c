@@ -107,7 +107,7 @@ static void a_bounce_that_was_not_expected_changes_no_bits(void **state)
         tangle_trial((tangle){.seed = 9, .bodies = 1500, .contacts = 4000, .bullet3 = true});
     trial dull = trial_copy(&bouncy);
     for (uint32_t i = 0; i < dull.counts[PER_CONTACT]; i++)
-        ((b3solver_bullet3_contact *)dull.host[ARRAY_CONTACTS])[i].restitution = 0;
+        BULLET3_CONTACTS(&dull)[i].restitution = 0;
     for (int i = 0; i < 5; i++) {
         bool bounces = i == 2 || i == 3;
         expect_hosts_solution(solver, bounces ? &bouncy : &dull);

@@ -206,9 +206,21 @@ static bool live(const life *plan, step *const *steps, fault kind, uint64_t numb
     return shim.failed || now.memory.refused;
 }
 
+static trial solved_with_cache(const trial *input)
+{
+    b3solver *host = test_create_host_solver();
+    trial t = trial_copy(input);
+    assert_ok(host, b3solver_enable_bullet3_cache(host, 1));
+    assert_ok(host, trial_call(host, &t));
+    b3solver_destroy(host);
+    return t;
+}
+
 static void fail_everything(life plan, bool bullet3, step *const *steps)
 {
-    trial input = trial_islands(bullet3, 1), expected = trial_solved(&input);
+    trial input = trial_islands(bullet3, 1);
+    trial expected =
+        steps[1] == solve_and_save_cache ? solved_with_cache(&input) : trial_solved(&input);
     plan.input = &input;
     plan.expected = &expected;
     uint64_t struck[3] = {0};

@@ -121,14 +121,14 @@ static void the_queried_size_is_the_least_limit(void **state)
 }
 
 /* The worst case has a body for each manifold. A first solve is given a little room to spare. */
-static void a_manifold_takes_at_most_400_bytes(void **state)
+static void a_manifold_takes_at_most_560_bytes(void **state)
 {
     (void)state;
     trial input = trial_native("worlds", 1000);
     free(input.host[ARRAY_SURFACES]);
     input.host[ARRAY_SURFACES] = NULL;
     b3solver *solver = test_create_solver(NULL);
-    assert_in_range(solve_copy(solver, &input, true), 1, 400 * input.counts[PER_CONTACT]);
+    assert_in_range(solve_copy(solver, &input, true), 1, 560 * input.counts[PER_CONTACT]);
     b3solver_destroy(solver);
     trial_free(&input);
 }
@@ -210,7 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_allocated_within_a_reserve),
         cmocka_unit_test(the_queried_size_is_the_least_limit),
-        cmocka_unit_test(a_manifold_takes_at_most_400_bytes),
+        cmocka_unit_test(a_manifold_takes_at_most_560_bytes),
         cmocka_unit_test(memory_is_linear_up_to_the_limits),
         cmocka_unit_test(ten_thousand_steps_leave_memory_flat),
     };

@@ -82,6 +82,14 @@ MATH bool aims_rebound(step_pass pass)
     return (pass.flags & SWEEP_REBOUND) && pass.iteration == 0;
 }
 
+/* The most sweeps of either half of an impact. What is still bouncing after many rounds is wedged,
+ * so they get ever fewer. The last round, which has no bounces, gets all again. */
+MATH u32 sweeps_of_round(const step_constants *k, u32 round)
+{
+    u32 sweeps = k->impact_sweeps / (round + 1 < k->impact_rounds ? round + 1 : 1);
+    return sweeps > 8 ? sweeps : 8;
+}
+
 /* Sweeps of velocities overshoot, which spreads a load faster and still lowers the energy at
  * each visit. The last does not, which leaves a lone contact exact, nor its mirror image the first.
  * Nor does friction, which would cycle between stick and slip.
@@ -96,8 +104,10 @@ MATH float over_relaxation(const step_constants *k, step_pass pass)
         return 1.0f;
     if (pass.kind == PASS_SOLVE)
         return i + 1 < k->iterations && (i > 0 || !k->warm) ? 1.45f : 1.0f;
-    bool pauses = i < 4 || i - 12 < pause || i - 96 < pause || i + pause / 2 >= k->impact_sweeps;
-    return pass.kind != PASS_IMPACT || pauses ? 1.0f : 2.0f - 8.0f * quick_inverse((float)i + 5.0f);
+    if (pass.kind != PASS_IMPACT || i < 4 || i - 12 < pause || i - 96 < pause ||
+        i + pause / 2 >= sweeps_of_round(k, pass.round))
+        return 1.0f;
+    return 2.0f - 8.0f * quick_inverse((float)i + 5.0f);
 }
 
 MATH step_pass as_kind(step_pass p, u32 kind, u32 flags)
@@ -179,7 +189,7 @@ MATH step_pass next_impact_pass(const step_constants *k, step_pass p, u32 signal
         p.signals = (p.signals & ~SIGNAL_BOUNCES) | (signals & SIGNAL_BOUNCES);
         if (signals & SIGNAL_STIRRED)
             return as_kind(p, PASS_IMPACT, SWEEP_ANCHORS_LAST);
-    } else if ((signals & SIGNAL_STIRRED) && p.iteration + 1 < k->impact_sweeps) {
+    } else if ((signals & SIGNAL_STIRRED) && p.iteration + 1 < sweeps_of_round(k, p.round)) {
         p.iteration++;
         return p;
     } else if (p.flags & SWEEP_REBOUND) {

@@ -59,9 +59,10 @@ MATH step_constants step_constants_of(const b3solver_params *params, u32 integra
     k.iterations = params->iterations ? params->iterations : k.least_substeps > 1 ? 1 : 4;
     if (integrator == INTEGRATE_VELOCITIES && warm)
         k.iterations += k.iterations % 2;
-    /* A cap on the substeps is there to bound the cost, so it bounds the impacts too. */
-    u32 effort =
-        integrator == INTEGRATE_SUBSTEPS ? k.most_substeps : B3SOLVER_DEFAULT_MAX_SUBSTEPS / 4;
+    /* What bounds the cost of a step bounds its impacts too. */
+    u32 effort = integrator == INTEGRATE_SUBSTEPS ? k.most_substeps
+                 : k.iterations < 16              ? 8 * k.iterations
+                                                  : B3SOLVER_DEFAULT_MAX_SUBSTEPS;
     k.impact_sweeps = 32 + 4 * effort;
     k.impact_rounds = 8 + effort / 2;
     return k;
