@@ -136,7 +136,7 @@ class CommandLine(unittest.TestCase):
         self.assertNotEqual(self.record(SMALL + " --substeps 2 --warm-steps 0")["hash"], warm["hash"])
 
     def test_substeps_follow_the_load_up_to_the_cap(self) -> None:
-        heavy = f"{HOST} --scene pile:4 --substeps 4"
+        heavy = f"{HOST} --scene pile:8 --substeps 4"
         free, capped = self.record(heavy), self.record(heavy + " --max-substeps 5")
         self.assertGreater(free["most_substeps"], 5)
         self.assertEqual(capped["most_substeps"], 5)

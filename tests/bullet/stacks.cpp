@@ -29,7 +29,10 @@ bool holds(const b3solver_stack_case &item, const b3solver_params &params, doubl
     b3solver_stack_result result;
     if (b3solver_simulate_stack(&run, &result) != B3SOLVER_OK)
         fail_msg("%s", result.error);
-    const bool passed = result.stands && result.sink <= sink_limit &&
+    /* Bricks in a bond do not buckle as a column would, and are not paid for as one. */
+    const bool is_cheap =
+        std::strcmp(item.scene, "pyramid") != 0 || result.mean_substeps < 10 * params.substeps;
+    const bool passed = result.stands && result.sink <= sink_limit && is_cheap &&
                         result.drift < item.drift_limit && result.jitter < jitter_limit;
     print_message("%s %u on %s: sinks %.4f (at most %.4f), drifts %.4f, jitter %.1e%s\n",
                   item.scene, item.size, result.device, result.sink, sink_limit, result.drift,

@@ -6,6 +6,8 @@
 #include "rig.h"
 #include "scenes/scenes.h"
 
+#include <b3solver/bullet3.h>
+
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -195,10 +197,41 @@ static void free_cloud_with_rods_keeps_its_momentum(void **state)
     }
 }
 
+/* Sweeps that do not overshoot leave a quarter of the speed. */
+static void one_step_of_velocities_stops_a_falling_stack(void **state)
+{
+    rig r = rig_create(state, 5);
+    r.through_bullet3 = true;
+    r.params.iterations = 16;
+    add_stack(&r, vec(0, 0, 0), 5);
+    rig_step(&r, 1);
+    assert_near(fastest_speed(&r), 0, G * DT / 100);
+    rig_destroy(&r);
+}
+
+/* Such a step does not relax, so only the fade of its forces beyond its push damps it. */
+static void with_the_cache_a_stack_of_ten_comes_to_rest(void **state)
+{
+    rig r = rig_create(state, 10);
+    r.through_bullet3 = true;
+    r.params.iterations = 4;
+    assert_ok(*state, b3solver_enable_bullet3_cache(*state, 1));
+    add_stack(&r, vec(0, 0, 0), 10);
+    rig_step(&r, 200);
+    for (int step = 0; step < 30; step++) {
+        rig_step(&r, 1);
+        assert_near(fastest_speed(&r), 0, ROUNDING);
+    }
+    assert_ok(*state, b3solver_enable_bullet3_cache(*state, 0));
+    rig_destroy(&r);
+}
+
 int run_convergence_tests(b3solver *solver)
 {
     const struct CMUnitTest convergence[] = {
         CASE(recorded_problems_converge),
+        CASE(one_step_of_velocities_stops_a_falling_stack),
+        CASE(with_the_cache_a_stack_of_ten_comes_to_rest),
         CASE(odd_manifolds_never_add_energy),
         CASE(free_cloud_with_rods_keeps_its_momentum),
     };

@@ -14,13 +14,13 @@ static rig with_slab(void **state, uint32_t loads, double mass)
     return r;
 }
 
-/* With copies of the slab, its rim would keep a third of the speed of the fall. The second size is
+/* With copies of the slab, its rim would keep a fifth of the speed of the fall. The second size is
  * sampled, and summed in parts once its crowd is known. */
 static void a_cold_tray_settles_in_one_rigid_step(void **state)
 {
     for (uint32_t side = 20; side <= 70; side += 50) {
         rig r = with_slab(state, side * side, side * side);
-        r.params.iterations = 6;
+        r.params.iterations = 3;
         add_face(&r, 0, GROUND, 0.5, vec(20, 0, 0), vec(0, 0, 15));
         for (uint32_t x = 0; x < side; x++)
             for (uint32_t z = 0; z < side; z++)
@@ -83,6 +83,26 @@ static void loose_slab_carries_a_thousand_cubes(void **state)
     for (uint32_t i = 0; i < r.body_count; i++)
         assert_still(&r, i, 10 * ROUNDING);
     assert_near(impulse_of(&r, 0), 2000 * WEIGHT_IMPULSE, 2000 * ROUNDING);
+    rig_destroy(&r);
+}
+
+/* Each tile sees a hundredth of the slab, so one visit to each is too little. */
+static void a_slab_on_tiles_holds_a_load_near_its_corner(void **state)
+{
+    rig r = rig_create(state, 101);
+    uint32_t slab = add_box(&r, vec(0, 0.5, 0), vec(10, 1, 10), 10);
+    for (int x = 0; x < 10; x++) {
+        for (int z = 0; z < 10; z++) {
+            b3solver_point *points = r.contacts[add_base(&r, slab, GROUND)].points;
+            for (int k = 0; k < 4; k++)
+                vec_store(points[k].anchor_a,
+                          vec_add(vec_load(points[k].anchor_a), vec(x - 4.5, 0, z - 4.5)));
+        }
+    }
+    uint32_t load = add_box(&r, vec(3, 1.5, 3), vec(1, 1, 1), 1000);
+    add_base(&r, load, slab);
+    rig_step(&r, 60);
+    assert_near(r.travels[load].y, 0, 2 * (GIVE + SLOP));
     rig_destroy(&r);
 }
 
@@ -205,6 +225,7 @@ int run_crowd_tests(b3solver *solver)
         CASE(dice_do_not_weaken_the_slab_that_they_lie_on),
         CASE(nor_do_bodies_that_do_not_touch_it),
         CASE(nor_do_they_make_a_crate_bounce),
+        CASE(a_slab_on_tiles_holds_a_load_near_its_corner),
         CASE(cube_rests_on_70000_manifolds),
     };
     return cmocka_run_group_tests(crowds, NULL, NULL);

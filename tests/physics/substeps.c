@@ -221,6 +221,52 @@ static void a_tiny_first_step_costs_no_substeps_later(void **state)
     rig_destroy(&r);
 }
 
+/* The overlap of each of a ring of heavy balls that press on a light cube. */
+static double give_in_a_ring(void **state, uint32_t balls)
+{
+    rig r = rig_create(state, balls + 1);
+    r.params.gravity[1] = 0;
+    uint32_t hub = add_cube(&r, vec(0, 0, 0));
+    for (uint32_t i = 0; i < balls; i++) {
+        vector out = heading(360.0 * i / balls);
+        uint32_t ball = add_ball(&r, out, 0.5, 10);
+        add_point(&r, ball, hub, out, 0.5);
+        vec_store(r.accelerations[ball].linear, vec_scale(out, -100));
+    }
+    rig_step(&r, 120);
+    double give = 0;
+    for (uint32_t i = 0; i < balls; i++)
+        give = fmax(give, -r.contacts[i].points[0].separation);
+    rig_destroy(&r);
+    return give;
+}
+
+/* At one count of substeps the give would grow with the square of their number. */
+static void a_body_with_many_contacts_takes_more_substeps(void **state)
+{
+    assert_true(give_in_a_ring(state, 24) < pow(3, 1.5) * give_in_a_ring(state, 8));
+}
+
+/* Two bodies pull on a third, and all three fly along. */
+static void rounding_does_not_build_up_over_many_substeps(void **state)
+{
+    rig r = rig_create(state, 3);
+    r.params.substeps = 128;
+    r.params.gravity[1] = 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        set_velocity(&r, add_box(&r, vec(i, 0, 0), vec(1, 1, 1), 1 + 2.3 * i), vec(30, 0, 0),
+                     NO_SPIN);
+        if (i > 0)
+            add_link(&r, i, i - 1, vec(1, 0, 0));
+    }
+    r.accelerations[0].linear[0] = -560;
+    r.accelerations[2].linear[0] = 100;
+    double before = totals_of(&r).momentum.x;
+    rig_step(&r, 60);
+    assert_near(totals_of(&r).momentum.x / before, 1, ROUNDING);
+    rig_destroy(&r);
+}
+
 int run_substep_tests(b3solver *solver)
 {
     const struct CMUnitTest substeps[] = {
@@ -233,6 +279,8 @@ int run_substep_tests(b3solver *solver)
         CASE(a_pile_of_5000_holds_a_thousand_times_a_cube),
         CASE(a_column_of_100_balls_rests),
         CASE(the_count_does_not_flicker),
+        CASE(a_body_with_many_contacts_takes_more_substeps),
+        CASE(rounding_does_not_build_up_over_many_substeps),
         CASE(a_tiny_first_step_costs_no_substeps_later),
     };
     return cmocka_run_group_tests(substeps, NULL, NULL);

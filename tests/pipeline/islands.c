@@ -117,6 +117,30 @@ static void a_bounce_that_was_not_expected_changes_no_bits(void **state)
     trial_free(&dull);
 }
 
+/* Every small body in a heap would otherwise have an impact in every step. */
+static void a_speed_that_gravity_explains_is_no_impact(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    for (int steps_of_fall = 1; steps_of_fall <= 3; steps_of_fall += 2) {
+        b3solver_params params = B3SOLVER_PARAMS_INIT;
+        params.flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
+        params.gravity[1] = -10.0f;
+        b3solver_body bead = {.inverse_mass = {1, 1, 1}, .inverse_inertia = {1e5f, 1e5f, 1e5f}};
+        b3solver_motion velocity = {.linear = {0, -10.0f * params.dt * (float)steps_of_fall, 0}};
+        b3solver_contact contact = {.body_b = B3SOLVER_NO_BODY,
+                                    .normal = {0, 1, 0},
+                                    .point_count = 1,
+                                    .points = {{.anchor_a = {0, -0.005f, 0}}}};
+        b3solver_problem problem = B3SOLVER_PROBLEM_INIT;
+        problem.body_count = problem.contact_count = 1;
+        problem.bodies = &bead;
+        problem.velocities = &velocity;
+        problem.contacts = &contact;
+        assert_ok(solver, b3solver_solve_contacts(solver, &params, &problem));
+        assert_int_equal(status_of(solver)->began_struck, steps_of_fall == 3);
+    }
+}
+
 int run_island_tests(solver_pair *pair)
 {
     const struct CMUnitTest islands[] = {
@@ -124,6 +148,7 @@ int run_island_tests(solver_pair *pair)
         cmocka_unit_test_prestate(an_island_is_large_just_past_the_limit, pair),
         cmocka_unit_test_prestate(an_island_does_not_depend_on_its_company, pair),
         cmocka_unit_test_prestate(a_bounce_that_was_not_expected_changes_no_bits, pair),
+        cmocka_unit_test_prestate(a_speed_that_gravity_explains_is_no_impact, pair),
     };
     return cmocka_run_group_tests(islands, NULL, NULL);
 }
