@@ -75,7 +75,7 @@ static void put_capture(bench_run *run, const replay *job, const b3solver_captur
     }
     bench_put_count(out, "bodies", job->info.body_count);
     bench_put_count(out, "manifolds", job->info.contact_count);
-    bench_put_count(out, "joints", job->info.joint_count);
+    bench_put_count(out, "joints", job->info.joint_count + job->info.typed_joint_count);
     bench_put_text(out, "api", job->info.bullet3 ? "bullet3" : "native");
     bench_put_hash(out, "hash", hash_outcome(outcome, &job->info));
 }

@@ -105,7 +105,7 @@ static void put_problem(bench_output *out, const bench_workload *work)
     static const char *const memory_names[] = {"device", "staging", "malloc"};
     bench_put_count(out, "bodies", work->scene->body_count);
     bench_put_count(out, "manifolds", work->scene->contact_count);
-    bench_put_count(out, "joints", work->scene->joint_count);
+    bench_put_count(out, "joints", work->scene->joint_count + work->scene->typed_joint_count);
     bench_put_text(out, "api", work->api == API_NATIVE ? "native" : "bullet3");
     bench_put_text(out, "memory", memory_names[work->memory]);
     bench_put_count(out, "substeps", work->params.substeps);
@@ -119,7 +119,7 @@ static traffic_model model_of(const bench_workload *work, const b3solver_report 
     return (traffic_model){.native = work->api == API_NATIVE,
                            .bodies = work->scene->body_count,
                            .manifolds = work->scene->contact_count,
-                           .rows = work->scene->row_count,
+                           .rows = work->scene->row_count + 6.0 * work->scene->typed_joint_count,
                            .sweeps = each * work->params.iterations};
 }
 
@@ -146,6 +146,9 @@ static void put_figures(bench_run *run, const bench_workload *work, const scene_
         bench_put_count(out, "most_substeps", figures->report.substeps);
         bench_put_count(out, "capped_islands", figures->report.capped_islands);
         bench_put_number(out, "sink", bench_workload_sink(work));
+    }
+    if (work->scene->typed_joint_count > 0) {
+        bench_put_number(out, "joint_gap", work->joint_gap);
     }
     bench_put_number(out, "residual_rms", figures->result.residual_rms);
     bench_put_number(out, "residual_max", figures->result.residual_max);

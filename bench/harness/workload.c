@@ -101,6 +101,7 @@ static bool load_bullet3(bench_workload *work)
 static bool load_native(bench_workload *work)
 {
     const b3solver_scene *s = work->scene;
+    size_t oriented = s->orientations != NULL ? s->body_count : 0;
     size_t world_bytes = s->world_ids != NULL ? s->body_count * sizeof *s->world_ids : 0;
     const array_plan plans[] = {
         {SLOT_BODIES, false, s->body_count * sizeof *s->bodies, s->bodies},
@@ -112,6 +113,9 @@ static bool load_native(bench_workload *work)
         {SLOT_JOINTS, false, s->joint_count * sizeof *s->joints, s->joints},
         {SLOT_ROWS, false, s->row_count * sizeof *s->rows, s->rows},
         {SLOT_ROW_WARM_STARTS, true, s->row_count * sizeof(b3solver_row_warm_start), NULL},
+        {SLOT_ORIENTATIONS, false, oriented * sizeof *s->orientations, s->orientations},
+        {SLOT_TYPED_JOINTS, false, s->typed_joint_count * sizeof *s->typed_joints, s->typed_joints},
+        {SLOT_JOINT_STATES, true, s->typed_joint_count * sizeof(b3solver_joint_state), NULL},
     };
     work->heights = bench_allocate(s->body_count, sizeof *work->heights);
     return work->heights != NULL && place_all(work, plans, sizeof plans / sizeof *plans);
@@ -175,7 +179,12 @@ bool bench_advance_workload(bench_workload *work)
         work->heights[i] += (double)changes[i].translation[1];
     }
     free(changes);
-    return refill(work, SLOT_CONTACTS, work->scene->contacts) &&
+    double gap = b3solver_scene_joint_gap(work->scene);
+    work->joint_gap = gap <= work->joint_gap ? work->joint_gap : gap;
+    return refill(work, SLOT_BODIES, work->scene->bodies) &&
+           refill(work, SLOT_ORIENTATIONS, work->scene->orientations) &&
+           refill(work, SLOT_TYPED_JOINTS, work->scene->typed_joints) &&
+           refill(work, SLOT_CONTACTS, work->scene->contacts) &&
            refill(work, SLOT_ROWS, work->scene->rows) && copy_saved(work, true);
 }
 
@@ -222,6 +231,10 @@ static b3solver_status solve_bullet3(const bench_workload *work)
         .warm_starts = (work)->arrays[SLOT_WARM_STARTS].where,                                     \
         .joints = (work)->arrays[SLOT_JOINTS].where, .rows = (work)->arrays[SLOT_ROWS].where,      \
         .row_warm_starts = (work)->arrays[SLOT_ROW_WARM_STARTS].where,                             \
+        .orientations = (work)->arrays[SLOT_ORIENTATIONS].where,                                   \
+        .typed_joints = (work)->arrays[SLOT_TYPED_JOINTS].where,                                   \
+        .joint_states = (work)->arrays[SLOT_JOINT_STATES].where,                                   \
+        .typed_joint_count = (work)->scene->typed_joint_count,                                     \
     }
 
 static b3solver_status solve_native(const bench_workload *work)

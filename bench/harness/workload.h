@@ -23,6 +23,9 @@ typedef enum workload_slot {
     SLOT_JOINTS,
     SLOT_ROWS,
     SLOT_ROW_WARM_STARTS,
+    SLOT_ORIENTATIONS,
+    SLOT_TYPED_JOINTS,
+    SLOT_JOINT_STATES,
     SLOT_COUNT
 } workload_slot;
 
@@ -42,7 +45,8 @@ typedef struct bench_workload {
     bool restores_contacts; /* for Bullet3's solver, which reorders them */
 
     b3solver_scene *scene;
-    double *heights; /* of a native one: how far each body has risen in the warm steps */
+    double *heights;  /* of a native one: how far each body has risen in the warm steps */
+    double joint_gap; /* the widest after any of those */
     b3solver_scene_bullet3 records;
     workload_array arrays[SLOT_COUNT];
 } bench_workload;

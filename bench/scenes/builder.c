@@ -41,19 +41,6 @@ static b3solver_scene_frame frame_of(const scene_solid *solid)
     return frame;
 }
 
-static void store_world_inertia(float *inverse_inertia, const b3solver_scene_frame *frame)
-{
-    vector diagonal = {0}, off_diagonal = {0};
-    for (unsigned axis = 0; axis < 3; axis++) {
-        vector u = vec_rotate(frame->orientation, vec_axis(axis));
-        vector w = vec_scale(u, frame->local_inverse_inertia[axis]);
-        diagonal = vec_add(diagonal, vec(w.x * u.x, w.y * u.y, w.z * u.z));
-        off_diagonal = vec_add(off_diagonal, vec(w.x * u.y, w.x * u.z, w.y * u.z));
-    }
-    vec_store(inverse_inertia, diagonal);
-    vec_store(inverse_inertia + 3, off_diagonal);
-}
-
 scene_body b3solver_scene_add_body(scene_builder *builder, scene_solid solid)
 {
     b3solver_scene *scene = builder->scene;
@@ -68,7 +55,8 @@ scene_body b3solver_scene_add_body(scene_builder *builder, scene_solid solid)
         scene->frames[i] = frame_of(&solid);
         vec_store(scene->bodies[i].position, solid.position);
         vec_store(scene->bodies[i].inverse_mass, vec(inverse_mass, inverse_mass, inverse_mass));
-        store_world_inertia(scene->bodies[i].inverse_inertia, &scene->frames[i]);
+        store_world_inertia(scene->bodies[i].inverse_inertia, scene->frames[i].orientation,
+                            scene->frames[i].local_inverse_inertia);
         scene->velocities[i] = (b3solver_motion){0};
         vec_store(scene->velocities[i].linear, solid.linear);
         vec_store(scene->velocities[i].angular, solid.angular);
@@ -134,5 +122,15 @@ void b3solver_scene_add_joint(scene_builder *builder, scene_body a, scene_body b
         (b3solver_joint){a.index, b.index, scene->row_count, row_count};
     for (uint32_t i = 0; i < row_count; i++) {
         scene->rows[scene->row_count++] = rows[i];
+    }
+}
+
+void b3solver_scene_add_typed_joint(scene_builder *builder, b3solver_typed_joint joint)
+{
+    b3solver_scene *scene = builder->scene;
+    scene->typed_joints = grow(builder, scene->typed_joints, &builder->typed_joint_capacity,
+                               scene->typed_joint_count, sizeof *scene->typed_joints);
+    if (!builder->out_of_memory) {
+        scene->typed_joints[scene->typed_joint_count++] = joint;
     }
 }

@@ -15,7 +15,7 @@ typedef struct b3solver_scene_builder {
     uint64_t random;
     bool out_of_memory;
     uint32_t body_capacity, frame_capacity, velocity_capacity;
-    uint32_t contact_capacity, joint_capacity, row_capacity;
+    uint32_t contact_capacity, joint_capacity, row_capacity, typed_joint_capacity;
 } scene_builder;
 
 typedef struct scene_solid {
@@ -69,6 +69,8 @@ void b3solver_scene_add_patch(scene_builder *builder, scene_body a, scene_body b
 void b3solver_scene_add_joint(scene_builder *builder, scene_body a, scene_body b,
                               const b3solver_row *rows, uint32_t row_count);
 
+void b3solver_scene_add_typed_joint(scene_builder *builder, b3solver_typed_joint joint);
+
 /* Zeroed memory for the caller to free, or NULL with out_of_memory set. */
 void *b3solver_scene_scratch(scene_builder *builder, size_t count, size_t item_bytes);
 
@@ -86,5 +88,9 @@ void b3solver_scene_build_chain(scene_builder *builder, uint32_t size);
 void b3solver_scene_build_jointed(scene_builder *builder, uint32_t size);
 void b3solver_scene_build_pile(scene_builder *builder, uint32_t size);
 void b3solver_scene_build_cloud(scene_builder *builder, uint32_t size);
+void b3solver_scene_build_chains(scene_builder *builder, uint32_t size);
+void b3solver_scene_build_ragdolls(scene_builder *builder, uint32_t size);
+void b3solver_scene_build_robots(scene_builder *builder, uint32_t size);
+void b3solver_scene_build_walkers(scene_builder *builder, uint32_t size);
 
 #endif

@@ -138,6 +138,24 @@ b3solver_scene_result b3solver_scene_measure(const b3solver_scene *scene,
     return result_of(&sums);
 }
 
+static vector place_of(const b3solver_scene *scene, uint32_t body, const b3solver_frame *frame)
+{
+    return vec_add(vec_load(scene->bodies[body].position),
+                   vec_rotate(scene->orientations[body].rotation, vec_load(frame->position)));
+}
+
+double b3solver_scene_joint_gap(const b3solver_scene *scene)
+{
+    double widest = 0.0;
+    for (uint32_t i = 0; i < scene->typed_joint_count; i++) {
+        const b3solver_typed_joint *joint = &scene->typed_joints[i];
+        double gap = vec_length(vec_sub(place_of(scene, joint->body_a, &joint->frame_a),
+                                        place_of(scene, joint->body_b, &joint->frame_b)));
+        widest = gap > widest || isnan(gap) ? gap : widest;
+    }
+    return widest;
+}
+
 static vector bullet3_velocity_at(const b3solver_bullet3_body *body, const float *point)
 {
     vector anchor = vec_sub(vec_load(point), vec_load(body->position));

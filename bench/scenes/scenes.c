@@ -16,6 +16,13 @@ static const b3solver_scene_kind kinds[] = {
      b3solver_scene_build_cloud},
     {"jointed", "N bridges of 10 jointed links that carry crates", 6667, 1400000, true,
      b3solver_scene_build_jointed},
+    {"chains", "N swinging chains of 10 links of 1 kg, each with a load of 100 kg", 1024, 1000000,
+     true, b3solver_scene_build_chains},
+    {"ragdolls", "N ragdolls of 65 kg, each falling to hang by a hand of 0.4 kg", 1024, 1000000,
+     true, b3solver_scene_build_ragdolls},
+    {"robots", "N four-legged robots of 13 bodies, standing on their drives", 8192, 1000000, true,
+     b3solver_scene_build_robots},
+    {"walkers", "the same robots, trotting", 8192, 1000000, true, b3solver_scene_build_walkers},
     {"grains", "bricks of 1 cm", 53, 1300, false, b3solver_scene_build_grains},
     {"rocks", "bricks of 50 m", 53, 1300, false, b3solver_scene_build_rocks},
     {"mixed", "N x 5 x N rocks under heaps of as many grains", 56, 1300, false,
@@ -56,6 +63,19 @@ static void shuffle_contacts(b3solver_scene *scene, uint64_t random)
     }
 }
 
+static void orient_bodies(scene_builder *builder)
+{
+    b3solver_scene *scene = builder->scene;
+    scene->orientations =
+        b3solver_scene_scratch(builder, scene->body_count, sizeof *scene->orientations);
+    for (uint32_t i = 0; scene->orientations != NULL && i < scene->body_count; i++) {
+        b3solver_orientation *to = &scene->orientations[i];
+        memcpy(to->rotation, scene->frames[i].orientation, sizeof to->rotation);
+        memcpy(to->inverse_inertia, scene->frames[i].local_inverse_inertia,
+               sizeof to->inverse_inertia);
+    }
+}
+
 b3solver_status b3solver_scene_create(const char *name, uint32_t size, uint32_t seed,
                                       uint32_t shuffle_seed, b3solver_scene *scene)
 {
@@ -66,6 +86,9 @@ b3solver_status b3solver_scene_create(const char *name, uint32_t size, uint32_t 
     }
     scene_builder builder = {.scene = scene, .random = seed};
     kind->build(&builder, size);
+    if (scene->typed_joint_count > 0) {
+        orient_bodies(&builder);
+    }
     if (builder.out_of_memory) {
         b3solver_scene_destroy(scene);
         return B3SOLVER_ERROR_OUT_OF_MEMORY;
@@ -85,6 +108,8 @@ void b3solver_scene_destroy(b3solver_scene *scene)
     free(scene->contacts);
     free(scene->joints);
     free(scene->rows);
+    free(scene->typed_joints);
+    free(scene->orientations);
     *scene = (b3solver_scene){0};
 }
 
@@ -101,6 +126,9 @@ b3solver_problem b3solver_scene_problem(const b3solver_scene *scene)
     problem.contacts = scene->contacts;
     problem.joints = scene->joints;
     problem.rows = scene->rows;
+    problem.typed_joint_count = scene->typed_joint_count;
+    problem.typed_joints = scene->typed_joints;
+    problem.orientations = scene->orientations;
     return problem;
 }
 

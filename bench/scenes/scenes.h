@@ -19,7 +19,7 @@ typedef struct b3solver_scene_frame {
 } b3solver_scene_frame;
 
 typedef struct b3solver_scene {
-    uint32_t body_count, contact_count, joint_count, row_count;
+    uint32_t body_count, contact_count, joint_count, row_count, typed_joint_count;
     float gravity[3];
     b3solver_body *bodies;
     b3solver_scene_frame *frames;
@@ -28,6 +28,10 @@ typedef struct b3solver_scene {
     b3solver_contact *contacts;
     b3solver_joint *joints;
     b3solver_row *rows;
+    b3solver_typed_joint *typed_joints;
+    b3solver_orientation *orientations;        /* NULL in a scene with no typed joints */
+    double time;                               /* that it has been followed for */
+    void (*steer)(struct b3solver_scene *own); /* sets its drives for that time; may be NULL */
 } b3solver_scene;
 
 struct b3solver_scene_builder;
@@ -59,9 +63,12 @@ b3solver_problem b3solver_scene_problem(const b3solver_scene *scene);
 /* The default parameters with the scene's gravity. */
 b3solver_params b3solver_scene_params(const b3solver_scene *scene);
 
-/* Moves the separations and the rows' errors by a step's changes of pose. Positions, normals,
- * anchors and Jacobians stay as they are. */
+/* Moves the separations and the rows' errors by a step's changes of pose. Normals and Jacobians
+ * stay as they are. So do poses and anchors, unless the scene has typed joints. */
 void b3solver_scene_follow(b3solver_scene *scene, const b3solver_pose_change *changes, float dt);
+
+/* The widest gap between the frames of any typed joint, m. */
+double b3solver_scene_joint_gap(const b3solver_scene *scene);
 
 typedef struct b3solver_scene_bullet3 {
     uint32_t body_count, contact_count;

@@ -70,4 +70,30 @@ static inline vector vec_rotate(const float *quaternion, vector v)
     return vec_add(vec_add(v, vec_scale(twice, quaternion[3])), vec_cross(axis, twice));
 }
 
+/* Turns an orientation further, by a rotation in world axes. */
+static inline void turn_quaternion(float *quaternion, const float *by)
+{
+    vector p = vec_load(by), q = vec_load(quaternion);
+    vector axis =
+        vec_add(vec_add(vec_scale(p, quaternion[3]), vec_scale(q, by[3])), vec_cross(p, q));
+    double w = (double)by[3] * (double)quaternion[3] - vec_dot(p, q);
+    double scale = 1 / sqrt(w * w + vec_dot(axis, axis));
+    vec_store(quaternion, vec_scale(axis, scale));
+    quaternion[3] = (float)(w * scale);
+}
+
+static inline void store_world_inertia(float *inverse_inertia, const float *quaternion,
+                                       const float *principal)
+{
+    vector diagonal = {0, 0, 0}, off_diagonal = {0, 0, 0};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        vector u = vec_rotate(quaternion, vec_axis(axis));
+        vector w = vec_scale(u, principal[axis]);
+        diagonal = vec_add(diagonal, vec(w.x * u.x, w.y * u.y, w.z * u.z));
+        off_diagonal = vec_add(off_diagonal, vec(w.x * u.y, w.x * u.z, w.y * u.z));
+    }
+    vec_store(inverse_inertia, diagonal);
+    vec_store(inverse_inertia + 3, off_diagonal);
+}
+
 #endif

@@ -136,6 +136,30 @@ void build_ragdoll(World &world)
     }
 }
 
+/* It drives along the front of the wall on sprung wheels, and into the rubble. */
+void build_truck(World &world, btScalar start)
+{
+    const btVector3 centre(start, 1.15, 4.4), red(0.78, 0.16, 0.14);
+    btRigidBody &chassis = paint(world.add(world.box(4.2, 0.5, 1.8), 2000, centre), red);
+    const btTransform seat(btQuaternion::getIdentity(), centre + btVector3(-1.2, 0.75, 0));
+    btRigidBody &cab = paint(world.add(world.box(1.4, 1, 1.7), 300, seat.getOrigin()), red);
+    world.join<btFixedConstraint>(chassis, cab, frame_in(chassis, seat), frame_in(cab, seat));
+    btCollisionShape &tyre = world.shape<btSphereShape>(btScalar(0.55));
+    for (int i = 0; i < 4; i++) {
+        btVector3 hub = centre + btVector3(i % 2 ? 1.4 : -1.4, -0.6, i / 2 ? 1.05 : -1.05);
+        btVector3 up(0, 1, 0), axle(0, 0, 1);
+        btRigidBody &wheel = paint(world.add(tyre, 60, hub), btVector3(0.12, 0.12, 0.13));
+        auto &joint = world.join<btHinge2Constraint>(chassis, wheel, hub, up, axle);
+        joint.setLimit(2, -0.3, 0.3); /* the suspension */
+        joint.setStiffness(2, 60000, false);
+        joint.setDamping(2, 5000, false);
+        joint.setLimit(5, 0, 0); /* the steering */
+        joint.enableMotor(3, true);
+        joint.setTargetVelocity(3, -6);
+        joint.setMaxMotorForce(3, 1500);
+    }
+}
+
 } // namespace
 
 void build_site(World &world, int length)
@@ -148,4 +172,5 @@ void build_site(World &world, int length)
     build_wrecking_ball(world);
     build_conveyor(world, metres + 2);
     build_ragdoll(world);
+    build_truck(world, 12);
 }

@@ -1,4 +1,4 @@
-/* The demo's scene: a brick wall, a wrecking ball on a chain, a conveyor and a ragdoll. */
+/* The demo's scene: a brick wall, a wrecking ball on a chain, a conveyor, a ragdoll and a truck. */
 #ifndef B3SOLVER_DEMO_SITE_HPP
 #define B3SOLVER_DEMO_SITE_HPP
 

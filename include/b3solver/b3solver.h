@@ -11,6 +11,7 @@
 #ifndef B3SOLVER_B3SOLVER_H
 #define B3SOLVER_B3SOLVER_H
 
+#include <b3solver/joints.h>
 #include <b3solver/records.h>
 
 #include <stddef.h>
@@ -286,12 +287,21 @@ typedef struct b3solver_problem {
     const b3solver_row *rows;
     b3solver_row_warm_start *row_warm_starts; /* optional, in and out */
     float *row_impulses;                      /* optional, out: over the whole step */
+
+    /* Optional, one a body. Without it every body's own axes are the world's. */
+    const b3solver_orientation *orientations;
+
+    /* One a typed joint: see joints.h. */
+    const b3solver_typed_joint *typed_joints;
+    b3solver_joint_state *joint_states; /* optional, in and out */
+    uint32_t typed_joint_count;
+    uint32_t reserved2;
 } b3solver_problem;
 
 #define B3SOLVER_PROBLEM_INIT                                                                      \
     {                                                                                              \
         sizeof(b3solver_problem), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,   \
-            NULL, NULL, NULL, NULL, NULL                                                           \
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0                                   \
     }
 
 /* The same problem in buffers of the solver's context, each holding its records from offset 0.
@@ -316,12 +326,17 @@ typedef struct b3solver_device_problem {
     cl_mem rows;
     cl_mem row_warm_starts;
     cl_mem row_impulses;
+    cl_mem orientations;
+    cl_mem typed_joints;
+    cl_mem joint_states;
+    uint32_t typed_joint_count;
+    uint32_t reserved2;
 } b3solver_device_problem;
 
 #define B3SOLVER_DEVICE_PROBLEM_INIT                                                               \
     {                                                                                              \
         sizeof(b3solver_device_problem), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL,  \
-            NULL, NULL, NULL, NULL, NULL, NULL                                                     \
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0                             \
     }
 
 /* Solves one step and returns when the outputs are written. `params` may be NULL for the defaults.
@@ -349,6 +364,7 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_RECORD_BODY 1u
 #define B3SOLVER_RECORD_CONTACT 2u
 #define B3SOLVER_RECORD_JOINT 3u
+#define B3SOLVER_RECORD_TYPED_JOINT 4u
 
 /* Why a record was left out. Later releases may add causes and kinds of record. */
 #define B3SOLVER_CAUSE_NONE 0u
@@ -364,14 +380,17 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_CAUSE_ROW_RANGE 10u    /* rows out of range, too many, or shared between joints */
 #define B3SOLVER_CAUSE_ROW_VALUE 11u    /* bounds, softness, flags or `reserved` out of range */
 #define B3SOLVER_CAUSE_OVERFLOW 12u     /* finite input gave a body a result that is not finite */
+#define B3SOLVER_CAUSE_ROTATION 13u     /* a quaternion whose length is not within 1% of 1 */
+#define B3SOLVER_CAUSE_LIMITS 14u       /* crossed limits, or a cone that cannot be */
+#define B3SOLVER_CAUSE_VALUE 15u /* another field of a typed joint or orientation out of range */
 
 /* What happened in the latest solve. */
 typedef struct b3solver_report {
     uint32_t size;
     uint32_t bad_bodies; /* how many of each were left out */
     uint32_t bad_contacts;
-    uint32_t bad_joints;
-    /* The first record left out, taking bodies, then manifolds, then joints, each by index. */
+    uint32_t bad_joints; /* typed or of rows */
+    /* The first record left out, in the order of the kinds and then by index. */
     uint32_t first_bad_kind; /* B3SOLVER_RECORD_* */
     uint32_t first_bad_index;
     uint32_t first_bad_cause; /* B3SOLVER_CAUSE_* */
@@ -407,6 +426,7 @@ B3SOLVER_API b3solver_status b3solver_wait(b3solver *solver, b3solver_report *re
 #define B3SOLVER_USE_SURFACES 0x2u
 #define B3SOLVER_USE_IMPULSES 0x4u
 #define B3SOLVER_USE_BULLET3 0x8u /* the entry points of bullet3.h rather than the native ones */
+#define B3SOLVER_USE_ORIENTATIONS 0x10u
 
 /* The largest problem to be solved. */
 typedef struct b3solver_capacity {
@@ -416,11 +436,12 @@ typedef struct b3solver_capacity {
     uint32_t contact_count;
     uint32_t joint_count;
     uint32_t row_count;
+    uint32_t typed_joint_count;
 } b3solver_capacity;
 
 #define B3SOLVER_CAPACITY_INIT                                                                     \
     {                                                                                              \
-        sizeof(b3solver_capacity), 0, 0, 0, 0, 0                                                   \
+        sizeof(b3solver_capacity), 0, 0, 0, 0, 0, 0                                                \
     }
 
 /* The working memory that this solver needs for such a problem. Allocates nothing. */

@@ -241,16 +241,18 @@ private:
     Error step(const btContactSolverInfo &info)
     {
         b3solver_problem problem = B3SOLVER_PROBLEM_INIT;
-        b3solver_status status = pack(info, problem);
+        b3solver_params params = m_params;
+        b3solver_status status = pack(info, params, problem);
         if (status == B3SOLVER_OK && problem.body_count > 0)
-            status = solve(info, problem);
+            status = solve(info, params, problem);
         Error error = describe(status);
         if (status == B3SOLVER_OK || status == B3SOLVER_ERROR_BAD_RECORDS)
             write_back(info);
         return error;
     }
 
-    b3solver_status pack(const btContactSolverInfo &info, b3solver_problem &problem)
+    b3solver_status pack(const btContactSolverInfo &info, b3solver_params &params,
+                         b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.packSeconds);
         m_contacts.select(m_bodies);
@@ -258,18 +260,18 @@ private:
         if (status == B3SOLVER_OK)
             status = m_contacts.pack(m_solver, m_workers, m_bodies, info, problem);
         if (status == B3SOLVER_OK)
-            status = m_joints.pack(m_solver, m_bodies, info, m_params.substeps, problem);
+            status = m_joints.pack(m_solver, m_bodies, info, params, problem);
         m_statistics.bodies = problem.body_count;
         m_statistics.contacts = problem.contact_count;
-        m_statistics.joints = problem.joint_count;
+        m_statistics.joints = problem.joint_count + problem.typed_joint_count;
         m_statistics.rows = problem.row_count;
         return status;
     }
 
-    b3solver_status solve(const btContactSolverInfo &info, const b3solver_problem &problem)
+    b3solver_status solve(const btContactSolverInfo &info, b3solver_params params,
+                          const b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.solveSeconds);
-        b3solver_params params = m_params;
         params.dt = static_cast<float>(info.m_timeStep);
         params.gravity[0] = params.gravity[1] = params.gravity[2] = 0;
         params.bounce_threshold = static_cast<float>(
@@ -315,8 +317,10 @@ private:
                 error.objectA = manifold->getBody0();
                 error.objectB = manifold->getBody1();
             }
-        } else if (report.first_bad_kind == B3SOLVER_RECORD_JOINT) {
-            error.constraint = m_joints.constraint(report.first_bad_index);
+        } else {
+            error.constraint = report.first_bad_kind == B3SOLVER_RECORD_JOINT
+                                   ? m_joints.constraint(report.first_bad_index)
+                                   : m_joints.typed_constraint(report.first_bad_index);
             if (error.constraint) {
                 error.objectA = &error.constraint->getRigidBodyA();
                 error.objectB = &error.constraint->getRigidBodyB();

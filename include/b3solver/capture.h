@@ -95,12 +95,16 @@ typedef struct b3solver_capture_info {
     const char *kernel;
     uint32_t group_count;
     uint32_t group_size;
+
+    /* A solve, again. */
+    uint32_t typed_joint_count;
+    uint32_t reserved2;
 } b3solver_capture_info;
 
 #define B3SOLVER_CAPTURE_INFO_INIT                                                                 \
     {                                                                                              \
         sizeof(b3solver_capture_info), 0, NULL, 0, NULL, NULL, NULL, 0, 0, 0, B3SOLVER_OK, 0, 0,   \
-            0, 0, 0, 0, NULL, 0, 0                                                                 \
+            0, 0, 0, 0, NULL, 0, 0, 0, 0                                                           \
     }
 
 B3SOLVER_API b3solver_status b3solver_describe_capture(const b3solver_capture *capture,

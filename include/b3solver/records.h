@@ -21,8 +21,8 @@
  * A body whose inverse mass and inverse inertia are all zero is fixed, or kinematic if it has a
  * velocity. It may touch any number of others, and its velocity is never changed. */
 typedef struct b3solver_body {
-    /* Centre of mass, m. Steers only the order and grouping of the work, so an imprecise one costs
-     * at most speed. Must be finite. */
+    /* Centre of mass, m. Typed joints are measured from it. Otherwise it steers only the order
+     * and grouping of the work, so an imprecise one costs at most speed. Must be finite. */
     float position[3];
     /* 1/kg along x, y and z: three equal values, or 0 to lock an axis. */
     float inverse_mass[3];
@@ -30,6 +30,23 @@ typedef struct b3solver_body {
      * column locks an axis. */
     float inverse_inertia[6];
 } b3solver_body;
+
+/* The body's inertia turns with it, but gives it no gyroscopic motion. */
+#define B3SOLVER_ORIENTATION_NO_GYROSCOPIC 0x1u
+
+/* How a body is turned, and what follows from that. 48 bytes. */
+typedef struct b3solver_orientation {
+    float rotation[4]; /* unit quaternion x, y, z, w, from the body's own axes to the world's */
+    /* 1/(kg m^2) about the body's own axes, which are then its principal ones. It replaces
+     * b3solver_body.inverse_inertia and turns within the step, and the solver adds the gyroscopic
+     * motion, unless one value is 0. All zero leaves the body's record in force, and adds nothing.
+     */
+    float inverse_inertia[3];
+    uint32_t flags; /* B3SOLVER_ORIENTATION_* */
+    /* 1/s: left alone, a velocity falls as exp(-damping * time). */
+    float linear_damping, angular_damping;
+    uint32_t reserved[2];
+} b3solver_orientation;
 
 /* A velocity (m/s, rad/s) or an acceleration (m/s^2, rad/s^2). 32 bytes. */
 typedef struct b3solver_motion {
@@ -102,7 +119,8 @@ typedef struct b3solver_impulse {
     float approach_speed; /* m/s of the fastest closing point before the step; 0 if none closes */
 } b3solver_impulse;
 
-/* A joint: consecutive rows between two bodies. No row may belong to two joints. 16 bytes. */
+/* A joint of general rows, for what joints.h lacks: consecutive rows between two bodies. No row may
+ * belong to two joints. 16 bytes. */
 typedef struct b3solver_joint {
     uint32_t body_a, body_b; /* indices, or B3SOLVER_NO_BODY */
     uint32_t first_row;

@@ -71,8 +71,9 @@ int main(int argc, char **argv)
     ours = &solver;
 
     std::vector<Scenario> scenarios;
-    for (const auto &group : {body_scenarios(), contact_scenarios(), joint_scenarios(),
-                              load_scenarios(), pile_scenarios()})
+    for (const auto &group :
+         {body_scenarios(), contact_scenarios(), joint_scenarios(), mapping_scenarios(),
+          machine_scenarios(), load_scenarios(), pile_scenarios()})
         scenarios.insert(scenarios.end(), group.begin(), group.end());
     std::vector<CMUnitTest> tests(scenarios.size());
     for (size_t i = 0; i < tests.size(); i++)

@@ -1,24 +1,8 @@
 /* Each kind of btTypedConstraint, with limits, motors, springs, breaking and feedback. */
-#include "scenario.hpp"
+#include "mounts.hpp"
 
 namespace
 {
-
-const btVector3 zero(0, 0, 0), z_axis(0, 0, 1);
-const btQuaternion level = btQuaternion::getIdentity();
-
-/* Joins the body to the fixed world at a frame given in the world. */
-template <typename Joint, typename... More>
-Joint &mount(World &world, btRigidBody &body, const btTransform &frame, More... more)
-{
-    return world.join<Joint>(world.add(world.shape<btEmptyShape>(), 0, zero), body, frame,
-                             frame_in(body, frame), more...);
-}
-
-btPoint2PointConstraint &hang(World &world, btRigidBody &body, const btVector3 &pivot)
-{
-    return world.join<btPoint2PointConstraint>(body, point_in(body, pivot));
-}
 
 struct Swing {
     btScalar period, amplitude; /* the amplitude is that of the last whole cycle */
@@ -67,7 +51,7 @@ void wide_pendulum(World &world, Log &log)
     }
     log.fault("stretch", stretch, 1e-3);
     log.fault("energy gained, of 20 J", most_energy, 0.2);
-    log.same("energy lost", -total_energy(bob), 2);
+    log.answer("energy lost", -total_energy(bob), 0, 0.2);
 }
 
 void feedback(World &world, Log &log)

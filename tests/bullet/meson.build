@@ -2,7 +2,8 @@
 # test checks that a device gives the same bits.
 on_host = {'B3SOLVER_DEVICE': 'host'}
 world_sources = files(
-  'bodies.cpp', 'compare.cpp', 'contacts.cpp', 'joints.cpp', 'loads.cpp', 'piles.cpp',
+  'bodies.cpp', 'compare.cpp', 'contacts.cpp', 'joints.cpp', 'loads.cpp', 'machines.cpp',
+  'mapping.cpp', 'piles.cpp',
 )
 
 test('bullet-adapter',

@@ -55,6 +55,8 @@ std::vector<Scenario> body_scenarios();
 std::vector<Scenario> contact_scenarios();
 std::vector<Scenario> joint_scenarios();
 std::vector<Scenario> load_scenarios();
+std::vector<Scenario> machine_scenarios();
+std::vector<Scenario> mapping_scenarios();
 std::vector<Scenario> pile_scenarios();
 
 /* Worlds have g = 10, dt = 1/60 and a friction of 0.5 between any two bodies. */

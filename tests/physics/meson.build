@@ -7,3 +7,10 @@ test('physics', test_physics,
   env: {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'},
   timeout: 300,
 )
+
+test_machines = executable('test_machines',
+  'machine.c', 'machines_main.c', 'mechanisms.c', 'random_machines.c', 'rig.c', 'spin.c', 'typed_joints.c', 'vehicles.c',
+  dependencies: [test_support_dep, scenes_dep],
+)
+test('machines', test_machines, timeout: 300)
+test('machines, host', test_machines, env: {'B3SOLVER_DEVICE': 'host'}, timeout: 300)

@@ -127,15 +127,15 @@ static void a_speed_that_gravity_explains_is_no_impact(void **state)
         params.gravity[1] = -10.0f;
         b3solver_body bead = {.inverse_mass = {1, 1, 1}, .inverse_inertia = {1e5f, 1e5f, 1e5f}};
         b3solver_motion velocity = {.linear = {0, -10.0f * params.dt * (float)steps_of_fall, 0}};
-        b3solver_contact contact = {.body_b = B3SOLVER_NO_BODY,
-                                    .normal = {0, 1, 0},
-                                    .point_count = 1,
-                                    .points = {{.anchor_a = {0, -0.005f, 0}}}};
+        b3solver_contact ground = {.body_b = B3SOLVER_NO_BODY,
+                                   .normal = {0, 1, 0},
+                                   .point_count = 1,
+                                   .points = {{.anchor_a = {0, -0.005f, 0}}}};
         b3solver_problem problem = B3SOLVER_PROBLEM_INIT;
         problem.body_count = problem.contact_count = 1;
         problem.bodies = &bead;
         problem.velocities = &velocity;
-        problem.contacts = &contact;
+        problem.contacts = &ground;
         assert_ok(solver, b3solver_solve_contacts(solver, &params, &problem));
         assert_int_equal(status_of(solver)->began_struck, steps_of_fall == 3);
     }

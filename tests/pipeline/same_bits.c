@@ -13,8 +13,8 @@ static const uint32_t schedules[] = {0, B3SOLVER_FLAG_NO_SORT, B3SOLVER_FLAG_GLO
                                      B3SOLVER_FLAG_NO_SORT | B3SOLVER_FLAG_GLOBAL_BATCHES};
 
 static const tangle tangles[] = {
-    {.seed = 1, .bodies = 200, .contacts = 700, .joints = 40, .hubs = 3},
-    {.seed = 2, .bodies = 1500, .contacts = 4000, .joints = 100, .hubs = 5},
+    {.seed = 1, .bodies = 200, .contacts = 700, .joints = 40, .typed_joints = 60, .hubs = 3},
+    {.seed = 2, .bodies = 1500, .contacts = 4000, .joints = 100, .typed_joints = 200, .hubs = 5},
     {.seed = 3, .bodies = 1500, .contacts = 4000, .hubs = 1, .plain = true},
     {.seed = 4, .bodies = 200, .contacts = 700, .hubs = 3, .bullet3 = true},
     {.seed = 5, .bodies = 1500, .contacts = 4000, .hubs = 5, .bullet3 = true},

@@ -135,6 +135,61 @@ static void make_joint(weaver *w, uint32_t index)
     }
 }
 
+static void draw_rotation(weaver *w, float q[4], float limit)
+{
+    draw_vector(w, q, limit);
+    q[3] = sqrtf(1.0f - q[0] * q[0] - q[1] * q[1] - q[2] * q[2]);
+}
+
+static float sometimes(weaver *w, float most)
+{
+    return one_in(w, 2) ? test_random_between(&w->rng, 0.0f, most) : 0.0f;
+}
+
+static void make_typed_joint(weaver *w, b3solver_typed_joint *joint)
+{
+    bool of_hub = w->shape.hubs > 0 && one_in(w, 4);
+    joint->body_a = of_hub ? 1 : test_random_below(&w->rng, w->shape.bodies);
+    joint->body_b = one_in(w, 6) ? B3SOLVER_NO_BODY : draw_partner(w, joint->body_a);
+    joint->geometry = test_random_below(&w->rng, B3SOLVER_GEOMETRY_GEAR + 1);
+    draw_vector(w, joint->frame_a.position, 1.0f);
+    draw_vector(w, joint->frame_b.position, 1.0f);
+    draw_rotation(w, joint->frame_a.rotation, 0.5f);
+    draw_rotation(w, joint->frame_b.rotation, 0.5f);
+    if (joint->geometry == B3SOLVER_GEOMETRY_SWING_TWIST && one_in(w, 2))
+        joint->cone[0] = 2.0f * (joint->cone[1] = 0.4f);
+    joint->break_force = sometimes(w, 300.0f);
+    joint->gear_ratio = -1.5f;
+    for (b3solver_joint_axis *axis = joint->axes; axis < joint->axes + B3SOLVER_AXIS_COUNT;
+         axis++) {
+        axis->lower = one_in(w, 3) ? -INFINITY : -sometimes(w, 1.0f);
+        axis->upper = sometimes(w, 1.0f);
+        axis->bounce = w->shape.seed % 4 == 1 ? sometimes(w, 1.0f) : 0.0f;
+        axis->friction = sometimes(w, 5.0f);
+        axis->target_velocity = sometimes(w, 2.0f);
+        axis->stiffness = sometimes(w, 500.0f);
+        axis->damping = sometimes(w, 20.0f);
+        axis->max_force = sometimes(w, 50.0f);
+    }
+}
+
+static void add_typed_joints(weaver *w)
+{
+    b3solver_scene *scene = &w->scene;
+    scene->typed_joint_count = w->shape.typed_joints;
+    scene->typed_joints = test_array(scene->typed_joint_count, sizeof *scene->typed_joints);
+    scene->orientations = test_array(scene->body_count, sizeof *scene->orientations);
+    for (uint32_t i = 0; i < scene->body_count; i++) {
+        b3solver_orientation *own = &scene->orientations[i];
+        draw_rotation(w, own->rotation, 0.5f);
+        for (int axis = 0; axis < 3 && i % 4 != 0; axis++)
+            own->inverse_inertia[axis] = scene->frames[i].local_inverse_inertia[axis];
+        own->angular_damping = sometimes(w, 2.0f);
+    }
+    for (uint32_t i = 0; i < scene->typed_joint_count; i++)
+        make_typed_joint(w, &scene->typed_joints[i]);
+}
+
 static void add_extras(weaver *w, trial *t)
 {
     b3solver_motion *accelerations = t->host[ARRAY_ACCELERATIONS];
@@ -154,7 +209,8 @@ static void add_extras(weaver *w, trial *t)
 
 static void warm_up(trial *t)
 {
-    static const caller_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS};
+    static const caller_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS,
+                                           ARRAY_JOINT_STATES};
     trial before = trial_solved(t);
     for (size_t i = 0; i < COUNT_OF(carried); i++) {
         drop_array(t, carried[i]);
@@ -187,6 +243,8 @@ trial tangle_trial(tangle shape)
         make_contact(&w, i);
     for (uint32_t i = 0; i < joints; i++)
         make_joint(&w, i);
+    if (shape.typed_joints > 0)
+        add_typed_joints(&w);
 
     trial t = trial_take_scene(&w.scene, shape.bullet3);
     if (!shape.bullet3) {

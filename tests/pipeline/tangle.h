@@ -19,6 +19,7 @@ typedef enum placing {
 typedef struct tangle {
     uint64_t seed;
     uint32_t bodies, contacts, joints;
+    uint32_t typed_joints; /* with any, the bodies have orientations */
     /* Bodies 1 to `hubs` get HUB_CONTACTS of the manifolds each: with each other, with the ground
      * and with the rest. That makes them crowded. */
     uint32_t hubs;

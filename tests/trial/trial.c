@@ -20,15 +20,21 @@ static trial native_trial(const b3solver_scene *scene)
     trial t = {
         .params = b3solver_scene_params(scene),
         .static_index = -1,
-        .counts = {scene->body_count, scene->contact_count, scene->joint_count, scene->row_count},
+        .counts = {scene->body_count, scene->contact_count, scene->joint_count, scene->row_count,
+                   scene->typed_joint_count},
     };
     const void *contents[ARRAY_COUNT] = {
-        [ARRAY_BODIES] = scene->bodies,       [ARRAY_VELOCITIES] = scene->velocities,
-        [ARRAY_WORLD_IDS] = scene->world_ids, [ARRAY_CONTACTS] = scene->contacts,
-        [ARRAY_JOINTS] = scene->joints,       [ARRAY_ROWS] = scene->rows,
+        [ARRAY_BODIES] = scene->bodies,
+        [ARRAY_VELOCITIES] = scene->velocities,
+        [ARRAY_WORLD_IDS] = scene->world_ids,
+        [ARRAY_CONTACTS] = scene->contacts,
+        [ARRAY_JOINTS] = scene->joints,
+        [ARRAY_ROWS] = scene->rows,
+        [ARRAY_ORIENTATIONS] = scene->orientations,
+        [ARRAY_TYPED_JOINTS] = scene->typed_joints,
     };
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
-        if (b3solver_array_kinds[array].native)
+        if (b3solver_array_kinds[array].native && (array != ARRAY_ORIENTATIONS || contents[array]))
             give_array(&t, array, contents[array]);
     }
     return t;
@@ -105,10 +111,14 @@ void *trial_record(const trial *t, caller_array array, uint32_t index)
 
 /* Both problem structs list their arrays in the order of caller_array. */
 #define PROBLEM_OF(type, t, arrays)                                                                \
-    ((type){sizeof(type), (t)->counts[0], (t)->counts[1], (t)->counts[2], (t)->counts[3], 0,       \
-            (arrays)[0], (arrays)[1], (arrays)[2], (arrays)[3], (arrays)[4], (arrays)[5],          \
-            (arrays)[6], (arrays)[7], (arrays)[8], (arrays)[9], (arrays)[10], (arrays)[11],        \
-            (arrays)[12]})
+    ((type){sizeof(type),   (t)->counts[0], (t)->counts[1],                                        \
+            (t)->counts[2], (t)->counts[3], 0,                                                     \
+            (arrays)[0],    (arrays)[1],    (arrays)[2],                                           \
+            (arrays)[3],    (arrays)[4],    (arrays)[5],                                           \
+            (arrays)[6],    (arrays)[7],    (arrays)[8],                                           \
+            (arrays)[9],    (arrays)[10],   (arrays)[11],                                          \
+            (arrays)[12],   (arrays)[16],   (arrays)[17],                                          \
+            (arrays)[18],   (t)->counts[4], 0})
 
 b3solver_problem trial_problem(const trial *t)
 {

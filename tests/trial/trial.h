@@ -17,6 +17,9 @@ typedef solve_job trial;
 #define SURFACES(t) ((b3solver_surface *)(t)->host[ARRAY_SURFACES])
 #define JOINTS(t) ((b3solver_joint *)(t)->host[ARRAY_JOINTS])
 #define ROWS(t) ((b3solver_row *)(t)->host[ARRAY_ROWS])
+#define ORIENTATIONS(t) ((b3solver_orientation *)(t)->host[ARRAY_ORIENTATIONS])
+#define TYPED_JOINTS(t) ((b3solver_typed_joint *)(t)->host[ARRAY_TYPED_JOINTS])
+#define JOINT_STATES(t) ((b3solver_joint_state *)(t)->host[ARRAY_JOINT_STATES])
 #define BULLET3_BODIES(t) ((b3solver_bullet3_body *)(t)->host[ARRAY_BULLET3_BODIES])
 #define BULLET3_CONTACTS(t) ((b3solver_bullet3_contact *)(t)->host[ARRAY_BULLET3_CONTACTS])
 

@@ -6,6 +6,7 @@
 #include <b3solver/bullet/motion.hpp>
 #include <b3solver/bullet/workers.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
@@ -100,19 +101,34 @@ public:
         return index < m_linked.size() ? m_linked[index] : nullptr;
     }
 
-    /* Raises the body's inertia about its own axes to at least `least`, for this step. */
-    void steady(uint32_t index, const btVector3 &least)
+    /* Gives the solver the orientation of a body that has a typed joint, and with that its
+     * gyroscopic motion. An angular factor is in world axes, so it keeps the inertia fixed. */
+    b3solver_status orient(b3solver *solver, uint32_t index, b3solver_problem &problem)
     {
+        b3solver_status status = B3SOLVER_OK;
+        if (!problem.orientations) {
+            const b3solver_orientation none = {{0, 0, 0, 1}, {}, 0, 0, 0, {}};
+            m_orientations.reserve(solver, m_linked.size(), status);
+            if (status != B3SOLVER_OK)
+                return status;
+            std::fill_n(m_orientations.data(), m_linked.size(), none);
+            problem.orientations = m_orientations.data();
+        }
+        if (index == B3SOLVER_NO_BODY)
+            return status;
         const btRigidBody &body = *m_linked[index];
-        btVector3 excess = least * body.getInvInertiaDiagLocal();
-        if (!has_mass(body) || !(excess[excess.maxAxis()] > 1))
-            return;
-        excess.setMax(btVector3(1, 1, 1));
-        const btMatrix3x3 &axes = body.getWorldTransform().getBasis();
-        const btMatrix3x3 slowing = axes.scaled(btVector3(1, 1, 1) / excess) * axes.transpose();
-        store_inverse_inertia(m_records[index].inverse_inertia,
-                              slowing * body.getInvInertiaTensorWorld(), body.getAngularFactor());
-        store(m_accelerations[index].angular, slowing * load(m_accelerations[index].angular));
+        b3solver_orientation &record = m_orientations[index];
+        store_rotation(record.rotation, body.getCenterOfMassTransform().getBasis());
+        if (has_mass(body) && body.getAngularFactor() == btVector3(1, 1, 1)) {
+            const int gyroscopic = BT_ENABLE_GYROSCOPIC_FORCE_EXPLICIT |
+                                   BT_ENABLE_GYROSCOPIC_FORCE_IMPLICIT_WORLD |
+                                   BT_ENABLE_GYROSCOPIC_FORCE_IMPLICIT_BODY;
+            store(record.inverse_inertia, body.getInvInertiaDiagLocal());
+            record.flags = body.getFlags() & gyroscopic ? 0 : B3SOLVER_ORIENTATION_NO_GYROSCOPIC;
+            store(m_accelerations[index].angular,
+                  body.getInvInertiaTensorWorld() * body.getTotalTorque());
+        }
+        return status;
     }
 
     void write_back(Workers &workers, const btContactSolverInfo &info)
@@ -209,6 +225,7 @@ private:
     StagingArray<b3solver_body> m_records;
     StagingArray<b3solver_motion> m_velocities, m_accelerations;
     StagingArray<b3solver_pose_change> m_changes;
+    StagingArray<b3solver_orientation> m_orientations;
 };
 
 } // namespace b3solver_bullet

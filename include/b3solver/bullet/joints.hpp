@@ -1,10 +1,10 @@
 /* Part of <b3solver/bullet.hpp>, and not for use on its own: Bullet's constraints to the solver's
- * joints, with the rows' warm start, and feedback and breaking on the way back. */
+ * joints. Those that are not typed ones become rows here, with their warm start, and feedback and
+ * breaking on the way back. */
 #ifndef B3SOLVER_BULLET_JOINTS_HPP
 #define B3SOLVER_BULLET_JOINTS_HPP
 
-#include <b3solver/bullet/bodies.hpp>
-#include <b3solver/bullet/rows.hpp>
+#include <b3solver/bullet/typed_joints.hpp>
 
 #include <iterator>
 
@@ -17,9 +17,8 @@ struct RowMemory {
     float axis[3];
     unsigned kind;
     b3solver_row_warm_start warm;
-    float peak_force; /* over whole steps, impacts included; it fades by a tenth in each */
 
-    explicit RowMemory(const BulletRow &row) : axis(), kind(0), warm(), peak_force(0)
+    explicit RowMemory(const BulletRow &row) : axis(), kind(0), warm()
     {
         const bool linear = !row.linear_a.isZero();
         const btVector3 &direction = linear ? row.linear_a : row.angular_a;
@@ -36,46 +35,12 @@ struct RowMemory {
             RowMemory &row = old[(hint + i) % old.size()];
             if (row.kind == kind && load(row.axis).dot(load(axis)) > btScalar(0.9)) {
                 warm = row.warm;
-                peak_force = row.peak_force;
                 row.kind = ~0u;
                 break;
             }
         }
         return warm;
     }
-
-    void remember(const b3solver_row_warm_start &latest, float mean_force)
-    {
-        warm = latest;
-        peak_force *= 0.9f;
-        if (std::fabs(mean_force) > std::fabs(peak_force))
-            peak_force = mean_force;
-    }
-};
-
-/* The force that a joint's rows put on one body, and where. */
-class Pull
-{
-public:
-    void add(const btVector3 &linear, const btVector3 &angular, btScalar force)
-    {
-        m_force += linear * force;
-        m_lever += linear.cross(angular) / 2; /* exact for three rows at right angles */
-    }
-
-    /* Torque per radian, about each of the body's own axes, at most. */
-    btVector3 stiffness(const btMatrix3x3 &axes) const
-    {
-        const btVector3 lever = m_lever * axes;
-        const btScalar square = lever.length2();
-        if (!(square > 0))
-            return btVector3(0, 0, 0);
-        return (btVector3(square, square, square) - lever * lever) *
-               btSqrt(m_force.length2() / square);
-    }
-
-private:
-    btVector3 m_force{0, 0, 0}, m_lever{0, 0, 0};
 };
 
 class Joints
@@ -84,6 +49,7 @@ public:
     void begin()
     {
         m_entries.clear();
+        m_typed.begin();
         m_step++;
     }
 
@@ -101,16 +67,22 @@ public:
         }
     }
 
+    /* `params` gains the substeps that constraints of rows ask for. */
     b3solver_status pack(b3solver *solver, Bodies &bodies, const btContactSolverInfo &info,
-                         uint32_t substeps, b3solver_problem &problem)
+                         b3solver_params &params, b3solver_problem &problem)
     {
         m_joint_count = m_row_count = 0;
+        int iterations = info.m_numIterations;
         for (Entry &entry : m_entries) {
-            const b3solver_status status = pack_constraint(solver, entry, bodies, info, substeps);
+            const b3solver_status status =
+                pack_constraint(solver, entry, bodies, info, params, problem);
             if (status != B3SOLVER_OK)
                 return status;
+            if (!entry.memory->rows.empty())
+                iterations = btMax(entry.constraint->getOverrideNumSolverIterations(), iterations);
         }
-        steady_bodies(bodies, problem.body_count, info.m_timeStep);
+        params.substeps = substeps_for_iterations(params, iterations);
+        m_typed.fill(problem);
         problem.joint_count = m_joint_count;
         problem.row_count = m_row_count;
         problem.joints = m_joints.data();
@@ -123,7 +95,10 @@ public:
     void write_back(btScalar dt)
     {
         for (const Entry &entry : m_entries)
-            write_constraint(entry, dt);
+            write_rows(entry, dt);
+        m_typed.write_back(dt);
+        for (const Entry &entry : m_entries)
+            entry.memory->applied_impulse = entry.constraint->internalGetAppliedImpulse();
         /* Bullet does not tell a solver when a constraint goes, or falls asleep. */
         if (m_memories.size() > 2 * m_entries.size() + 4096)
             for (auto it = m_memories.begin(); it != m_memories.end();)
@@ -139,6 +114,11 @@ public:
         return nullptr;
     }
 
+    const btTypedConstraint *typed_constraint(uint32_t joint) const
+    {
+        return m_typed.constraint(joint);
+    }
+
     void forget()
     {
         m_memories.clear();
@@ -147,6 +127,7 @@ public:
 private:
     struct Memory {
         std::vector<RowMemory> rows;
+        b3solver_joint_state state;
         btScalar applied_impulse; /* as last written: a new constraint at this address has 0 */
         uint32_t step;
     };
@@ -189,78 +170,75 @@ private:
         return status;
     }
 
-    /* A warm start's first internal word is about the substep that its island took. */
-    btScalar expected_substep(const btContactSolverInfo &info, uint32_t least_substeps) const
+    /* Softness that is asked of all joints is for rows. */
+    static bool all_are_rigid(const btContactSolverInfo &info, const b3solver_params &params)
     {
-        const btScalar longest = info.m_timeStep / static_cast<btScalar>(btMax(least_substeps, 1u));
-        const btScalar last = m_old_rows.empty() ? 0 : m_old_rows[0].warm.internal[0];
-        return last > 0 ? btMin(last, longest) : longest;
+        return info.m_erp > 0 && info.m_globalCfm == 0 && info.m_damping == 1 &&
+               params.joint_hertz == 0 && params.joint_damping_ratio == 0;
     }
 
-    b3solver_status pack_constraint(b3solver *solver, Entry &entry, const Bodies &bodies,
-                                    const btContactSolverInfo &info, uint32_t substeps)
+    b3solver_status pack_constraint(b3solver *solver, Entry &entry, Bodies &bodies,
+                                    const btContactSolverInfo &info, const b3solver_params &params,
+                                    b3solver_problem &problem)
     {
         btTypedConstraint &constraint = *entry.constraint;
         recall(entry, (info.m_solverMode & SOLVER_USE_WARMSTARTING) != 0);
-        const btScalar lead_time = (info.m_timeStep - expected_substep(info, substeps)) / 2;
-        const LookAhead a(constraint.getRigidBodyA(), lead_time);
-        const LookAhead b(constraint.getRigidBodyB(), entry.a == entry.b ? 0 : lead_time);
+        entry.first_row = m_row_count;
         const int count = read(constraint, info);
+        Mapping mapping;
+        if (!map_constraint(constraint, count, info, all_are_rigid(info, params), mapping)) {
+            entry.memory->state = b3solver_joint_state();
+            return pack_rows(solver, entry, count, bodies, info);
+        }
+        const int iterations = constraint.getOverrideNumSolverIterations();
+        if (iterations > info.m_numIterations)
+            mapping.joint.substeps = substeps_for_iterations(params, iterations);
+        const uint32_t a = bodies.index(entry.a), b = bodies.index(entry.b);
+        b3solver_status status = bodies.orient(solver, a, problem);
+        if (status == B3SOLVER_OK)
+            status = bodies.orient(solver, b, problem);
+        if (status == B3SOLVER_OK)
+            status = m_typed.add(solver, constraint, mapping, a, b,
+                                 count > 0 ? &m_read[count - 1] : nullptr, entry.memory->state,
+                                 info.m_timeStep);
+        return status;
+    }
+
+    b3solver_status pack_rows(b3solver *solver, Entry &entry, int count, const Bodies &bodies,
+                              const btContactSolverInfo &info)
+    {
+        btTypedConstraint &constraint = *entry.constraint;
+        const btScalar dt = info.m_timeStep;
+        btScalar left = 0; /* the share of a row's speed that it lets pass */
+        if (count > 0) {   /* the true request comes last, as some constraints remember it */
+            m_doubled.resizeNoInitialize(count);
+            read_rows(constraint, info, 2, &m_doubled[0], count);
+            left = 1 - read_rows(constraint, info, 1, &m_read[0], count);
+        }
         const b3solver_status status = reserve(solver, static_cast<uint32_t>(count));
         if (status != B3SOLVER_OK)
             return status;
 
-        entry.first_row = m_row_count;
         for (int i = 0; i < count; i++) {
             if (i % B3SOLVER_MAX_JOINT_ROWS == 0)
                 m_joints[m_joint_count++] = {bodies.index(entry.a), bodies.index(entry.b),
                                              m_row_count, 0};
             m_joints[m_joint_count - 1].row_count++;
-            const BulletRow &row = m_read[i];
-            const btScalar error = position_error(constraint, row, m_doubled[i].target, info);
-            const btScalar rate =
-                a.rate(row.linear_a, row.angular_a) + b.rate(row.linear_b, row.angular_b);
+            BulletRow &row = m_read[i];
+            const btScalar error =
+                left == 0 ? position_error(constraint, row, m_doubled[i].target, info) : 0;
+            if (left != 0)
+                row.target +=
+                    left * (free_rate(constraint.getRigidBodyA(), row.linear_a, row.angular_a, dt) +
+                            free_rate(constraint.getRigidBodyB(), row.linear_b, row.angular_b, dt));
             entry.memory->rows.emplace_back(row);
             m_warm_starts[m_row_count] =
                 entry.memory->rows.back().inherit(m_old_rows, static_cast<size_t>(i));
-            m_rows[m_row_count++] =
-                row_record(constraint, row, error, rate * lead_time, info.m_timeStep);
+            m_rows[m_row_count++] = row_record(constraint, row, error, dt);
         }
         return B3SOLVER_OK;
     }
 
-    /* A force through a pivot resists turning the body, as tension straightens a chain. Rows that
-     * are fixed for a step feel that stiffness a step late, and a link too light for its load then
-     * shakes ever harder. Such a link gets just the inertia that the step can follow. */
-    void steady_bodies(Bodies &bodies, uint32_t body_count, btScalar dt)
-    {
-        if (m_joint_count == 0)
-            return;
-        m_stiffnesses.resize(0);
-        m_stiffnesses.resize(static_cast<int>(body_count), btVector3(0, 0, 0));
-        for (const Entry &entry : m_entries) {
-            Pull on_a, on_b;
-            uint32_t index = entry.first_row;
-            for (const RowMemory &memory : entry.memory->rows) {
-                const b3solver_row &row = m_rows[index++];
-                on_a.add(load(row.linear_a), load(row.angular_a), memory.peak_force);
-                on_b.add(load(row.linear_b), load(row.angular_b), memory.peak_force);
-            }
-            add_stiffness(bodies, bodies.index(entry.a), on_a, dt);
-            add_stiffness(bodies, bodies.index(entry.b), on_b, dt);
-        }
-    }
-
-    void add_stiffness(Bodies &bodies, uint32_t index, const Pull &pull, btScalar dt)
-    {
-        if (index == B3SOLVER_NO_BODY)
-            return;
-        btVector3 &stiffness = m_stiffnesses[static_cast<int>(index)];
-        stiffness += pull.stiffness(bodies.body(index)->getWorldTransform().getBasis());
-        bodies.steady(index, stiffness * (dt * dt));
-    }
-
-    /* The true request comes last, as some constraints remember what they were asked with. */
     int read(btTypedConstraint &constraint, const btContactSolverInfo &info)
     {
         btTypedConstraint::btConstraintInfo1 size = {0, 0};
@@ -268,9 +246,7 @@ private:
         constraint.getInfo1(&size);
         const int count = btMax(size.m_numConstraintRows, 0);
         if (count > 0) {
-            m_doubled.resizeNoInitialize(count);
             m_read.resizeNoInitialize(count);
-            read_rows(constraint, info, 2, &m_doubled[0], count);
             read_rows(constraint, info, 1, &m_read[0], count);
         }
         return count;
@@ -284,12 +260,14 @@ private:
         m_old_rows.clear();
         if (warm && memory.applied_impulse == entry.constraint->internalGetAppliedImpulse())
             m_old_rows = memory.rows;
+        else
+            memory.state = b3solver_joint_state();
         memory.rows.clear();
         memory.step = m_step;
         entry.memory = &memory;
     }
 
-    void write_constraint(const Entry &entry, btScalar dt)
+    void write_rows(const Entry &entry, btScalar dt)
     {
         btTypedConstraint &constraint = *entry.constraint;
         /* The substeps' impulses at the bound add up to the threshold only to within rounding. */
@@ -298,7 +276,7 @@ private:
         uint32_t index = entry.first_row;
         for (RowMemory &row : entry.memory->rows) {
             const btScalar impulse = m_impulses[index];
-            row.remember(m_warm_starts[index], static_cast<float>(impulse / dt));
+            row.warm = m_warm_starts[index];
             constraint.internalSetAppliedImpulse(impulse); /* the last row's, as in Bullet */
             if (constraint.getJointFeedback())
                 add_feedback(constraint, m_rows[index], impulse / dt);
@@ -306,14 +284,13 @@ private:
                 constraint.setEnabled(false);
             index++;
         }
-        entry.memory->applied_impulse = constraint.internalGetAppliedImpulse();
     }
 
     std::vector<Entry> m_entries;
     std::unordered_map<const btTypedConstraint *, Memory> m_memories;
     uint32_t m_step = 0;
 
-    btAlignedObjectArray<btVector3> m_stiffnesses; /* by body */
+    TypedJoints m_typed;
 
     /* Scratch for one constraint. */
     btAlignedObjectArray<BulletRow> m_read, m_doubled;

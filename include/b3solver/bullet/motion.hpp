@@ -55,6 +55,15 @@ inline b3solver_body body_record(const btRigidBody &body)
     return record;
 }
 
+inline void store_rotation(float *to, const btMatrix3x3 &axes)
+{
+    btQuaternion rotation;
+    axes.getRotation(rotation);
+    rotation.normalize();
+    store(to, btVector3(rotation.x(), rotation.y(), rotation.z()));
+    to[3] = static_cast<float>(rotation.w());
+}
+
 inline b3solver_motion motion_record(const btVector3 &linear, const btVector3 &angular)
 {
     b3solver_motion record = {};

@@ -23,49 +23,10 @@ struct BulletRow {
     btScalar target, cfm, lower, upper;
 };
 
-/* Moves a body along its velocity for as long as this object lives.
- *
- * Rows stay fixed through the substeps. Taken at the start of the step they lag behind the motion,
- * and a pendulum or a spring gains energy. Taken (n - 1) / 2n of the way through a step of n
- * substeps, they make the step symplectic, as Bullet's own is. */
-class LookAhead
-{
-public:
-    LookAhead(btRigidBody &body, btScalar time)
-        : m_body(body), m_pose(body.getWorldTransform()),
-          m_moves(time > 0 && (is_dynamic(body) || body.isKinematicObject()))
-    {
-        if (m_moves)
-            btTransformUtil::integrateTransform(m_pose, body.getLinearVelocity(),
-                                                body.getAngularVelocity(), time,
-                                                body.getWorldTransform());
-    }
-
-    ~LookAhead()
-    {
-        if (m_moves)
-            m_body.getWorldTransform() = m_pose;
-    }
-
-    LookAhead(const LookAhead &) = delete;
-    LookAhead &operator=(const LookAhead &) = delete;
-
-    btScalar rate(const btVector3 &linear, const btVector3 &angular) const
-    {
-        return m_moves ? linear.dot(m_body.getLinearVelocity()) +
-                             angular.dot(m_body.getAngularVelocity())
-                       : 0;
-    }
-
-private:
-    btRigidBody &m_body;
-    btTransform m_pose;
-    bool m_moves;
-};
-
-/* Asks for the rows with the step rate and the world's ERP both multiplied by `scale`. */
-inline void read_rows(btTypedConstraint &constraint, const btContactSolverInfo &info,
-                      btScalar scale, BulletRow *rows, int count)
+/* Asks for the rows with the step rate and the world's ERP both multiplied by `scale`. Returns
+ * the share of their speeds that the constraint wants taken away. */
+inline btScalar read_rows(btTypedConstraint &constraint, const btContactSolverInfo &info,
+                          btScalar scale, BulletRow *rows, int count)
 {
     const btVector3 zero(0, 0, 0);
     for (int i = 0; i < count; i++)
@@ -85,6 +46,7 @@ inline void read_rows(btTypedConstraint &constraint, const btContactSolverInfo &
     request.m_numIterations = info.m_numIterations;
     request.m_damping = info.m_damping;
     constraint.getInfo2(&request);
+    return request.m_damping;
 }
 
 inline bool is_unbounded(btScalar bound)
@@ -178,9 +140,19 @@ inline btScalar cfm_damping(const btTypedConstraint &constraint, const BulletRow
     return inverse_mass > 0 ? 1 / (inverse_mass * row.cfm * dt) : 0;
 }
 
-/* `error` is from position_error, and `lead` is what it grew by during the look ahead. */
+/* What the row's rate would be after the step's forces. */
+inline btScalar free_rate(const btRigidBody &body, const btVector3 &linear,
+                          const btVector3 &angular, btScalar dt)
+{
+    const btScalar time = has_mass(body) ? dt : 0;
+    return linear.dot(body.getLinearVelocity() + linear_acceleration(body) * time) +
+           angular.dot(body.getAngularVelocity() +
+                       body.getInvInertiaTensorWorld() * body.getTotalTorque() * time);
+}
+
+/* `error` is from position_error. */
 inline b3solver_row row_record(const btTypedConstraint &constraint, const BulletRow &row,
-                               btScalar error, btScalar lead, btScalar dt)
+                               btScalar error, btScalar dt)
 {
     b3solver_row record = {};
     store(record.linear_a, row.linear_a);
@@ -192,7 +164,7 @@ inline b3solver_row row_record(const btTypedConstraint &constraint, const Bullet
     record.lower_impulse = bound_record(btClamped(row.lower, -strength, strength));
     record.upper_impulse = bound_record(btClamped(row.upper, -strength, strength));
     if (error != 0) {
-        record.position_error = static_cast<float>(error - lead);
+        record.position_error = static_cast<float>(error);
         return record;
     }
     /* Some springs ask for an infinite speed, and set their force by the bounds. */
@@ -201,6 +173,16 @@ inline b3solver_row row_record(const btTypedConstraint &constraint, const Bullet
     record.target_velocity = static_cast<float>(btClamped(row.target, -top_speed, top_speed));
     record.damping = static_cast<float>(cfm_damping(constraint, row, dt));
     return record;
+}
+
+/* Bullet's error falls about as its iterations rise, and ours as the square of the substeps. */
+inline uint32_t substeps_for_iterations(const b3solver_params &params, int iterations)
+{
+    const btScalar usual = 10;
+    const btScalar wanted = static_cast<btScalar>(params.substeps) *
+                            btSqrt(btMax(static_cast<btScalar>(iterations) / usual, btScalar(1)));
+    const uint32_t most = params.max_substeps ? params.max_substeps : B3SOLVER_DEFAULT_MAX_SUBSTEPS;
+    return btMax(btMin(static_cast<uint32_t>(wanted + btScalar(0.5)), most), params.substeps);
 }
 
 } // namespace b3solver_bullet

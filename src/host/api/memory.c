@@ -6,7 +6,7 @@
 
 #define KNOWN_USES                                                                                 \
     (B3SOLVER_USE_HOST_ARRAYS | B3SOLVER_USE_SURFACES | B3SOLVER_USE_IMPULSES |                    \
-     B3SOLVER_USE_BULLET3)
+     B3SOLVER_USE_BULLET3 | B3SOLVER_USE_ORIENTATIONS)
 
 static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, caller_array array)
 {
@@ -31,6 +31,8 @@ static bool capacity_has(uint32_t uses, caller_array array)
         return kind->bullet3 && kind->required;
     if (array == ARRAY_SURFACES)
         return uses & B3SOLVER_USE_SURFACES;
+    if (array == ARRAY_ORIENTATIONS)
+        return uses & B3SOLVER_USE_ORIENTATIONS;
     if (array == ARRAY_IMPULSES || array == ARRAY_ROW_IMPULSES)
         return uses & B3SOLVER_USE_IMPULSES;
     return kind->native;
@@ -43,15 +45,15 @@ static b3solver_status job_of_capacity(b3solver *solver, const b3solver_capacity
     b3solver_capacity c;
     b3solver_status status = enter_solver(solver);
     if (status == B3SOLVER_OK)
-        status = b3solver_copy_in(&solver->rt.errors, "capacity", &c, UNCHANGED(b3solver_capacity),
-                                  given);
+        status = b3solver_copy_in(&solver->rt.errors, "capacity", &c,
+                                  GROWN(b3solver_capacity, typed_joint_count), given);
     if (status != B3SOLVER_OK)
         return status;
     *job = (solve_job){
         .params = B3SOLVER_PARAMS_INIT,
         .bullet3 = c.uses & B3SOLVER_USE_BULLET3,
         .on_device = !(c.uses & B3SOLVER_USE_HOST_ARRAYS),
-        .counts = {c.body_count, c.contact_count, c.joint_count, c.row_count},
+        .counts = {c.body_count, c.contact_count, c.joint_count, c.row_count, c.typed_joint_count},
     };
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
         job->device[array] = job->host[array] = capacity_has(c.uses, array) ? solver : NULL;

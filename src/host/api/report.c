@@ -17,6 +17,9 @@ SAME_CAUSE(DUPLICATE);
 SAME_CAUSE(ROW_RANGE);
 SAME_CAUSE(ROW_VALUE);
 SAME_CAUSE(OVERFLOW);
+SAME_CAUSE(ROTATION);
+SAME_CAUSE(LIMITS);
+SAME_CAUSE(VALUE);
 
 static const char *const cause_texts[1 << CAUSE_BITS] = {
     [CAUSE_NOT_FINITE] = "holds a value that is not finite (NaN or infinity)",
@@ -33,6 +36,11 @@ static const char *const cause_texts[1 << CAUSE_BITS] = {
     [CAUSE_ROW_VALUE] = "has a row with crossed bounds, negative softness, unknown flags or a "
                         "reserved word that is not 0",
     [CAUSE_OVERFLOW] = "overflowed: its result is not finite",
+    [CAUSE_ROTATION] = "has a rotation that is not a unit quaternion",
+    [CAUSE_LIMITS] = "has a lower limit above its upper one, or a cone with one side not above 0 "
+                     "or in a geometry that has no swing",
+    [CAUSE_VALUE] = "has a negative damping, stiffness, friction or force, a bounce outside 0 to "
+                    "1, an unknown geometry or flag, or a reserved word that is not 0",
 };
 
 static b3solver_report report_of(const b3solver *solver)
@@ -45,8 +53,8 @@ static b3solver_report report_of(const b3solver *solver)
         return report;
     report.bad_bodies = status->bad_counts[BAD_BODIES];
     report.bad_contacts = status->bad_counts[BAD_CONTACTS];
-    report.bad_joints = status->bad_counts[BAD_JOINTS];
-    for (int kind = BAD_JOINTS; kind >= BAD_BODIES; kind--) {
+    report.bad_joints = status->bad_counts[BAD_JOINTS] + status->bad_counts[BAD_TYPED_JOINTS];
+    for (int kind = BAD_KINDS - 1; kind >= BAD_BODIES; kind--) {
         if (status->bad_counts[kind] == 0)
             continue;
         report.first_bad_kind = B3SOLVER_RECORD_BODY + (uint32_t)kind;
@@ -67,7 +75,7 @@ static b3solver_report report_of(const b3solver *solver)
 
 b3solver_status b3solver_conclude(b3solver *solver)
 {
-    static const char *const kinds[] = {"", "body", "contact", "joint"};
+    static const char *const kinds[] = {"", "body", "contact", "joint", "typed joint"};
     runtime *rt = &solver->rt;
     solve_outcome *outcome = &solver->pipeline.outcome;
     if (outcome->failure != B3SOLVER_OK)

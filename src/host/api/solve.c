@@ -79,7 +79,7 @@ static bool reserved_is_zero(b3solver *solver, uint32_t reserved)
 {
     if (reserved != 0)
         b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
-                      "problem->reserved is not 0");
+                      "problem->reserved or reserved2 is not 0");
     return reserved == 0;
 }
 
@@ -91,7 +91,7 @@ static b3solver_status refusal(const b3solver *solver)
 /* Either kind of problem has the same fields. The job's table has no use for const. */
 #define NATIVE_COUNTS(p)                                                                           \
     {                                                                                              \
-        (p).body_count, (p).contact_count, (p).joint_count, (p).row_count                          \
+        (p).body_count, (p).contact_count, (p).joint_count, (p).row_count, (p).typed_joint_count   \
     }
 #define FIELD_OF_P(id, field, name, record, per, uses) [ARRAY_##id] = (void *)p.field,
 #define ARRAYS_OF_P                                                                                \
@@ -105,9 +105,9 @@ b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params 
     b3solver_params chosen;
     b3solver_problem p;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, UNCHANGED(b3solver_problem), problem) !=
-            B3SOLVER_OK ||
-        !reserved_is_zero(solver, p.reserved))
+        b3solver_copy_in(&solver->rt.errors, "problem", &p, GROWN(b3solver_problem, orientations),
+                         problem) != B3SOLVER_OK ||
+        !reserved_is_zero(solver, p.reserved | p.reserved2))
         return refusal(solver);
     solve_job job = {
         .params = chosen, .static_index = -1, .counts = NATIVE_COUNTS(p), .host = ARRAYS_OF_P};
@@ -124,9 +124,9 @@ b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_param
     if (done)
         *done = NULL;
     if (!take_params(solver, params, &chosen) ||
-        b3solver_copy_in(&solver->rt.errors, "problem", &p, UNCHANGED(b3solver_device_problem),
-                         problem) != B3SOLVER_OK ||
-        !reserved_is_zero(solver, p.reserved))
+        b3solver_copy_in(&solver->rt.errors, "problem", &p,
+                         GROWN(b3solver_device_problem, orientations), problem) != B3SOLVER_OK ||
+        !reserved_is_zero(solver, p.reserved | p.reserved2))
         return refusal(solver);
     solve_job job = {.params = chosen,
                      .on_device = true,

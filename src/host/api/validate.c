@@ -75,6 +75,9 @@ bool b3solver_validate_counts(runtime *rt, const solve_job *job)
     CHECK_LIMIT(rt, "contact_count", counts[PER_CONTACT], B3SOLVER_MAX_CONTACTS);
     CHECK_LIMIT(rt, "contact_count + joint_count",
                 (uint64_t)counts[PER_CONTACT] + counts[PER_JOINT], B3SOLVER_MAX_CONTACTS);
+    CHECK_LIMIT(rt, "contact_count + joint_count + typed_joint_count",
+                (uint64_t)counts[PER_CONTACT] + counts[PER_JOINT] + counts[PER_TYPED_JOINT],
+                B3SOLVER_MAX_CONTACTS);
     CHECK_LIMIT(rt, "row_count", counts[PER_ROW], B3SOLVER_MAX_ROWS);
     return runtime_ok(rt);
 }
@@ -89,8 +92,8 @@ static bool overlap(const solve_job *job, caller_array x, caller_array y)
 
 static void check_array(runtime *rt, const solve_job *job, caller_array array)
 {
-    static const char *const count_names[COUNT_KINDS] = {"body_count", "contact_count",
-                                                         "joint_count", "row_count"};
+    static const char *const count_names[COUNT_KINDS] = {
+        "body_count", "contact_count", "joint_count", "row_count", "typed_joint_count"};
     const array_kind *kind = &b3solver_array_kinds[array];
     uint64_t bytes = job_array_bytes(job, array);
     if (!job_has(job, array)) {

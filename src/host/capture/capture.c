@@ -12,10 +12,10 @@
 /* No device has such a buffer, and sums of them cannot wrap. */
 #define MAX_SAVED_BUFFER_BYTES (UINT64_C(1) << 48)
 
-static size_t description_bytes(uint32_t kind)
+static size_t description_bytes(uint32_t kind, uint32_t version)
 {
-    return sizeof(saved_origin) +
-           (kind == HOLDS_SOLVE ? sizeof(saved_solve) : sizeof(saved_launch));
+    size_t of_solve = version > 1 ? sizeof(saved_solve) : offsetof(saved_solve, typed_joint_count);
+    return sizeof(saved_origin) + (kind == HOLDS_SOLVE ? of_solve : sizeof(saved_launch));
 }
 
 static void plan_solve(const saved_solve *solve, container_layout *layout)
@@ -44,7 +44,11 @@ static void plan_launch(const saved_launch *launch, container_layout *layout)
 static void plan(container_kind kind, const capture_description *description,
                  container_layout *layout)
 {
-    b3solver_start_layout(layout, kind, description_bytes(kind));
+    /* The oldest version that can hold it, so that most files open in older releases too. */
+    uint32_t version =
+        kind == HOLDS_SOLVE && description->solve.arrays >> ARRAY_ORIENTATIONS ? 2 : 1;
+    b3solver_start_layout(layout, kind, description_bytes(kind, version));
+    layout->header.version = version;
     if (kind == HOLDS_SOLVE)
         plan_solve(&description->solve, layout);
     else
@@ -123,16 +127,20 @@ static const char *fault_of_solve(const saved_solve *solve)
 {
     const uint32_t *counts = solve->counts;
     if (counts[PER_BODY] > B3SOLVER_MAX_BODIES || counts[PER_ROW] > B3SOLVER_MAX_ROWS ||
-        (uint64_t)counts[PER_CONTACT] + counts[PER_JOINT] > B3SOLVER_MAX_CONTACTS)
+        (uint64_t)counts[PER_CONTACT] + counts[PER_JOINT] + solve->typed_joint_count >
+            B3SOLVER_MAX_CONTACTS)
         return "a count is past the library's limits";
     if (solve->params[0] != sizeof solve->params || solve->bullet3 > 1 || solve->on_device > 1 ||
-        solve->arrays >> ARRAY_COUNT != 0 || solve->status > B3SOLVER_ERROR_FORMAT)
+        solve->arrays >> ARRAY_COUNT != 0 || solve->status > B3SOLVER_ERROR_FORMAT ||
+        (solve->reserved[0] | solve->reserved[1] | solve->reserved[2]) != 0)
         return "its description has unknown values";
-    if (solve->bullet3 && (counts[PER_JOINT] != 0 || counts[PER_ROW] != 0))
+    if (solve->bullet3 &&
+        (counts[PER_JOINT] != 0 || counts[PER_ROW] != 0 || solve->typed_joint_count != 0))
         return "a Bullet3 solve has joints";
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
-        bool possible = (solve->bullet3 ? kind->bullet3 : kind->native) && counts[kind->per] > 0;
+        bool possible =
+            (solve->bullet3 ? kind->bullet3 : kind->native) && saved_count(solve, kind->per) > 0;
         if (saved_solve_has(solve, array) ? !possible : possible && kind->required)
             return "its arrays do not fit its counts";
     }
@@ -198,7 +206,8 @@ static bool examine(const byte_source *source, diagnostics *errors,
                                kind == HOLDS_CACHE ? "a warm-start cache"
                                                    : "data that a newer release may know");
     memset(description, 0, sizeof *description);
-    if (!b3solver_read_description(source, errors, layout, description, description_bytes(kind)))
+    if (!b3solver_read_description(source, errors, layout, description,
+                                   description_bytes(kind, layout->header.version)))
         return false;
     const char *fault = fault_of_description(kind, description);
     if (fault)

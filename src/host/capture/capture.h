@@ -19,7 +19,7 @@ typedef struct saved_origin {
 
 typedef struct saved_solve {
     uint32_t params[16]; /* b3solver_params up to `max_substeps`, with the size of these words */
-    uint32_t counts[COUNT_KINDS];
+    uint32_t counts[PER_TYPED_JOINT];
     uint32_t arrays; /* bit i is set if caller_array i is present */
     uint32_t bullet3;
     uint32_t on_device;
@@ -29,6 +29,9 @@ typedef struct saved_solve {
     uint32_t bad_bodies, bad_contacts, bad_joints;
     uint32_t first_bad_kind, first_bad_index, first_bad_cause;
     uint32_t max_substeps;
+    /* From version 2 on. */
+    uint32_t typed_joint_count;
+    uint32_t reserved[3];
 } saved_solve;
 
 typedef enum saved_argument_kind {
@@ -65,7 +68,7 @@ typedef struct capture_description {
     };
 } capture_description;
 
-_Static_assert(sizeof(saved_origin) == 416 && sizeof(saved_solve) == 128 &&
+_Static_assert(sizeof(saved_origin) == 416 && sizeof(saved_solve) == 144 &&
                    sizeof(saved_launch) == 1120,
                "saved layouts: a change needs a new CONTAINER_VERSION");
 _Static_assert(1 + 2 * MAX_SAVED_ARGUMENTS <= MAX_SECTIONS, "an argument has two sections");
@@ -109,10 +112,15 @@ static inline bool saved_solve_has(const saved_solve *solve, caller_array array)
     return (solve->arrays >> array & 1) != 0;
 }
 
+static inline uint32_t saved_count(const saved_solve *solve, job_count per)
+{
+    return per == PER_TYPED_JOINT ? solve->typed_joint_count : solve->counts[per];
+}
+
 static inline uint64_t saved_array_bytes(const saved_solve *solve, caller_array array)
 {
     const array_kind *kind = &b3solver_array_kinds[array];
-    return (uint64_t)solve->counts[kind->per] * kind->record_bytes;
+    return (uint64_t)saved_count(solve, kind->per) * kind->record_bytes;
 }
 
 /* Whether a solve that ended so wrote its outputs. */

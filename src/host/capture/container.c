@@ -32,7 +32,7 @@ static uint32_t header_checksum(const checksum_tables *tables, const container_h
 
 void b3solver_start_layout(container_layout *layout, container_kind kind, size_t description_bytes)
 {
-    layout->header = (container_header){.version = CONTAINER_VERSION, .kind = kind};
+    layout->header = (container_header){.version = 1, .kind = kind};
     memcpy(layout->header.magic, magic, sizeof magic);
     b3solver_add_section(layout, ROLE_DESCRIPTION, 0, description_bytes);
 }
@@ -201,7 +201,8 @@ bool b3solver_match_layout(const byte_source *source, diagnostics *errors,
                                "is inconsistent: its counts call for %" PRIu64
                                " bytes, and it has %" PRIu64,
                                planned->header.total_bytes, found->header.total_bytes);
-    bool same = found->header.section_count == planned->header.section_count;
+    bool same = found->header.version == planned->header.version &&
+                found->header.section_count == planned->header.section_count;
     for (uint32_t i = 0; same && i < found->header.section_count; i++) {
         section expected = planned->sections[i];
         expected.checksum = found->sections[i].checksum;

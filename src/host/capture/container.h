@@ -14,7 +14,7 @@
 #error "Records are saved as they lie in memory, which must be little-endian"
 #endif
 
-enum { CONTAINER_VERSION = 1, CONTAINER_ALIGNMENT = 16, MAX_SECTIONS = 129 };
+enum { CONTAINER_VERSION = 2, CONTAINER_ALIGNMENT = 16, MAX_SECTIONS = 129 };
 
 typedef enum container_kind { HOLDS_SOLVE = 1, HOLDS_LAUNCH = 2, HOLDS_CACHE = 3 } container_kind;
 
@@ -47,7 +47,7 @@ typedef struct container_layout {
     section sections[MAX_SECTIONS];
 } container_layout;
 
-/* Starts a layout with its description; add the other sections, then place them. */
+/* Starts a layout of version 1 with its description; add the other sections, then place them. */
 void b3solver_start_layout(container_layout *layout, container_kind kind, size_t description_bytes);
 void b3solver_add_section(container_layout *layout, section_role role, uint32_t id, uint64_t bytes);
 void b3solver_place_sections(container_layout *layout);

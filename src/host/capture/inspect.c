@@ -42,13 +42,15 @@ b3solver_status b3solver_describe_capture(const b3solver_capture *capture,
         ours.contact_count = solve->counts[PER_CONTACT];
         ours.joint_count = solve->counts[PER_JOINT];
         ours.row_count = solve->counts[PER_ROW];
+        ours.typed_joint_count = solve->typed_joint_count;
         ours.static_index = solve->static_index;
     } else {
         ours.kernel = description->launch.kernel;
         ours.group_count = description->launch.group_count;
         ours.group_size = description->launch.group_size;
     }
-    return b3solver_copy_out(NULL, "info", info, &ours, UNCHANGED(b3solver_capture_info));
+    return b3solver_copy_out(NULL, "info", info, &ours,
+                             GROWN(b3solver_capture_info, typed_joint_count));
 }
 
 b3solver_status b3solver_get_capture_params(const b3solver_capture *capture,

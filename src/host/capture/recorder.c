@@ -104,8 +104,10 @@ static bool is_moment(capture_recorder *recorder, const solve_job *job)
     capture_moment moment = recorder->moment;
     if (moment == AT_NEVER || moment == AT_BAD || moment == AT_EVERY)
         return moment != AT_NEVER;
-    bool now = moment == AT_NUMBER ? --recorder->solves_left == 0
-                                   : job->counts[PER_CONTACT] > 0 || job->counts[PER_JOINT] > 0;
+    bool now =
+        moment == AT_NUMBER
+            ? --recorder->solves_left == 0
+            : job->counts[PER_CONTACT] + job->counts[PER_JOINT] + job->counts[PER_TYPED_JOINT] > 0;
     if (now)
         recorder->moment = AT_NEVER;
     return now;

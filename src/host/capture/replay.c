@@ -55,7 +55,8 @@ static solve_job rebuild_job(runtime *rt, const b3solver_capture *outcome, bool 
         .replayed = true,
         .static_index = solve->static_index,
     };
-    memcpy(job.counts, solve->counts, sizeof job.counts);
+    for (job_count per = 0; per < COUNT_KINDS; per++)
+        job.counts[per] = saved_count(solve, per);
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         void *data = working_copy(outcome, array);
         if (!on_device)

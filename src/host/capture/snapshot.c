@@ -66,6 +66,7 @@ b3solver_capture *b3solver_snapshot_solve_inputs(runtime *rt, const solve_job *j
     solve->params[0] = sizeof solve->params;
     solve->max_substeps = job->params.max_substeps;
     memcpy(solve->counts, job->counts, sizeof solve->counts);
+    solve->typed_joint_count = job->counts[PER_TYPED_JOINT];
     solve->bullet3 = job->bullet3;
     solve->static_index = job->static_index;
     for (caller_array array = 0; array < ARRAY_COUNT; array++)

@@ -183,6 +183,27 @@ static void expect_solved_rows(solve_run *run, const solve_view *host)
                                   load_word(row_words(host, row), i));
 }
 
+/* Only the elements in use are written. */
+static void expect_typed_joints(solve_run *run, const solve_view *host)
+{
+    const problem_size *count = &host->setup->count;
+    const u32 *theirs =
+        b3solver_fetch_section(run, WORK_SCRATCH, host->setup->scratch.typed_joints,
+                               (uint64_t)count->typed_joints * WORDS_OF(typed_joint));
+    for (uint32_t slot = 0; slot < count->units && runtime_ok(run->rt); slot++) {
+        unit_name unit = name_of(host, host->order[slot] & ENTRY_UNIT);
+        if (!is_typed(host, unit) || (host->keys[slot] & host->spare_keys[slot] & LINK_FIXED))
+            continue;
+        const typed_joint *ours = SCRATCH(host, typed_joint, typed_joints) + unit.index;
+        uint32_t words =
+            WORDS_OF(typed_joint) - (ELEMENT_COUNT - ours->element_count) * WORDS_OF(joint_element);
+        for (uint32_t i = 0; i < words; i++)
+            b3solver_expect_float(run, "typed joint", unit.index, i,
+                                  theirs[(size_t)unit.index * WORDS_OF(typed_joint) + i],
+                                  load_word((const u32 *)ours, i));
+    }
+}
+
 void b3solver_check_convert(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
@@ -203,6 +224,7 @@ void b3solver_check_convert(solve_run *run)
                                       load_word(record_start(&host, slot), word));
     }
     expect_solved_rows(run, &host);
+    expect_typed_joints(run, &host);
 }
 
 void b3solver_check_solve(solve_run *run)

@@ -5,7 +5,14 @@
 
 #include "backend/target.h"
 
-typedef enum job_count { PER_BODY, PER_CONTACT, PER_JOINT, PER_ROW, COUNT_KINDS } job_count;
+typedef enum job_count {
+    PER_BODY,
+    PER_CONTACT,
+    PER_JOINT,
+    PER_ROW,
+    PER_TYPED_JOINT,
+    COUNT_KINDS
+} job_count;
 
 typedef struct array_kind {
     const char *name;

@@ -42,6 +42,8 @@ static u32 setup_flags(const solve_job *job)
            (asked & B3SOLVER_FLAG_GLOBAL_BATCHES ? SETUP_GLOBAL_BATCHES : 0) |
            (job_has(job, ARRAY_SURFACES) ? SETUP_SURFACES : 0) |
            (job->counts[PER_JOINT] > 0 ? SETUP_JOINTS : 0) |
+           (job->counts[PER_TYPED_JOINT] > 0 ? SETUP_JOINTS | SETUP_TYPED_JOINTS : 0) |
+           (job_has(job, ARRAY_ORIENTATIONS) ? SETUP_ORIENTATIONS : 0) |
            (steps || job_has(job, ARRAY_WARM_STARTS) ? SETUP_DRIFT : 0) |
            (job_has(job, ARRAY_IMPULSES) ? SETUP_TOTALS : 0);
 }
@@ -63,7 +65,10 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
         fesetenv(&callers);
         setup->flags |= setup->step.contact.frequency > 0.0f ? SETUP_SPRING : 0;
         setup->count.contacts = job->counts[PER_CONTACT];
-        setup->count.units = setup->count.contacts + job->counts[PER_JOINT];
+        setup->step.turns_joints = (setup->flags & SETUP_JOINTS) != 0;
+        setup->count.typed_joints = job->counts[PER_TYPED_JOINT];
+        setup->count.units =
+            setup->count.contacts + job->counts[PER_JOINT] + setup->count.typed_joints;
         setup->count.rows = job->counts[PER_ROW];
     }
     if (setup->cell_size == 0.0f && setup->count.units <= ONE_CELL_UNITS)

@@ -41,7 +41,12 @@ static uint64_t lay_out_scratch(solve_setup *setup)
         at->islands = take(&used, bodies * sizeof(island));
     at->body_islands = take(&used, movers * sizeof(u32));
     at->slot_islands = take(&used, moves ? (units + MOST_LANES) * sizeof(u32) : 0);
-    at->joint_splits = take(&used, (units - setup->capacity.contacts) * sizeof(u32));
+    uint64_t typed = setup->capacity.typed_joints,
+             joints = units - setup->capacity.contacts - typed;
+    at->joint_splits = take(&used, joints * sizeof(u32));
+    at->joint_pivots = take(&used, joints * PIVOT_QUADS * sizeof(fquad));
+    at->turnings = take(&used, setup->flags & SETUP_JOINTS ? movers * sizeof(turn_count) : 0);
+    at->spins = take(&used, setup->flags & SETUP_ORIENTATIONS ? movers * sizeof(fquad) : 0);
     at->kinds = take(&used, bodies * sizeof(u32));
     at->causes = take(&used, units);
     at->runs = take(&used, units);
@@ -52,6 +57,8 @@ static uint64_t lay_out_scratch(solve_setup *setup)
     at->part_sums = take(&used, parts * sizeof(velocity_sum));
     at->rows = take(&used, (uint64_t)setup->capacity.rows * ROW_QUADS * sizeof(fquad));
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));
+    /* Last, since its end may lie past what a section's start can say. */
+    at->typed_joints = take(&used, typed * sizeof(typed_joint));
     return used;
 }
 

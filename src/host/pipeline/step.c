@@ -10,7 +10,7 @@ enum { BLIND_PHASES = 32 };
 /* Whether the kernels for assume_plain, or for assume_cold_bullet3, can serve. */
 static bool is_plain(const target *on)
 {
-    return !is_host(on) && !(on->setup->flags & (SETUP_SURFACES | SETUP_JOINTS | SETUP_SPRING));
+    return !is_host(on) && !(on->setup->flags & SETUP_NOT_PLAIN);
 }
 
 static bool is_cold_bullet3(const target *on)

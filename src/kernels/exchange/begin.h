@@ -3,14 +3,8 @@
 #ifndef B3SOLVER_EXCHANGE_BEGIN_H
 #define B3SOLVER_EXCHANGE_BEGIN_H
 
+#include "exchange/demands.h"
 #include "sweep/move_bodies.h"
-
-MATH float wanted_by_island(const solve_view *view, GLOBAL const island *own)
-{
-    return lane_float(
-        wanted_substeps(&view->setup->step, bits_float(own->needed), bits_float(own->remembered)),
-        0);
-}
 
 MATH void begin_island(const solve_view *view, GLOBAL island *own, u32 reference, island_step step)
 {
@@ -25,6 +19,16 @@ MATH void begin_island(const solve_view *view, GLOBAL island *own, u32 reference
         shared_add(&STATUS(view)->capped_islands, 1);
 }
 
+MATH pose_change fly(const solve_view *view, u32 body, body_state *state)
+{
+    motion acceleration = acceleration_of(view, body, state);
+    if (!has_flag(view, SETUP_ORIENTATIONS) ||
+        (SCRATCH(view, u32, kinds)[body] & (KIND_FIXED | KIND_CAUSE)))
+        return body_fly(&view->setup->step, state, acceleration);
+    body_spin spin = read_spin(&view->caller, body);
+    return spin_freely(&view->setup->step, &spin, state, acceleration);
+}
+
 KERNEL(begin_bodies)
 {
     const step_constants *k = &view->setup->step;
@@ -34,7 +38,7 @@ KERNEL(begin_bodies)
         if (body == 0)
             shared_raise(&STATUS(view)->most_substeps, k->least_substeps);
         if (reference == NONE) {
-            store_pose(view, body, body_fly(k, &state, acceleration_of(view, body, &state)));
+            store_pose(view, body, fly(view, body, &state));
             store_velocity(view, body, &state, state.inverse_mass);
             continue;
         }

@@ -2,72 +2,14 @@
 #ifndef B3SOLVER_EXCHANGE_CONVERT_H
 #define B3SOLVER_EXCHANGE_CONVERT_H
 
+#include "exchange/rows.h"
 #include "exchange/share.h"
+#include "exchange/typed_joints.h"
 #include "input/manifolds.h"
-#include "physics/row_prepare.h"
 #include "sweep/islands.h"
 #include "sweep/prefetch.h"
 
 #define PREFETCH_SLOTS 16
-
-/* Raises the islands' demands, in the given lanes. */
-MATH void make_demand(const solve_view *view, wu32 islands, mask lanes, demand asked)
-{
-    FOR_EACH_LANE (lane, lanes) {
-        GLOBAL island *own = island_of(view, lane_word(islands, lane));
-        if (lane_float(asked.needed, lane) > 0.0f)
-            shared_raise(&own->needed, lane_word(real_bits(asked.needed), lane));
-        if (lane_float(asked.remembered, lane) > 0.0f)
-            shared_raise(&own->remembered, lane_word(real_bits(asked.remembered), lane));
-        if (lane_is_set(asked.struck, lane))
-            shared_raise(&own->struck, impact_name(0, 0));
-    }
-}
-
-MATH real gather_degree(const solve_view *view, wu32 links)
-{
-    if (!moves_bodies(view))
-        return 0.0f;
-    return words_to_real(gather_byte(SCRATCH(view, u8, degrees), links & LINK_BODY));
-}
-
-MATH row_drive drive_of_end(const solve_view *view, u32 link)
-{
-    row_drive drive = {load_body(view, link & LINK_BODY),
-                       {vec3_zero(), vec3_zero()},
-                       lane_float(gather_degree(view, link), 0)};
-    if (!(link & LINK_FIXED))
-        drive.acceleration = acceleration_of(view, link & LINK_BODY, &drive.whole);
-    return drive;
-}
-
-/* Returns why the joint must be left out, or 0. */
-MATH u32 convert_joint(const solve_view *view, u32 joint, unit_links links, u32 splits,
-                       u32 reference)
-{
-    const step_constants *k = &view->setup->step;
-    row_range rows = joint_rows(&view->caller, joint);
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        bool claimed = SCRATCH(view, u32, row_claims)[row] == 1;
-        u32 cause = claimed ? row_cause(&view->caller, row) : CAUSE_ROW_RANGE;
-        if (cause != 0)
-            return cause;
-    }
-    SCRATCH(view, u32, joint_splits)[joint] = splits;
-    body_state a = load_split_body(view, links.a, splits),
-               b = load_split_body(view, links.b, splits >> 16);
-    row_drive drive_a = drive_of_end(view, links.a), drive_b = drive_of_end(view, links.b);
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        row_input in = read_row(&view->caller, row);
-        row_warm warm = read_row_warm(&view->caller, row);
-        joint_row prepared = row_prepare(k, &in, warm, &a, &b);
-        make_demand(view, reference, LANE_NUMBERS == 0,
-                    row_demand(k, &prepared, warm, &a, &drive_a, &b, &drive_b));
-        store_row(view, row, &prepared, ROW_QUADS);
-        SCRATCH(view, u32, row_claims)[row] = ROW_IS_SOLVED | (reference & LINK_BODY);
-    }
-    return 0;
-}
 
 /* Writes every lane: zeros for those that are not `sound`. */
 MATH void store_new_part(const solve_view *view, slot_lanes at, mask sound, u32 part, u32 quads,
@@ -188,12 +130,17 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     if (ANY(contacts))
         cause = convert_contacts(view, at, &head, wanted && contacts);
     FOR_EACH_LANE (lane, joints) {
-        u32 joint = name_of(view, lane_word(units, lane)).index;
+        unit_name name = name_of(view, lane_word(units, lane));
         unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
+        u32 joint = name.index, splits = lane_word(head.detail, lane),
+            reference = lane_word(head.island, lane);
+        if (is_typed(view, name)) {
+            cause =
+                with_lane(cause, lane, convert_typed_joint(view, joint, links, splits, reference));
+            continue;
+        }
         row_range rows = joint_rows(&view->caller, joint);
-        cause = with_lane(cause, lane,
-                          convert_joint(view, joint, links, lane_word(head.detail, lane),
-                                        lane_word(head.island, lane)));
+        cause = with_lane(cause, lane, convert_joint(view, joint, links, splits, reference));
         head.detail =
             with_lane(head.detail, lane, rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT);
     }

@@ -3,17 +3,9 @@
 #define B3SOLVER_EXCHANGE_STORE_H
 
 #include "exchange/begin.h"
+#include "exchange/rows.h"
+#include "exchange/typed_joints.h"
 #include "physics/contact_warm.h"
-#include "physics/row_prepare.h"
-
-/* Results that have overflowed are written as zeros, so that they cannot spoil the next step.
- *
- * Every result has 0 added, which turns -0 into 0. Compilers fold a negation into a fused
- * multiply-add in ways that change the sign of a zero, and nothing else. */
-MATH u32 finite_bits(float value)
-{
-    return is_finite(value) ? float_bits(value + 0.0f) : 0;
-}
 
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
                          const real *words)
@@ -67,7 +59,7 @@ MATH void store_caller_body(const solve_view *view, u32 body)
         replace_xyz(words, 1, state.angular);
     }
     if (view->caller.pose_changes) {
-        const pose_change none = {vec3_zero(), {vec3_zero(), 1.0f}};
+        const pose_change none = no_change();
         pose_change pose = cause == 0 && moves_bodies(view) ? load_pose(view, body) : none;
         if (!vec3_is_finite(pose.translation) ||
             !quad_is_finite(quad_make(pose.rotation.axis, pose.rotation.w)))
@@ -146,24 +138,15 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
     }
 }
 
-MATH void store_caller_row(const solve_view *view, u32 index)
+MATH void store_typed_tile(const solve_view *view, slot_lanes at)
 {
-    u32 claim = SCRATCH(view, u32, row_claims)[index];
-    row_warm warm = {0.0f, 0.0f, 0.0f, 0.0f};
-    float total = 0.0f;
-    if (claim & ROW_IS_SOLVED) {
-        joint_row row = load_row(view, index);
-        GLOBAL const island *own = island_of(view, claim);
-        warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
-                            own->is.step.inverse_h, wanted_by_island(view, own));
-        total = row.state.total + row.state.impact + row.state.impulse;
+    record_head head = load_head(view, at);
+    FOR_EACH_LANE (lane, at.slots < view->setup->count.units && !is_contact(view, head.entry)) {
+        unit_name name = name_of(view, lane_word(head.entry, lane) & ENTRY_UNIT);
+        unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
+        if (is_typed(view, name))
+            store_typed_joint(view, name.index, links, lane_word(head.island, lane));
     }
-    fquad words = {bits_float(finite_bits(warm.force)), bits_float(finite_bits(warm.pace)),
-                   bits_float(finite_bits(warm.error)), 0.0f};
-    if (view->caller.row_warm_starts)
-        store_quad(view->caller.row_warm_starts, index, words);
-    if (view->caller.row_impulses)
-        store_word(view->caller.row_impulses, index, finite_bits(total));
 }
 
 KERNEL(store_results)
@@ -173,6 +156,8 @@ KERNEL(store_results)
         store_caller_body(view, body);
     FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0)
         store_contact_tile(view, tile_slots(tile * LANES));
+    FOR_EACH (view, tile, view->caller.joint_states ? tile_count(view) : 0)
+        store_typed_tile(view, tile_slots(tile * LANES));
     FOR_EACH (view, row, setup->count.rows)
         store_caller_row(view, row);
     FOR_EACH (view, unit, setup->count.units) {

@@ -28,7 +28,12 @@
     BULLET3(BULLET3_INERTIAS, bullet3_inertias, inertias, b3solver_bullet3_inertia, PER_BODY,      \
             READ | REQUIRED)                                                                       \
     BULLET3(BULLET3_CONTACTS, bullet3_contacts, contacts, b3solver_bullet3_contact, PER_CONTACT,   \
-            READ | REQUIRED)
+            READ | REQUIRED)                                                                       \
+    NATIVE(ORIENTATIONS, orientations, orientations, b3solver_orientation, PER_BODY, READ)         \
+    NATIVE(TYPED_JOINTS, typed_joints, typed_joints, b3solver_typed_joint, PER_TYPED_JOINT,        \
+           READ | REQUIRED)                                                                        \
+    NATIVE(JOINT_STATES, joint_states, joint_states, b3solver_joint_state, PER_TYPED_JOINT,        \
+           READ | WRITTEN)
 /* clang-format on */
 
 #define EVERY_CALLER_ARRAY(ROW) CALLER_ARRAYS(ROW, ROW)

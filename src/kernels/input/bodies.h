@@ -3,7 +3,7 @@
 #define B3SOLVER_INPUT_BODIES_H
 
 #include "input/records.h"
-#include "physics/body.h"
+#include "physics/spin.h"
 
 MATH vec3 body_position(const caller_view *caller, u32 body)
 {
@@ -91,11 +91,59 @@ MATH bool read_native_body(const caller_view *caller, u32 body, body_state *stat
            vec3_is_finite(read_motion(caller->accelerations, body, 1));
 }
 
+MATH bool is_rotation(quaternion q)
+{
+    return ABS(quaternion_square(q) - 1.0f) <= 0.02f;
+}
+
+MATH body_spin spin_as_given(const caller_view *caller, u32 body)
+{
+    union {
+        body_spin spin;
+        fquad quads[NATIVE_ORIENTATION_QUADS];
+    } words;
+    UNROLL
+    for (u32 i = 0; i < NATIVE_ORIENTATION_QUADS; i++)
+        words.quads[i] =
+            load_quad(caller->orientations, (size_t)body * NATIVE_ORIENTATION_QUADS + i);
+    return words.spin;
+}
+
+MATH body_spin read_spin(const caller_view *caller, u32 body)
+{
+    body_spin spin = spin_as_given(caller, body);
+    spin.rotation = unit_quaternion(spin.rotation);
+    return spin;
+}
+
+/* Gives the body any principal inertia. Returns why it must be left out, or 0. */
+MATH u32 read_orientation(const caller_view *caller, u32 body, body_state *state)
+{
+    body_spin spin = spin_as_given(caller, body);
+    vec3 w = spin.inverse_inertia;
+    if (!quad_is_finite(quad_make(spin.rotation.axis, spin.rotation.w)) ||
+        !quad_is_finite(quad_make(w, spin.linear_damping + spin.angular_damping)))
+        return CAUSE_NOT_FINITE;
+    if (!is_rotation(spin.rotation))
+        return CAUSE_ROTATION;
+    if (w.x < 0.0f || w.y < 0.0f || w.z < 0.0f)
+        return CAUSE_NEGATIVE_MASS;
+    if (spin.linear_damping < 0.0f || spin.angular_damping < 0.0f ||
+        ((spin.flags & ~SPIN_NO_GYROSCOPIC) | spin.reserved[0] | spin.reserved[1]) != 0)
+        return CAUSE_VALUE;
+    if (has_own_inertia(&spin))
+        state->inverse_inertia = inertia_in_world(&spin, basis_of(unit_quaternion(spin.rotation)));
+    return 0;
+}
+
 /* Returns why the body must be left out, or 0. */
 MATH u32 read_body(const caller_view *caller, u32 body, bool is_static, body_state *state)
 {
     bool finite = is_bullet3(caller) ? read_bullet3_body(caller, body, is_static, state)
                                      : read_native_body(caller, body, state);
+    u32 cause = caller->orientations ? read_orientation(caller, body, state) : 0;
+    if (cause != 0)
+        return cause;
     vec3 m = state->inverse_mass;
     sym3 inertia = state->inverse_inertia;
     if (!finite || !vec3_is_finite(body_position(caller, body)) || !vec3_is_finite(state->linear) ||

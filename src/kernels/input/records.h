@@ -19,6 +19,9 @@
 #define NATIVE_WARM_QUADS 4
 #define NATIVE_IMPULSE_QUADS 3
 #define NATIVE_ROW_QUADS 5
+#define NATIVE_ORIENTATION_QUADS 3
+#define NATIVE_TYPED_JOINT_QUADS 20
+#define NATIVE_JOINT_STATE_QUADS 13
 #define BULLET3_BODY_QUADS 5
 #define BULLET3_INERTIA_QUADS 6
 #define BULLET3_CONTACT_QUADS 7
@@ -29,6 +32,7 @@
 #define BULLET3_INVERSE_MASS_WORD 17
 
 #define MAX_JOINT_ROWS 64u
+#define MAX_SUBSTEPS 1024u
 
 /* The B3SOLVER_CAUSE_* values, which kernels cannot include. */
 #define CAUSE_NOT_FINITE 1u
@@ -43,6 +47,9 @@
 #define CAUSE_ROW_RANGE 10u
 #define CAUSE_ROW_VALUE 11u
 #define CAUSE_OVERFLOW 12u
+#define CAUSE_ROTATION 13u
+#define CAUSE_LIMITS 14u
+#define CAUSE_VALUE 15u
 #define CAUSE_BITS 4
 
 /* Places in a manifold, in words, for code that serves both formats. */
@@ -66,10 +73,11 @@ MATH manifold_layout layout_of(u32 format)
 
 /* A unit is a manifold or a joint. Units are numbered kind after kind. */
 #define UNIT_CONTACT 0u
-#define UNIT_JOINT 1u
+#define UNIT_JOINT 1u /* of general rows */
+#define UNIT_TYPED_JOINT 2u
 
 typedef struct problem_size {
-    u32 bodies, contacts, units, rows;
+    u32 bodies, contacts, typed_joints, units, rows;
 } problem_size;
 
 typedef struct unit_name {
@@ -79,13 +87,10 @@ typedef struct unit_name {
 
 MATH unit_name name_of_unit(const problem_size *count, u32 unit)
 {
-    unit_name as_contact = {UNIT_CONTACT, unit}, as_joint = {UNIT_JOINT, unit - count->contacts};
-    return unit < count->contacts ? as_contact : as_joint;
-}
-
-MATH wu32 kinds_of_units(const problem_size *count, wu32 units)
-{
-    return units < count->contacts ? (wu32)UNIT_CONTACT : (wu32)UNIT_JOINT;
+    u32 first_typed = count->units - count->typed_joints;
+    unit_name as_contact = {UNIT_CONTACT, unit}, as_joint = {UNIT_JOINT, unit - count->contacts},
+              as_typed = {UNIT_TYPED_JOINT, unit - first_typed};
+    return unit < count->contacts ? as_contact : unit < first_typed ? as_joint : as_typed;
 }
 
 /* The arrays are null where they are absent. */

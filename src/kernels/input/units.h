@@ -5,6 +5,7 @@
 
 #include "input/bodies.h"
 #include "input/joints.h"
+#include "input/typed_joints.h"
 
 typedef struct unit_ends {
     u32 a, b; /* as the caller wrote them */
@@ -39,6 +40,13 @@ MATH unit_ends joint_ends(const caller_view *caller, u32 index, u32 row_count)
                 rows.count <= row_count - rows.first;
     unit_ends ends = {float_bits(joint.x), float_bits(joint.y), fits ? 0 : CAUSE_ROW_RANGE,
                       rows.count == 0};
+    return ends;
+}
+
+MATH unit_ends typed_joint_ends(const caller_view *caller, u32 index)
+{
+    GLOBAL const u32 *words = typed_joint_words(caller, index);
+    unit_ends ends = {load_word(words, 0), load_word(words, 1), 0, false};
     return ends;
 }
 

@@ -113,6 +113,15 @@ MATH void store_word(u32 *base, size_t index, u32 value)
 #define PREFETCH(pointer) ((void)(pointer))
 #endif
 
+#define WORDS_OF(type) ((u32)(sizeof(type) / sizeof(u32)))
+
+MATH void read_words(u32 *to, GLOBAL const u32 *from, u32 count)
+{
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        to[i] = load_word(from, i);
+}
+
 MATH fquad quad_make(vec3 xyz, float w)
 {
     fquad made = {xyz.x, xyz.y, xyz.z, w};
@@ -132,6 +141,15 @@ MATH bool vec3_is_finite(vec3 v)
 MATH bool quad_is_finite(fquad q)
 {
     return vec3_is_finite(quad_xyz(q)) && is_finite(q.w);
+}
+
+/* Results that have overflowed are written as zeros, so that they cannot spoil the next step.
+ *
+ * Every result has 0 added, which turns -0 into 0. Compilers fold a negation into a fused
+ * multiply-add in ways that change the sign of a zero, and nothing else. */
+MATH u32 finite_bits(float value)
+{
+    return is_finite(value) ? float_bits(value + 0.0f) : 0;
 }
 
 MATH u32 fewer(u32 a, u32 b)

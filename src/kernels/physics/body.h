@@ -2,6 +2,7 @@
 #ifndef B3SOLVER_PHYSICS_BODY_H
 #define B3SOLVER_PHYSICS_BODY_H
 
+#include "physics/rotation.h"
 #include "physics/step.h"
 
 /* What a sweep sees of a body. The fixed world is all zero. */
@@ -16,16 +17,17 @@ typedef struct motion {
     vec3 linear, angular;
 } motion;
 
-typedef struct quaternion {
-    vec3 axis;
-    float w;
-} quaternion;
-
 /* Since the step began. */
 typedef struct pose_change {
     vec3 translation;
     quaternion rotation;
 } pose_change;
+
+/* One of a joint's bodies, as the substep begins. */
+typedef struct joint_end {
+    pose_change pose;
+    motion velocity;
+} joint_end;
 
 /* Within a step, only the constraints of stirred bodies are relaxed. A body is stirred if a substep
  * changes its velocity by this many times what its own acceleration would. Gravity takes back a
@@ -104,33 +106,10 @@ MATH bool is_stirred(const body_state *body, motion gained, motion acceleration,
            weighed_square(body, motion_scale(acceleration, share * h));
 }
 
-/* The rotation by a rotation vector. The angle is halved until
- * a short series is exact, and the result squared as often. */
-MATH quaternion rotation_by(vec3 turned)
+MATH pose_change no_change(void)
 {
-    vec3 half_turn = vec3_scale(turned, 0.5f);
-    int halvings = 0;
-    for (; halvings < 128 && vec3_dot(half_turn, half_turn) > 0.0625f; halvings++)
-        half_turn = vec3_scale(half_turn, 0.5f);
-    float x = vec3_dot(half_turn, half_turn);
-    float sine = FMA(x, FMA(x, FMA(x, -1.0f / 5040.0f, 1.0f / 120.0f), -1.0f / 6.0f), 1.0f);
-    float cosine = FMA(x, FMA(x, FMA(x, -1.0f / 720.0f, 1.0f / 24.0f), -0.5f), 1.0f);
-    quaternion q = {vec3_scale(half_turn, sine), cosine};
-    for (; halvings > 0; halvings--) {
-        float across = vec3_dot(q.axis, q.axis);
-        float unit = 1.0f / FMA(q.w, q.w, across);
-        q.axis = vec3_scale(q.axis, 2.0f * q.w * unit);
-        q.w = FMA(q.w, q.w, -across) * unit;
-    }
-    return q;
-}
-
-MATH quaternion quaternion_times(quaternion p, quaternion q)
-{
-    quaternion product = {
-        vec3_add_cross(vec3_add_scaled(vec3_scale(p.axis, q.w), q.axis, p.w), p.axis, q.axis),
-        FMA(p.w, q.w, -vec3_dot(p.axis, q.axis))};
-    return product;
+    pose_change none = {vec3_zero(), {vec3_zero(), 1.0f}};
+    return none;
 }
 
 MATH pose_change pose_change_of(motion move)

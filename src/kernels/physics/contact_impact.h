@@ -9,10 +9,6 @@
 
 #include "physics/contact_normal.h"
 
-/* Points that would arrive within this many substeps join an impact that another one has begun, so
- * that rounding cannot part a flat landing. */
-#define JOINING_SUBSTEPS 1.25f
-
 /* The speed of the fastest point that closes its gap within `time`, or 0. */
 MATH real arrival_speed(const contact *c, wvec3 speeds, real time)
 {

@@ -149,7 +149,8 @@ MATH step_pass next_velocity_pass(const step_constants *k, step_pass p)
     return p;
 }
 
-/* Most substeps take the carried forces from body_restart, whose rounding would build up. */
+/* Most substeps take the carried forces from body_restart, whose rounding would build up. An
+ * island with joints that turn cannot, and has the pass in every substep. */
 MATH bool has_warm_pass(u32 substep_number)
 {
     return substep_number % 16 == 0;
@@ -158,7 +159,8 @@ MATH bool has_warm_pass(u32 substep_number)
 MATH step_pass first_push(const step_constants *k, step_pass p)
 {
     u32 flags = SWEEP_OPENS | (p.substep > 0 ? SWEEP_FOLLOWS : 0);
-    if (has_warm_pass(p.substep) && (k->warm || p.substep > 0) && p.kind != PASS_WARM)
+    bool warms = k->turns_joints || (has_warm_pass(p.substep) && (k->warm || p.substep > 0));
+    if (warms && p.kind != PASS_WARM)
         return as_kind(p, PASS_WARM, flags | SWEEP_ANCHORS_LAST);
     p.signals = 0;
     return there(p, PASS_PUSH, flags);

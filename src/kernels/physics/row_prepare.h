@@ -50,14 +50,14 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
     u32 softness = stiffness > 0.0f || in->damping > 0.0f      ? ROW_SPRUNG
                    : has_position && k->joint.frequency > 0.0f ? ROW_SOFT
                                                                : 0;
-    joint_row row = {{in->linear_a, in->target_velocity, in->angular_a,
-                      response > 0x1p-32f * mobility ? response : 0.0f, in->linear_b,
-                      in->lower_impulse, in->angular_b, in->upper_impulse, stiffness, in->damping,
-                      0.0f, in->flags | softness},
-                     {0.0f, 0.0f, 0.0f, 0, 0.0f, 0.0f, 0.0f, 0.0f}};
-    row_state *state = &row.state;
+    joint_row row = {
+        {in->linear_a, in->angular_a, in->linear_b, in->angular_b},
+        {{in->target_velocity, response > 0x1p-32f * mobility ? response : 0.0f, in->lower_impulse,
+          in->upper_impulse, stiffness, in->damping, 0.0f, in->flags | softness},
+         {0.0f, 0.0f, 0.0f, 0, 0.0f, 0.0f, 0.0f, 0.0f}}};
+    row_state *state = &row.law.state;
     state->impulse =
-        row.fixed.response > 0.0f
+        row.law.fixed.response > 0.0f
             ? clamped(warm.force *
                           lane_float(recall_pace(k, greater(warm.pace, 0.0f)).force_share, 0),
                       in->lower_impulse * k->inverse_dt, in->upper_impulse * k->inverse_dt)
@@ -65,7 +65,7 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
     state->error = has_position && !softness ? in->position_error : warm.error;
     if (has_position && softness) {
         state->stretch = in->position_error - warm.error;
-        if (limit_side(&row.fixed) * state->stretch > 0.0f) { /* a limit's spring cannot pull */
+        if (limit_side(&row.law.fixed) * state->stretch > 0.0f) { /* a limit's spring cannot pull */
             state->error = in->position_error;
             state->stretch = 0.0f;
         }
@@ -78,31 +78,34 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
 MATH demand row_demand(const step_constants *k, joint_row *row, row_warm warm, const body_state *a,
                        const row_drive *drive_a, const body_state *b, const row_drive *drive_b)
 {
-    row_fixed *fixed = &row->fixed;
-    float size = lesser(row_reach(k, a, fixed->linear_a, fixed->angular_a),
-                        row_reach(k, b, fixed->linear_b, fixed->angular_b));
-    float pull = greater(row_acceleration(drive_a, fixed->linear_a, fixed->angular_a),
-                         row_acceleration(drive_b, fixed->linear_b, fixed->angular_b));
-    float speed = row_speed(fixed, a, b), force = ABS(row->state.impulse);
+    const row_jacobian *along = &row->jacobian;
+    row_fixed *fixed = &row->law.fixed;
+    float size = lesser(row_reach(k, a, along->linear_a, along->angular_a),
+                        row_reach(k, b, along->linear_b, along->angular_b));
+    float pull = greater(row_acceleration(drive_a, along->linear_a, along->angular_a),
+                         row_acceleration(drive_b, along->linear_b, along->angular_b));
+    float speed = row_speed(row, a, b), force = ABS(row->law.state.impulse);
     float lower = fixed->lower * k->inverse_dt, upper = fixed->upper * k->inverse_dt;
-    if (force == 0.0f && row_gap(row) <= k->dt * FMA(k->dt, pull, ABS(speed)))
+    if (force == 0.0f && row_gap(&row->law) <= k->dt * FMA(k->dt, pull, ABS(speed)))
         force = greater(
-            ABS(clamped(row_pull(drive_a, fixed->linear_a, fixed->angular_a), lower, upper)),
-            ABS(clamped(row_pull(drive_b, fixed->linear_b, fixed->angular_b), lower, upper)));
-    fixed->flags |= row->state.impulse != 0.0f ? float_bits(CUSHION_SHARE * size) & ~ROW_FLAGS : 0;
+            ABS(clamped(row_pull(drive_a, along->linear_a, along->angular_a), lower, upper)),
+            ABS(clamped(row_pull(drive_b, along->linear_b, along->angular_b), lower, upper)));
+    fixed->flags |=
+        row->law.state.impulse != 0.0f ? float_bits(CUSHION_SHARE * size) & ~ROW_FLAGS : 0;
     real load = force * fixed->response *
-                crowding(drive_a->degree, row_response(a, fixed->linear_a, fixed->angular_a),
-                         drive_b->degree, row_response(b, fixed->linear_b, fixed->angular_b));
+                crowding(drive_a->degree, row_response(a, along->linear_a, along->angular_a),
+                         drive_b->degree, row_response(b, along->linear_b, along->angular_b));
     fixed->impact_speed =
-        lane_float(impact_speed(k, pull + ABS(row->state.impulse) * fixed->response, size), 0);
+        lane_float(impact_speed(k, pull + ABS(row->law.state.impulse) * fixed->response, size), 0);
     demand made = {
         substeps_for_load(k, load, size), recall_pace(k, greater(warm.pace, 0.0f)).substeps,
-        row_arrival(row, speed, k->dt / (float)k->least_substeps) > 0.0f ? EVERY_LANE : (mask)0};
+        row_arrival(&row->law, speed, k->dt / (float)k->least_substeps) > 0.0f ? EVERY_LANE
+                                                                               : (mask)0};
     return made;
 }
 
 /* `wanted` is from wanted_substeps. */
-MATH row_warm remember_row(const step_constants *k, const joint_row *row, row_warm before,
+MATH row_warm remember_row(const step_constants *k, const row_law *row, row_warm before,
                            float inverse_h, float wanted)
 {
     float share = lane_float(share_of_new_force(k, wanted), 0),

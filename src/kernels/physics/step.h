@@ -19,8 +19,15 @@
 #define PUSH_SHARE 0.5f
 #define UNRELAXED_PUSH_SHARE 0.75f
 
+/* A caller who asks for more than these wants less give, also where the loads set the count. */
+#define USUAL_SUBSTEPS 4.0f
+
 /* A force holds while it is below this share of its limit. */
 #define HOLDING_SHARE 0.99f
+
+/* Points that would arrive within this many substeps join an impact that another one has begun, so
+ * that rounding cannot part a flat landing. */
+#define JOINING_SUBSTEPS 1.25f
 
 /* How a step is taken. */
 #define INTEGRATE_NOTHING 0u  /* a step of no time */
@@ -35,8 +42,9 @@ typedef struct spring {
 } spring;
 
 typedef struct step_constants {
-    u32 integrator; /* INTEGRATE_* */
-    u32 warm;       /* 1 if there are warm starts to apply */
+    u32 integrator;   /* INTEGRATE_* */
+    u32 warm;         /* 1 if there are warm starts to apply */
+    u32 turns_joints; /* 1 if some joints take their Jacobians anew in every substep */
     u32 least_substeps, most_substeps;
     u32 iterations;
     u32 absorbs;       /* 1 if impacts that do not bounce are solved apart too */

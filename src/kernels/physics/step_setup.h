@@ -6,9 +6,6 @@
 
 #include <b3solver/b3solver.h>
 
-/* A caller who asks for more than these wants less give, also where the loads set the count. */
-#define USUAL_SUBSTEPS 4.0f
-
 /* Where only a damping ratio is given, the frequency is this share of the substep rate. */
 #define CONTACT_HERTZ_SHARE (1.0f / 6.0f)
 #define JOINT_HERTZ_SHARE 0.25f

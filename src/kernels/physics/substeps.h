@@ -18,6 +18,8 @@
              times the least */
 #define PACE_CHANGE 1.01f /* the most that it changes in a step, unless it needs more */
 
+#define MOST_TURN 0.2f /* radians in a substep, of a body whose joints or inertia turn with it */
+
 /* The gives of a column add up, and it buckles or sways on them. One of more bodies than this takes
  * more substeps in proportion, which keeps it as far from buckling. */
 #define STOUT_COLUMN 12.0f
@@ -52,6 +54,11 @@ MATH real crowding(real degree_a, real inverse_mass_a, real degree_b, real inver
 MATH real substeps_for_load(const step_constants *k, real load, real size)
 {
     return wlesser(k->dt * SQRT(load * winverse_or_zero(MOST_GIVE * size)), 0x1p20f);
+}
+
+MATH float substeps_for_spin(const step_constants *k, vec3 angular)
+{
+    return lesser(k->dt * (1.0f / MOST_TURN) * SQRT(vec3_dot(angular, angular)), 0x1p20f);
 }
 
 MATH real impact_speed(const step_constants *k, real acceleration, real size)
@@ -94,6 +101,15 @@ MATH real squared_radius(wvec3 inverse_mass, wsym3 inverse_inertia)
            winverse_or_zero(wsym3_trace(inverse_inertia));
 }
 
+/* What to demand for a constraint that has a least count of its own. */
+MATH real with_own_least(const step_constants *k, real needed, u32 least)
+{
+    if (least <= k->least_substeps)
+        return needed;
+    return wgreater(needed * greater((float)least / USUAL_SUBSTEPS, 1.0f), (float)least) /
+           k->fineness;
+}
+
 /* From the greatest of an island's demands. A step much shorter than the pace may only halve it, or
  * the errors of longer steps would be pushed out all at once. */
 MATH real wanted_substeps(const step_constants *k, real needed, real remembered)
@@ -124,6 +140,15 @@ MATH island_step step_of_island(const step_constants *k, float wanted)
         inverse_h, k->push_share * share * share * lane_float(fade_of((float)whole), 0) * inverse_h,
         0.5f * k->inverse_dt * (wanted - 2.0f * (float)k->least_substeps), whole};
     return made;
+}
+
+/* The substep that the velocities come from, given what is remembered. */
+MATH float last_substep_of(const step_constants *k, float remembered)
+{
+    return k->dt / (remembered >= (float)k->least_substeps
+                        ? (float)step_of_island(k, remembered).substeps
+                    : remembered > 0.0f ? remembered
+                                        : (float)k->least_substeps);
 }
 
 /* A step much shorter than the pace stops leftover speeds with huge forces, which would throw the

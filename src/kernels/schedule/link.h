@@ -38,8 +38,9 @@ MATH u32 link_to(const solve_view *view, u32 index, u32 *cause)
 MATH unit_links link_unit(const solve_view *view, u32 unit)
 {
     unit_name name = name_of(view, unit);
-    unit_ends ends = name.kind == UNIT_JOINT ? claim_rows(view, name.index)
-                                             : manifold_ends(&view->caller, name.index);
+    unit_ends ends = name.kind == UNIT_JOINT         ? claim_rows(view, name.index)
+                     : name.kind == UNIT_TYPED_JOINT ? typed_joint_ends(&view->caller, name.index)
+                                                     : manifold_ends(&view->caller, name.index);
     u32 cause = ends.cause;
     unit_links links = {link_to(view, ends.a, &cause), link_to(view, ends.b, &cause)};
     if (cause == 0 && links.a == links.b && links.a != world_link(view))

@@ -6,7 +6,7 @@
 #define B3SOLVER_SWEEP_CONSTRAINTS_H
 
 #include "physics/contact_records.h"
-#include "physics/row.h"
+#include "physics/row_pivots.h"
 #include "work/heads.h"
 
 #define GPU_TILE_SLOTS 32
@@ -140,6 +140,21 @@ MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own
 MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)
 {
     return SCRATCH(view, u32, rows) + (size_t)row * 4 * ROW_QUADS;
+}
+
+MATH row_pivots load_pivots(const solve_view *view, u32 joint)
+{
+    GLOBAL const u32 *words = SCRATCH(view, u32, joint_pivots);
+    row_pivots pivots = {quad_xyz(load_quad(words, (size_t)joint * PIVOT_QUADS)),
+                         quad_xyz(load_quad(words, (size_t)joint * PIVOT_QUADS + 1))};
+    return pivots;
+}
+
+MATH void store_pivots(const solve_view *view, u32 joint, row_pivots pivots)
+{
+    GLOBAL u32 *words = SCRATCH(view, u32, joint_pivots);
+    store_quad(words, (size_t)joint * PIVOT_QUADS, quad_make(pivots.a, 0.0f));
+    store_quad(words, (size_t)joint * PIVOT_QUADS + 1, quad_make(pivots.b, 0.0f));
 }
 
 typedef union row_quads {

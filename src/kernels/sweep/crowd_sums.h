@@ -36,16 +36,24 @@ MATH void sum_contacts(const solve_view *view, u32 body, const contact *c, mask 
         add_term(sum, lane_vec3(linear, lane), lane_vec3(angular, lane));
 }
 
-MATH void sum_joint(const solve_view *view, step_pass pass, u32 body, row_range rows, bool is_b,
-                    velocity_sum *sum)
+MATH void sum_joint(const solve_view *view, step_pass pass, u32 body, unit_name name, u32 detail,
+                    bool is_b, velocity_sum *sum)
 {
     body_state a = load_body(view, body);
     a.linear = a.angular = vec3_zero();
     body_state b = a;
+    row_range rows = unpack_rows(detail);
+    if (is_typed(view, name)) {
+        GLOBAL const typed_joint *joint = typed_joint_of(view, name.index);
+        joint_jacobian jacobian = joint->jacobian;
+        joint_impulse given = pass.kind == PASS_IMPACT ? joint->impact : joint->impulse;
+        joint_push(&jacobian, &given.axes, given.share, &a, &b);
+        rows.count = 0;
+    }
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         joint_row loaded = load_row(view, row);
-        row_push(&loaded.fixed, &a, &b,
-                 pass.kind == PASS_IMPACT ? loaded.state.impact : loaded.state.impulse);
+        row_push(&loaded.jacobian, &a, &b,
+                 pass.kind == PASS_IMPACT ? loaded.law.state.impact : loaded.law.state.impulse);
     }
     add_term(sum, is_b ? b.linear : a.linear, is_b ? b.angular : a.angular);
 }
@@ -91,8 +99,9 @@ SHARED_CODE velocity_sum sum_list(const solve_view *view, step_pass pass, u32 bo
             sum_contacts(view, body, &c, units.contacts, units.is_b, &sum);
         }
         FOR_EACH_LANE (lane, units.joints)
-            sum_joint(view, pass, body, unpack_rows(lane_word(units.head.detail, lane)),
-                      lane_is_set(units.is_b, lane), &sum);
+            sum_joint(view, pass, body,
+                      name_of(view, lane_word(units.head.entry, lane) & ENTRY_UNIT),
+                      lane_word(units.head.detail, lane), lane_is_set(units.is_b, lane), &sum);
     }
     return sum;
 }

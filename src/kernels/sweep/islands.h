@@ -25,7 +25,7 @@
  */
 #define LAST_MOMENT 0x1p-10f
 
-#define ISLAND_WORDS ((u32)(sizeof(island) / sizeof(u32)))
+#define ISLAND_WORDS WORDS_OF(island)
 #define NEEDED_WORD (ISLAND_WORDS - 4)
 #define STRUCK_WORD (ISLAND_WORDS - 2)
 #define IMPACT_WORD (ISLAND_WORDS - 1)
@@ -70,6 +70,10 @@ MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
     u32 name = impact_name(pass.substep, pass.round);
     if (pass.kind == PASS_LOOK)
         return gather_island_word(view, references, STRUCK_WORD) == name;
+    if (pass.kind == PASS_WARM && has_flag(view, SETUP_JOINTS) && !has_warm_pass(pass.substep))
+        return islands->substeps > pass.substep &&
+               gather_word(&turning_of(view, 0)->in_island,
+                           (references & LINK_BODY) * WORDS_OF(turn_count)) != 0;
     if (pass.kind != PASS_IMPACT)
         return islands->substeps > pass.substep;
     u32 needed = pass.flags & SWEEP_REBOUND ? IMPACT_HAS_BOUNCE : 0;

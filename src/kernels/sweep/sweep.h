@@ -39,7 +39,7 @@ SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
         signals = is_of_impact(pass)
                       ? visit_impacts(view, pass, w, contacts, &islands)
                       : visit_contacts(view, known_pass(view, pass), w, contacts, &islands.time);
-    if (has_flag(view, SETUP_JOINTS) && !aims_rebound(pass) && ANY(joints))
+    if (has_flag(view, SETUP_JOINTS) && ANY(joints))
         signals |= visit_joints(view, pass, &w->head, joints, &islands);
     return signals;
 }

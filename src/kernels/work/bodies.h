@@ -81,6 +81,24 @@ MATH GLOBAL motion *history_of(const solve_view *view, u32 body)
     return SCRATCH(view, motion, histories) + body;
 }
 
+/* As a substep begins. A fixed body may be in islands with different substeps, and keeps no pose.
+ */
+MATH joint_end end_in_substep(const solve_view *view, u32 link, const body_state *state,
+                              u32 substep_number, float h)
+{
+    joint_end end = {no_change(), velocity_of(state)};
+    if (link & LINK_FIXED) {
+        end.pose = pose_change_of(motion_scale(end.velocity, (float)substep_number * h));
+        return end;
+    }
+    end.velocity = *history_of(view, link & LINK_BODY);
+    if (has_flag(view, SETUP_ORIENTATIONS)) /* a joint may undo the gyroscopic guess */
+        end.velocity.angular = quad_xyz(load_quad(SCRATCH(view, u32, spins), link & LINK_BODY));
+    if (substep_number > 0)
+        end.pose = load_pose(view, link & LINK_BODY);
+    return end;
+}
+
 MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)
 {
     motion own = {read_motion(view->caller.accelerations, body, 0),

@@ -9,7 +9,7 @@
 typedef struct record_head {
     wu32 a, b;
     wu32 entry;
-    /* Of a manifold: how its bodies' masses are split, as crowd_shares.h packs it. Of a joint: its
+    /* How the bodies' masses are split, as crowd_shares.h packs it. But of a joint of rows: its
      * first row, and above ENTRY_BATCH_SHIFT their number less one. */
     wu32 detail;
     wu32 island; /* a reference; in the scratch, and only where bodies move */
@@ -85,7 +85,7 @@ MATH mask is_contact(const solve_view *view, wu32 entry)
 {
     if (!has_flag(view, SETUP_JOINTS))
         return EVERY_LANE;
-    return kinds_of_units(&view->setup->count, entry & ENTRY_UNIT) == UNIT_CONTACT;
+    return (entry & ENTRY_UNIT) < view->setup->count.contacts;
 }
 
 MATH mask is_solved(const record_head *head)

@@ -12,6 +12,7 @@
 #define MOVE_QUADS 2
 #define POSE_QUADS 2
 #define ROW_QUADS 7
+#define PIVOT_QUADS 2
 #define ROW_STATE_QUADS 2 /* the last of them */
 
 /* These decide the schedule, and so the result's bits. */
@@ -62,12 +63,15 @@
 #define BAD_BODIES 0
 #define BAD_CONTACTS 1
 #define BAD_JOINTS 2
+#define BAD_TYPED_JOINTS 3
+#define BAD_KINDS 4
 
 /* Counters, at the start of the scratch. A solve starts them at zero. */
 typedef struct solve_status {
     u32 residual_bits; /* were an array first, Oclgrind would take all the scratch for that array */
-    u32 bad_counts[3];
-    u32 first_bad[3]; /* the complement of index << CAUSE_BITS | cause, so the greatest is first */
+    u32 bad_counts[BAD_KINDS];
+    u32 first_bad[BAD_KINDS]; /* the complement of index << CAUSE_BITS | cause, so the greatest is
+                                 first */
     float cell_size;
     u32 global_count;
     u32 crowd_count;
@@ -125,6 +129,12 @@ typedef struct island {
     u32 impact;             /* what it found: see sweep/islands.h */
 } island;
 
+/* A joint turns if it takes its Jacobian anew in every substep. */
+typedef struct turn_count {
+    u32 joints;    /* how many of the body's do */
+    u32 in_island; /* at an island's root: 1 if any does */
+} turn_count;
+
 typedef struct island_size {
     u32 load, bodies; /* exact only for a small island */
     u32 first_place;
@@ -170,9 +180,13 @@ typedef struct scratch_sections {
     u32 body_islands;   /* a reference a body; NONE if it is fixed or has no units */
     u32 slot_islands;   /* a reference a slot */
     u32 joint_splits;   /* a word a joint, as a manifold's head has */
-    u32 kinds;          /* a word a body */
-    u32 causes;         /* a byte a unit */
-    u32 runs;           /* a byte a slot: at each end of a run, its length less one */
+    u32 joint_pivots;   /* PIVOT_QUADS a joint of rows: see row_pivots */
+    u32 typed_joints;   /* a typed_joint each */
+    u32 turnings;       /* a turn_count a body, where there are joints */
+    u32 spins;  /* a quad a body, where there are orientations: its spin as the substep began */
+    u32 kinds;  /* a word a body */
+    u32 causes; /* a byte a unit */
+    u32 runs;   /* a byte a slot: at each end of a run, its length less one */
     u32 crowds;
     u32 crowd_entries; /* slot * 2 + end */
     u32 part_crowds;   /* a word a part: its crowd's number */
@@ -211,6 +225,10 @@ typedef struct pool_sections {
 #define SETUP_DRIFT 0x40u /* friction keeps a drift: all but Bullet3's calls with no cache */
 #define SETUP_TOTALS 0x80u
 #define SETUP_SPRING 0x100u
+#define SETUP_TYPED_JOINTS 0x200u /* SETUP_JOINTS is set too */
+#define SETUP_ORIENTATIONS 0x400u
+#define SETUP_NOT_PLAIN                                                                            \
+    (SETUP_SURFACES | SETUP_JOINTS | SETUP_TYPED_JOINTS | SETUP_ORIENTATIONS | SETUP_SPRING)
 
 typedef struct solve_setup {
     u32 flags;             /* SETUP_* */

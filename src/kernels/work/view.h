@@ -81,11 +81,11 @@ MATH bool moves_bodies(const solve_view *view)
     return view->integrator == INTEGRATE_SUBSTEPS;
 }
 
-/* For a kernel that serves only calls with no surfaces, no joints and no soft contacts. */
+/* For a kernel that serves only calls with no surfaces, joints, orientations or soft contacts. */
 MATH void assume_plain(solve_view *view)
 {
-    view->flags &= ~(SETUP_SURFACES | SETUP_JOINTS | SETUP_SPRING);
-    view->caller.surfaces = 0;
+    view->flags &= ~SETUP_NOT_PLAIN;
+    view->caller.surfaces = view->caller.orientations = 0;
 }
 
 /* For one that serves only the Bullet3 entry points, with no cache. */
@@ -103,9 +103,19 @@ MATH unit_name name_of(const solve_view *view, u32 unit)
     return name_of_unit(&view->setup->count, unit);
 }
 
+MATH bool is_typed(const solve_view *view, unit_name name)
+{
+    return has_flag(view, SETUP_TYPED_JOINTS) && name.kind == UNIT_TYPED_JOINT;
+}
+
 MATH bool is_owned(u32 link)
 {
     return (link & LINK_NOT_OWNED) == 0;
+}
+
+MATH bool is_still(u32 link)
+{
+    return (link & (LINK_FIXED | LINK_KINEMATIC)) == LINK_FIXED;
 }
 
 /* The link to the body of zeros that stands for the world. */
@@ -140,6 +150,11 @@ MATH u32 index_in_world(const solve_view *view, u32 link)
 MATH GLOBAL island *island_of(const solve_view *view, u32 reference)
 {
     return SCRATCH(view, island, islands) + (reference & LINK_BODY);
+}
+
+MATH GLOBAL turn_count *turning_of(const solve_view *view, u32 link)
+{
+    return SCRATCH(view, turn_count, turnings) + (link & LINK_BODY);
 }
 
 /* How many buckets of small islands are in use. */
