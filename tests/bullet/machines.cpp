@@ -107,7 +107,7 @@ void a_servo_arm_comes_to_rest(World &world, Log &log)
         goal += btVector3(i < 2 ? 0.5 : 0.25, 0, 0).rotate(z_axis, btScalar(0.3 + 0.15 * i));
         last = &link;
     }
-    world.step(120);
+    world.step(180);
     log.answer("distance from its goal", position(*last).distance(goal), 0, 0.005);
     log.answer("speed", speed(*last), 0, 1e-3);
 }

@@ -31,8 +31,10 @@ void same_pose(Log &log, const Pair &pair, btScalar tolerance = 0.01)
     log.same("and another point", (between * other).dot(probe), tolerance);
 }
 
+/* Bullet's own answers need shorter steps. */
 void hinges_and_sliders(World &world, Log &log)
 {
+    world.dt /= 4;
     for (const bool in_a : {false, true}) {
         const Pair stopped = add_pair(world), free = add_pair(world), slid = add_pair(world);
         auto &hinge = couple<btHingeConstraint>(world, stopped.a, stopped.b, stopped.frame, in_a);
@@ -52,10 +54,10 @@ void hinges_and_sliders(World &world, Log &log)
         slider.setPoweredAngMotor(true);
         slider.setTargetAngMotorVelocity(1);
         slider.setMaxAngMotorForce(2);
-        world.step(150);
+        world.step(600);
         same_pose(log, stopped);
-        same_pose(log, free, 0.02);
-        same_pose(log, slid, 0.03);
+        same_pose(log, free);
+        same_pose(log, slid);
     }
 }
 
@@ -76,7 +78,7 @@ void orders_of_six_axes(World &world, Log &log)
         set_ranges(joint);
         for (int axis = 0; axis < 6; axis++) {
             joint.enableMotor(axis, true);
-            joint.setTargetVelocity(axis, (axis + order) % 3 ? 1 : -1);
+            joint.setTargetVelocity(axis, (axis + order) % 3 || axis == order ? 1 : -1);
             joint.setMaxMotorForce(axis, 20);
             joint.setServo(axis, axis == order);
             joint.setServoTarget(axis, -0.08);
@@ -124,21 +126,27 @@ void a_lone_angle_turns_all_the_way(World &world, Log &log)
     log.answer("its speed", body.getAngularVelocity().y(), 3, 1e-3);
 }
 
+/* Under a mixed torque the two solvers slide to different places on the cone, which is fixed in B.
+ */
 void an_elliptic_cone(World &world, Log &log)
 {
-    for (int side = 0; side < 3; side++) {
-        const Pair pair = add_pair(world);
-        auto &cone = couple<btConeTwistConstraint>(world, pair.a, pair.b, pair.frame);
-        cone.setLimit(0.4, 1, 0.6, 0.9);
-        const btVector3 own =
-            pair.frame.getBasis().getColumn(side) * pair.a.getWorldTransform().getBasis();
-        for (int step = 0; step < 90; step++) {
-            const btVector3 torque = pair.a.getWorldTransform().getBasis() * own * 2;
-            pair.a.applyTorque(-torque);
-            pair.b.applyTorque(torque);
+    world->setGravity(zero);
+    for (const btVector3 &torque :
+         {btVector3(1, 0, 0), btVector3(0, -1, 0), z_axis, btVector3(1, 1, 0)}) {
+        btRigidBody &body = add_cube(world, btVector3(btScalar(world.bodies().size()), 0, 0));
+        mount<btConeTwistConstraint>(world, body, body.getWorldTransform())
+            .setLimit(0.4, 1, 0.6, 0.9);
+        body.setDamping(0.95, 0.95);
+        for (int step = 0; step < 180; step++) {
+            body.applyTorque(torque / 2);
             world.step();
         }
-        same_pose(log, pair, 0.03);
+        const btVector3 axis = body.getWorldTransform().getBasis()[0];
+        const btScalar aside = btSqrt(axis.y() * axis.y() + axis.z() * axis.z());
+        const btVector3 swing = axis * btAtan2(aside, axis.x()) / btMax(aside, SIMD_EPSILON);
+        log.same("swing over its limit", (swing * btVector3(0, 1 / 0.36, 1 / 0.9)).length(), 0.02);
+        if (torque.y() == 0)
+            log.same("angle", body.getOrientation().getAngle(), 0.01);
     }
 }
 

@@ -166,7 +166,8 @@ static void absurd_contents_under_right_checksums_are_refused(void **state)
         uint32_t value;
         const char *words;
     } cases[] = {
-        {"solve.b3c", HEADER(version), 2, "is from a newer release"},
+        {"solve.b3c", HEADER(version), 3, "is from a newer release"},
+        {"solve.b3c", HEADER(version), 2, "inconsistent"},
         {"solve.b3c", HEADER(version), 0, "inconsistent"},
         {"solve.b3c", HEADER(kind), 9, "not a capture"},
         {"solve.b3c", HEADER(kind), HOLDS_LAUNCH, "description"},

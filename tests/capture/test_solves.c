@@ -45,6 +45,29 @@ static void expect_replay_everywhere(const solver_pair *pair, const b3solver_cap
     }
 }
 
+static void typed_joints_are_captured_in_version_2(void **state)
+{
+    const solver_pair *pair = *state;
+    for (uint32_t version = 1; version <= 2; version++) {
+        trial input = trial_native(version == 1 ? "jointed" : "robots", 1);
+        trial solved = trial_copy(&input);
+        b3solver_capture *made = NULL, *loaded = NULL;
+        assert_ok(pair->device, b3solver_capture_next_solve(pair->device));
+        assert_ok(pair->device, trial_solve(pair->device, &solved, true, NULL));
+        assert_ok(pair->device, b3solver_take_capture(pair->device, &made));
+        b3solver_capture_info info = describe(made);
+        assert_int_equal(((const unsigned char *)info.data)[8], version);
+        assert_ok(pair->host, b3solver_decode_capture(pair->host, info.data, info.bytes, &loaded));
+        assert_int_equal(describe(loaded).typed_joint_count, version == 1 ? 0 : 12);
+        expect_arrays(loaded, &input, &solved);
+        expect_replay_everywhere(pair, loaded);
+        b3solver_free_capture(made);
+        b3solver_free_capture(loaded);
+        trial_free(&input);
+        trial_free(&solved);
+    }
+}
+
 static void every_entry_point_is_captured_and_replays_anywhere(void **state)
 {
     const solver_pair *pair = *state;
@@ -241,6 +264,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_scratch, remove_scratch)
     const struct CMUnitTest tests[] = {
         TEST(every_entry_point_is_captured_and_replays_anywhere),
+        TEST(typed_joints_are_captured_in_version_2),
         TEST(a_different_result_is_named),
         TEST(an_empty_solve_and_buffers_closed_to_the_host_are_captured),
         TEST(misuse_is_refused),

@@ -87,7 +87,8 @@ static b3solver_report solve_checked(const tour *t, tangle shape, uint32_t flags
 
 static void one_group_solves_native_records(void **state)
 {
-    tangle shape = {.seed = 1, .bodies = 40, .contacts = 80, .joints = 10, .hubs = 1};
+    tangle shape = {
+        .seed = 1, .bodies = 40, .contacts = 80, .joints = 10, .typed_joints = 12, .hubs = 1};
     solve_checked(*state, shape, B3SOLVER_FLAG_RESIDUAL, 0);
 }
 
@@ -105,7 +106,8 @@ static void many_groups_solve_plain_contacts(void **state)
 
 static void many_groups_solve_surfaces_and_joints(void **state)
 {
-    tangle shape = {.seed = 4, .bodies = 60, .contacts = 140, .joints = 16, .hubs = 2};
+    tangle shape = {
+        .seed = 4, .bodies = 60, .contacts = 140, .joints = 16, .typed_joints = 8, .hubs = 2};
     solve_checked(*state, shape, B3SOLVER_FLAG_GLOBAL_BATCHES, MAGNIFIED);
 }
 

@@ -20,3 +20,7 @@ if host_machine.system() != 'windows'
     )
   endforeach
 endif
+
+test('bad joints', executable('test_bad_joints', 'test_bad_joints.c', dependencies: trial_dep),
+  timeout: 300,
+)

@@ -4,6 +4,7 @@
 
 #include "exchange/demands.h"
 #include "input/typed_joints.h"
+#include "physics/joint_demand.h"
 #include "physics/joint_prepare.h"
 #include "sweep/idle.h"
 #include "sweep/visit_typed_joints.h"
