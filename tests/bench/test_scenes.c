@@ -60,10 +60,12 @@ static void shuffling_changes_only_the_order(void **state)
         size_t bytes = a.contact_count * sizeof *a.contacts;
         assert_int_equal(a.contact_count, b.contact_count);
         assert_memory_equal(a.bodies, b.bodies, a.body_count * sizeof *a.bodies);
-        assert_memory_not_equal(a.contacts, b.contacts, bytes);
-        qsort(a.contacts, a.contact_count, sizeof *a.contacts, compare_contacts);
-        qsort(b.contacts, b.contact_count, sizeof *b.contacts, compare_contacts);
-        assert_memory_equal(a.contacts, b.contacts, bytes);
+        if (bytes > 0) {
+            assert_memory_not_equal(a.contacts, b.contacts, bytes);
+            qsort(a.contacts, a.contact_count, sizeof *a.contacts, compare_contacts);
+            qsort(b.contacts, b.contact_count, sizeof *b.contacts, compare_contacts);
+            assert_memory_equal(a.contacts, b.contacts, bytes);
+        }
         b3solver_scene_destroy(&a);
         b3solver_scene_destroy(&b);
     }

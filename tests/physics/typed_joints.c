@@ -267,8 +267,9 @@ static void a_correction_keeps_a_far_joint_exact(void **state)
     b3solver_typed_joint *joint =
         join(m, b3solver_ball_joint, 0, add_bob(m, vec_add(far, ALONG), 0.1, 1), far, ALONG);
     for (int step = 0; step < 120; step++) {
-        vec_store(m->bodies[1].position, m->places[1]);
-        vec_store(joint->gap_correction, vec_sub(m->places[1], vec_load(m->bodies[1].position)));
+        /* GCC 12 drops a rounding to float and back when it does two at once. */
+        volatile float x = (float)m->places[1].x, y = (float)m->places[1].y;
+        vec_store(joint->gap_correction, vec_sub(m->places[1], vec(x, y, 0)));
         assert_near(greatest(m, 1, widest_gap), 0, 1e-4);
     }
     free(m);

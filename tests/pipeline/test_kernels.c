@@ -66,7 +66,7 @@ static trial checked_trial(tangle shape, uint32_t flags)
     input.params.flags = flags | B3SOLVER_FLAG_CHECK;
     input.params.substeps = input.params.iterations = 1;
     input.params.max_substeps = 2;
-    input.params.contact_hertz = 30.0f;
+    input.params.contact_hertz = shape.plain ? 0.0f : 30.0f;
     input.params.cell_size = 4.0f;
     return input;
 }

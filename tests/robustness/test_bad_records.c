@@ -257,8 +257,8 @@ static void nan_and_infinity_in_every_word(void **state)
 {
     const uint32_t values[] = {NAN_BITS, INFINITY_BITS, MINUS_INFINITY_BITS};
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
-        if (!b3solver_array_kinds[array].read)
-            continue;
+        if (!b3solver_array_kinds[array].read || array >= ARRAY_ORIENTATIONS)
+            continue; /* test_bad_joints.c has those */
         size_t words = strlen(word_meanings[array]);
         assert_int_equal(4 * words, b3solver_array_kinds[array].record_bytes);
         ward w = open_ward(state, !b3solver_array_kinds[array].native);

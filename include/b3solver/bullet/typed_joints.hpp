@@ -95,14 +95,16 @@ private:
             store(frame.position, given.getOrigin());
             store_rotation(frame.rotation, given.getBasis());
             const btVector3 origin = in_world ? place : body.getCenterOfMassPosition();
-            float rounded[3];
-            store(rounded, origin);
-            lost = origin - load(rounded);
+            for (int i = 0; i < 3; i++) {
+                /* GCC 12 drops a rounding to float and back when it does two at once. */
+                const volatile float rounded = static_cast<float>(origin[i]);
+                lost[i] = origin[i] - rounded;
+            }
         }
 
         uint32_t index;
         b3solver_frame frame;
-        btVector3 place, lost;
+        btVector3 place, lost{0, 0, 0};
     };
 
     struct Entry {

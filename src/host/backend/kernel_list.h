@@ -36,8 +36,10 @@ ON_BOTH(SOLVE_STEP, solve_step)
 ON_BOTH(MEASURE_RESIDUAL, measure_residual)
 ON_BOTH(STORE_RESULTS, store_results)
 
-/* These three only where a group has several work-items. */
+/* These only where a group has several work-items. */
 ON_DEVICE(SOLVE_PLAIN_STEP, solve_plain_step)
+ON_DEVICE(CONVERT_PLAIN_UNITS, convert_plain_units)
+ON_DEVICE(STORE_PLAIN_RESULTS, store_plain_results)
 ON_DEVICE(SOLVE_COLD_BULLET3, solve_cold_bullet3)
 ON_DEVICE(SOLVE_QUIET_BULLET3, solve_quiet_bullet3)
 

@@ -13,6 +13,11 @@ static bool is_plain(const target *on)
     return !is_host(on) && !(on->setup->flags & SETUP_NOT_PLAIN);
 }
 
+static bool is_wide_and_plain(const target *on)
+{
+    return is_plain(on) && on->rt->group_limit > 1;
+}
+
 static bool is_cold_bullet3(const target *on)
 {
     return is_plain(on) && on->setup->format == FORMAT_BULLET3 && !on->setup->step.warm;
@@ -48,13 +53,16 @@ void b3solver_convert(const solve_run *run, target *on)
 {
     uint32_t size = on->tuning->convert_group;
     launch_shape shape = {b3solver_groups_for(on, run->plan.setup.count.units, size), size, 0};
-    on->kind->launch(on, is_cold_bullet3(on) ? KERNEL_CONVERT_COLD_BULLET3 : KERNEL_CONVERT_UNITS,
+    on->kind->launch(on,
+                     is_cold_bullet3(on)     ? KERNEL_CONVERT_COLD_BULLET3
+                     : is_wide_and_plain(on) ? KERNEL_CONVERT_PLAIN_UNITS
+                                             : KERNEL_CONVERT_UNITS,
                      shape, 0);
 }
 
 static kernel_id team_kernel(const target *on)
 {
-    if (!is_plain(on) || on->rt->group_limit == 1)
+    if (!is_wide_and_plain(on))
         return KERNEL_SOLVE_STEP;
     return is_cold_bullet3(on) ? KERNEL_SOLVE_COLD_BULLET3 : KERNEL_SOLVE_PLAIN_STEP;
 }
@@ -135,7 +143,8 @@ void b3solver_store(const solve_run *run, target *on)
     const problem_size *count = &run->plan.setup.count;
     if (run->job->params.flags & B3SOLVER_FLAG_RESIDUAL)
         b3solver_launch_each(on, KERNEL_MEASURE_RESIDUAL, min_u32(count->units, FEW_ITEMS), 0);
-    b3solver_launch_each(on, KERNEL_STORE_RESULTS,
+    b3solver_launch_each(on,
+                         is_wide_and_plain(on) ? KERNEL_STORE_PLAIN_RESULTS : KERNEL_STORE_RESULTS,
                          max_u32(max_u32(count->bodies, count->rows), count->units), 0);
     /* A step of no time has no sweep to write its impulses. */
     for (int i = 0; i < 2 && run->plan.setup.step.integrator == INTEGRATE_NOTHING; i++)

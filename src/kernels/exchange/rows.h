@@ -8,13 +8,15 @@
 MATH row_pivots find_pivots(const solve_view *view, row_range rows, unit_links links)
 {
     pivot_fit of_a = {0}, of_b = {0};
+    bool turned = false;
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
         row_input in = read_row(&view->caller, row);
+        turned = turned || mark_of_levers(&in) != read_row_warm(&view->caller, row).mark;
         add_to_fit(&of_a, in.linear_a, in.angular_a);
         add_to_fit(&of_b, in.linear_b, in.angular_b);
     }
-    row_pivots pivots = {is_still(links.a) ? vec3_zero() : fitted_pivot(&of_a),
-                         is_still(links.b) ? vec3_zero() : fitted_pivot(&of_b)};
+    row_pivots pivots = {!turned || is_still(links.a) ? vec3_zero() : fitted_pivot(&of_a),
+                         !turned || is_still(links.b) ? vec3_zero() : fitted_pivot(&of_b)};
     return pivots;
 }
 
@@ -69,10 +71,12 @@ MATH void store_caller_row(const solve_view *view, u32 index)
         GLOBAL const island *own = island_of(view, claim);
         warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
                             own->is.step.inverse_h, wanted_by_island(view, own));
+        row_input in = read_row(&view->caller, index);
+        warm.mark = mark_of_levers(&in);
         total = row.state.total + row.state.impact + row.state.impulse;
     }
     fquad words = {bits_float(finite_bits(warm.force)), bits_float(finite_bits(warm.pace)),
-                   bits_float(finite_bits(warm.error)), 0.0f};
+                   bits_float(finite_bits(warm.error)), warm.mark};
     if (view->caller.row_warm_starts)
         store_quad(view->caller.row_warm_starts, index, words);
     if (view->caller.row_impulses)

@@ -149,7 +149,7 @@ MATH void store_typed_tile(const solve_view *view, slot_lanes at)
     }
 }
 
-KERNEL(store_results)
+MATH void store_all(const solve_view *view)
 {
     const solve_setup *setup = view->setup;
     FOR_EACH (view, body, setup->count.bodies)
@@ -169,6 +169,19 @@ KERNEL(store_results)
     FOR_EACH (view, batch, setup->count.units > 0 ? MAX_BATCHES : 0)
         STATUS(view)->global_ends[batch] = view->starts[batch + 1];
 }
+
+KERNEL(store_results)
+{
+    store_all(view);
+}
+
+#ifdef WIDE_GROUPS
+KERNEL(store_plain_results)
+{
+    assume_plain(view);
+    store_all(view);
+}
+#endif
 
 KERNEL(measure_residual)
 {

@@ -19,6 +19,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define GLOBAL __global
+#define QUAD_ALIGNED __attribute__((aligned(16)))
 #define MATH static inline __attribute__((always_inline))
 #define FMA(a, b, c) fma(a, b, c)
 #define SQRT(x) sqrt(x)
@@ -52,6 +53,7 @@ MATH float bits_float(u32 bits)
 #include <stdint.h>
 
 #define GLOBAL
+#define QUAD_ALIGNED
 /* A stage is fast only as one function. GCC flattens just the copies that matter: see
  * host_target.c. Clang must be told of each function, which under a sanitizer takes minutes and is
  * of no use. */

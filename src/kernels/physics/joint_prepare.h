@@ -34,7 +34,7 @@ MATH void start_joint(const step_constants *k, GLOBAL typed_joint *joint, const 
     const wrench none = {vec3_zero(), vec3_zero()};
     joint->shape = shape;
     joint->marks = last->broken ? MARK_BROKEN : 0;
-    joint->locked = joint->element_count = 0;
+    joint->locked = joint->element_count = joint->unused = 0;
     joint->most_impulse = in->break_force * k->dt;
     joint->most_angular_impulse = in->break_torque * k->dt;
     joint->impulse = joint->impact = no_impulse();

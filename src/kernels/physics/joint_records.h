@@ -48,7 +48,7 @@ typedef struct joint_report {
 #define KEPT_ERRORS (KEPT_FORCES + ELEMENT_COUNT - ELEMENT_FRICTION) /* limits keep none */
 #define KEPT_WORDS (KEPT_ERRORS + ELEMENT_COUNT)
 
-typedef struct joint_element {
+typedef struct QUAD_ALIGNED joint_element {
     row_law law;
     u32 number, axis;
     float weight, next_weight; /* of its axis and the next one in its row */
@@ -67,26 +67,28 @@ typedef struct joint_impulse {
 #define MARK_STRAINED 0x10u
 #define MARK_BROKEN 0x20u
 
-typedef struct typed_joint {
+/* What most visits read comes first. The alignment lets a GPU move it in quads. */
+typedef struct QUAD_ALIGNED typed_joint {
     u32 marks;  /* MARK_* */
     u32 locked; /* a bit an axis */
     u32 element_count;
     float size; /* the length that makes its angles' speeds comparable with the others */
-    float impact_speed;
+    joint_block block;
+    joint_jacobian jacobian;
     float degree;                             /* the greater of its bodies', and at least 1 */
     float most_impulse, most_angular_impulse; /* in a step, before it breaks; 0 for any */
-    joint_jacobian jacobian;
     /* What the mean rates over the substep have beyond those at its start. The move follows an arc,
      * so it is the means that must be held (as in SHAKE). */
     axis_values bend;
-    axis_values push;      /* the speeds that the locked axes' errors ask for */
     joint_impulse impulse; /* of the current substep; a force until PASS_WARM */
-    joint_block block;
-    joint_impulse impact;
-    wrench total;
+    float impact_speed;
+    axis_values push; /* the speeds that the locked axes' errors ask for */
     axis_values position;
     axis_values centres; /* of an axis's limits; NaN where an angle may take any number of turns */
     joint_shape shape;
+    wrench total;
+    joint_impulse impact;
+    u32 unused;
     joint_element elements[ELEMENT_COUNT];
 } typed_joint;
 

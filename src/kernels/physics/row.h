@@ -25,7 +25,7 @@ typedef struct row_warm {
     float force;
     float pace;  /* s: see substeps.h */
     float error; /* of a row whose position does not give it */
-    float unused;
+    float mark;  /* of its levers: see row_pivots.h */
 } row_warm;
 
 typedef struct row_jacobian {

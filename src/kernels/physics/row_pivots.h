@@ -3,10 +3,12 @@
  * A force through a pivot resists turning the body, as tension straightens a chain. Rows that
  * stayed fixed would feel that a whole step late, and a light link would shake ever harder. So
  * where a joint's rows all push a body at one point, that point is found, and is taken to be part
- * of the body. Their directions stay fixed. */
+ * of the body. Their directions stay fixed. But a caller whose rows have the very levers of the
+ * last step does not turn them, and then neither does the solver. */
 #ifndef B3SOLVER_PHYSICS_ROW_PIVOTS_H
 #define B3SOLVER_PHYSICS_ROW_PIVOTS_H
 
+#include "lanes/memory.h"
 #include "physics/row.h"
 
 /* From the centres of mass; 0 where there is none. */
@@ -46,6 +48,15 @@ MATH vec3 fitted_pivot(const pivot_fit *fit)
     bool fits = determinant > 0x1p-10f * trace * trace * trace &&
                 vec3_dot(pivot, fit->moment) >= (1.0f - 0x1p-10f) * fit->square;
     return fits ? pivot : vec3_zero();
+}
+
+/* From 1 to 2. */
+MATH float mark_of_levers(const row_input *in)
+{
+    vec3 a = in->angular_a, b = in->angular_b;
+    u32 hash = mixed(mixed(mixed(0, float_bits(a.x)), float_bits(a.y)), float_bits(a.z));
+    hash = mixed(mixed(mixed(hash, float_bits(b.x)), float_bits(b.y)), float_bits(b.z));
+    return bits_float(float_bits(1.0f) | hash >> 9);
 }
 
 MATH bool has_pivots(row_pivots pivots)

@@ -85,7 +85,7 @@ MATH bool moves_bodies(const solve_view *view)
 MATH void assume_plain(solve_view *view)
 {
     view->flags &= ~SETUP_NOT_PLAIN;
-    view->caller.surfaces = view->caller.orientations = 0;
+    view->caller.surfaces = view->caller.orientations = view->caller.joint_states = 0;
 }
 
 /* For one that serves only the Bullet3 entry points, with no cache. */
