@@ -111,13 +111,26 @@ def native_table(records: Sequence[Record]) -> str:
     columns: list[Column] = [
         ("bodies", lambda r: f"{r['bodies']:,}"),
         ("memory", lambda r: str(r["memory"])),
+        ("substeps", lambda r: str(r["most_substeps"])),
         number("ms", "median_ms"),
         number("in the call, ms", "call_ms"),
         number("cores used", "cores_used"),
         number("bytes a manifold", "bytes_per_manifold"),
         ("create and first solve, ms", lambda r: figure(r["create_ms"] + r["first_solve_ms"])),
     ]
-    return table("Native API", SCENE + columns, select(records, kind="solve", api="native"))
+    rows = [r for r in select(records, kind="solve", api="native") if "joint_gap" not in r]
+    return table("Native API", SCENE + columns, rows)
+
+
+def machine_table(records: Sequence[Record]) -> str:
+    columns: list[Column] = [
+        ("scene", title),
+        ("joints", lambda r: f"{r['joints']:,}"),
+        ("substeps", lambda r: str(r["most_substeps"])),
+        number("ms", "median_ms"),
+        ("widest gap, mm", lambda r: figure(1e3 * r["joint_gap"])),
+    ]
+    return table("Typed joints", columns, [r for r in records if "joint_gap" in r])
 
 
 def stage_table(records: Sequence[Record]) -> str:
@@ -146,7 +159,8 @@ def primitive_tables(records: Sequence[Record]) -> str:
 
 
 def markdown(devices: dict[str, list[Record]]) -> str:
-    makers = [comparison_table, scene_table, native_table, stage_table, primitive_tables]
+    makers = [comparison_table, scene_table, native_table, machine_table]
+    makers += [stage_table, primitive_tables]
     return "".join(
         f"## {device}, driver {records[0]['driver']}\n\n" + "".join(m(records) for m in makers)
         for device, records in devices.items()

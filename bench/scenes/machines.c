@@ -1,6 +1,8 @@
 /* Mechanisms of typed joints, side by side on a square grid. Their bodies move between steps. */
 #include "builder.h"
 
+#include <string.h>
+
 #define HALF_ROOT 0.70710678f
 
 /* Frames whose x axis is the world's x, y or z. */

@@ -5,8 +5,7 @@
 
 #include <b3solver/records.h>
 
-#include <math.h>
-#include <string.h>
+#include <stddef.h>
 
 /* A place and three axes, fixed in a body. For B3SOLVER_NO_BODY they are in the world. */
 typedef struct b3solver_frame {
@@ -87,6 +86,16 @@ typedef struct b3solver_joint_state {
 
 /* ---- Constructors ---------------------------------------------------------------------------- */
 
+/* INFINITY, without bringing the names of <math.h> into every program. */
+static inline float b3solver_unlimited(void)
+{
+    const uint32_t bits = 0x7F800000u;
+    float value = 0.0f;
+    for (size_t i = 0; i < sizeof value; i++)
+        ((unsigned char *)&value)[i] = ((const unsigned char *)&bits)[i];
+    return value;
+}
+
 /* A frame with the body's own axes. */
 static inline b3solver_frame b3solver_frame_at(float x, float y, float z)
 {
@@ -120,8 +129,8 @@ b3solver_frame_in_body(b3solver_frame in_world, const float position[3], const f
 static inline b3solver_typed_joint b3solver_weld_joint(uint32_t a, b3solver_frame frame_a,
                                                        uint32_t b, b3solver_frame frame_b)
 {
-    b3solver_typed_joint joint;
-    memset(&joint, 0, sizeof joint);
+    static b3solver_typed_joint zeros;
+    b3solver_typed_joint joint = zeros;
     joint.body_a = a;
     joint.body_b = b;
     joint.frame_a = frame_a;
@@ -138,7 +147,7 @@ static inline void b3solver_limit_axis(b3solver_typed_joint *joint, int axis, fl
 
 static inline void b3solver_free_axis(b3solver_typed_joint *joint, int axis)
 {
-    b3solver_limit_axis(joint, axis, -INFINITY, INFINITY);
+    b3solver_limit_axis(joint, axis, -b3solver_unlimited(), b3solver_unlimited());
 }
 
 /* It turns about x. */
@@ -190,7 +199,7 @@ static inline b3solver_typed_joint b3solver_wheel_joint(uint32_t chassis, b3solv
     b3solver_free_axis(&joint, B3SOLVER_AXIS_Y);
     joint.axes[B3SOLVER_AXIS_Y].stiffness = stiffness;
     joint.axes[B3SOLVER_AXIS_Y].damping = damping;
-    joint.axes[B3SOLVER_AXIS_Y].max_force = INFINITY;
+    joint.axes[B3SOLVER_AXIS_Y].max_force = b3solver_unlimited();
     return joint;
 }
 
@@ -201,8 +210,8 @@ static inline b3solver_typed_joint b3solver_distance_joint(uint32_t a, b3solver_
 {
     b3solver_typed_joint joint = b3solver_ball_joint(a, frame_a, b, frame_b);
     joint.geometry = B3SOLVER_GEOMETRY_DISTANCE;
-    b3solver_limit_axis(&joint, B3SOLVER_AXIS_X, least == 0.0f && most > 0.0f ? -INFINITY : least,
-                        most);
+    b3solver_limit_axis(&joint, B3SOLVER_AXIS_X,
+                        least == 0.0f && most > 0.0f ? -b3solver_unlimited() : least, most);
     b3solver_free_axis(&joint, B3SOLVER_AXIS_Y);
     b3solver_free_axis(&joint, B3SOLVER_AXIS_Z);
     return joint;
