@@ -7,6 +7,7 @@ if features['bench'].allowed()
     subdir('adapter')
   endif
   bench_program = executable('b3solver-bench',
+    'cli/files.c',
     'cli/main.c',
     'cli/primitives_case.c',
     'cli/profile.c',

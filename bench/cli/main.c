@@ -1,5 +1,6 @@
 /* b3solver-bench: see docs/bench.md. */
 #include "cases.h"
+#include "files.h"
 #include "profile.h"
 
 #include "harness/console.h"
@@ -35,7 +36,7 @@ static bool run_cases(bench_run *run)
 int main(int argc, char **argv)
 {
     bench_run run = {0};
-    if (!bench_read_settings(argc, argv, &run.settings)) {
+    if (!bench_read_settings(argc, argv, &run.settings) || !bench_check_files(&run.settings)) {
         return BENCH_EXIT_USAGE;
     }
     if (run.settings.answered) {

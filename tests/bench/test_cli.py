@@ -158,6 +158,17 @@ class CommandLine(unittest.TestCase):
         file.write_bytes(file.read_bytes()[:-1])
         self.refused(HOST + " --replay step.b3c", 1, "B3SOLVER_ERROR_FORMAT")
 
+    def test_no_output_overwrites_another_file_of_the_run(self) -> None:
+        self.record(f"{SMALL} --capture step.b3c")
+        saved = (self.folder / "step.b3c").read_bytes()
+        (self.folder / "link").symlink_to("step.b3c")
+        for other in "step.b3c", "./step.b3c", "link":
+            self.refused(f"{HOST} --replay step.b3c --trace {other}", 2, "the same file")
+            self.refused(f"{SMALL} --capture step.b3c --trace {other}", 2, "the same file")
+        self.refused(f"{SMALL} --capture new --trace ./new", 2, "the same file")
+        self.assertEqual((self.folder / "step.b3c").read_bytes(), saved)
+        self.assertFalse((self.folder / "new").exists())
+
     def test_primitives(self) -> None:
         for device in "host", DEVICE:
             rows = self.record(f"--primitives --size 999 --repeats 1 --device {device}")["primitives"]

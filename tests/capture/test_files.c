@@ -250,7 +250,7 @@ static int save_in_child(b3solver *solver, const b3solver_capture *capture, bool
 static size_t remove_temporary_files(void)
 {
     char pattern[128];
-    snprintf(pattern, sizeof pattern, "%s.*.tmp", scratch_path());
+    snprintf(pattern, sizeof pattern, "%s/b3solver-*.tmp", scratch_folder());
     glob_t found = {0};
     size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
     for (size_t i = 0; i < count; i++)
@@ -278,6 +278,27 @@ static void a_failed_or_killed_write_leaves_the_old_file(void **state)
     b3solver_free_capture(newer);
 }
 
+/* The link leads to a name of 255 bytes, which does not exist at first. */
+static void saving_keeps_a_link_and_a_mode(void **state)
+{
+    char name[256] = "", path[1024];
+    memset(name, 'n', sizeof name - 1);
+    snprintf(path, sizeof path, "%s/%s", scratch_folder(), name);
+    unlink(scratch_path());
+    assert_int_equal(symlink(name, scratch_path()), 0);
+    const char *const kept[] = {"launch.b3c", "solve.b3c"};
+    for (int i = 0; i < 2; i++) {
+        b3solver_capture *capture = load_kept(*state, kept[i]);
+        assert_ok(*state, b3solver_save_capture(*state, capture, scratch_path()));
+        struct stat facts;
+        assert_true(lstat(scratch_path(), &facts) == 0 && S_ISLNK(facts.st_mode));
+        assert_true(stat(path, &facts) == 0 && (size_t)facts.st_size == describe(capture).bytes);
+        assert_true(i == 0 ? chmod(path, 0640) == 0 : (facts.st_mode & 0777) == 0640);
+        b3solver_free_capture(capture);
+    }
+    unlink(path);
+}
+
 int main(int argc, char **argv)
 {
     kept_folder = argc > 1 ? argv[1] : kept_folder;
@@ -291,6 +312,8 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup_teardown(what_is_not_a_capture_file_is_refused, make_scratch,
                                         remove_scratch),
         cmocka_unit_test_setup_teardown(a_failed_or_killed_write_leaves_the_old_file, make_scratch,
+                                        remove_scratch),
+        cmocka_unit_test_setup_teardown(saving_keeps_a_link_and_a_mode, make_scratch,
                                         remove_scratch),
     };
     return cmocka_run_group_tests(tests, create_counted_solver, test_teardown_solver);

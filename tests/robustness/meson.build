@@ -24,3 +24,7 @@ endif
 test('bad joints', executable('test_bad_joints', 'test_bad_joints.c', dependencies: trial_dep),
   timeout: 300,
 )
+
+if cc.has_function('feenableexcept', dependencies: m_dep)
+  test('traps', executable('test_traps', 'test_traps.c', dependencies: trial_dep), timeout: 300)
+endif

@@ -33,15 +33,15 @@ static const char *const cause_texts[1 << CAUSE_BITS] = {
         "has negative friction, restitution outside 0 to 1, or a reserved word that is not 0",
     [CAUSE_DUPLICATE] = "is a duplicate of an earlier one",
     [CAUSE_ROW_RANGE] = "has rows that are out of range, too many, or shared with another joint",
-    [CAUSE_ROW_VALUE] = "has a row with crossed bounds, negative softness, unknown flags or a "
-                        "reserved word that is not 0",
+    [CAUSE_ROW_VALUE] = ("has a row with crossed bounds, negative softness, unknown flags or a "
+                         "reserved word that is not 0"),
     [CAUSE_OVERFLOW] = "overflowed: its result is not finite",
     [CAUSE_ROTATION] = "has a rotation that is not a unit quaternion",
-    [CAUSE_LIMITS] = "has a lower limit above its upper one, or a cone with one side not above 0 "
-                     "or in a geometry that has no swing",
+    [CAUSE_LIMITS] = ("has a lower limit above its upper one, or a cone with one side not above 0 "
+                      "or in a geometry that has no swing"),
     [CAUSE_VALUE] =
-        "has a negative damping, stiffness, friction or force, a bounce outside 0 to "
-        "1, too many substeps, an unknown geometry or flag, or a reserved word that is not 0",
+        ("has a negative damping, stiffness, friction or force, a bounce outside 0 to "
+         "1, too many substeps, an unknown geometry or flag, or a reserved word that is not 0"),
 };
 
 static b3solver_report report_of(const b3solver *solver)

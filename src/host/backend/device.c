@@ -1,6 +1,7 @@
 #include "backend/device.h"
 
 #include "backend/error.h"
+#include "support/float_mode.h"
 #include "support/integers.h"
 #include "support/version.h"
 
@@ -29,11 +30,13 @@ b3solver_status b3solver_list_devices(diagnostics *errors, device_list *list)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     list->count = 0;
+    fenv_t callers = enter_default_float_mode(); /* a driver's threads inherit it */
     cl_int result = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
     if (result == NO_PLATFORM_RESULT || !b3solver_cl_succeeded(errors, result, "clGetPlatformIDs"))
-        return errors->status;
+        count = 0;
     for (uint32_t i = 0; i < min_u32(count, MAX_PLATFORMS) && list->count < MAX_DEVICES; i++)
         list_platform(errors, platforms[i], list);
+    fesetenv(&callers);
     return errors->status;
 }
 

@@ -42,22 +42,6 @@ static host_kernel *find_kernel(kernel_id kernel)
     }
 }
 
-solve_view b3solver_host_view(const target *on)
-{
-    solve_view view = {.setup = on->setup,
-                       .groups = 1,
-                       .flags = on->setup->flags,
-                       .integrator = on->setup->step.integrator,
-                       .has_impacts = true,
-                       .caller.format = on->setup->format};
-#define SET_WORK(id, field)                                                                        \
-    view.field = on->work[WORK_##id] ? on->work[WORK_##id]->host.data : NULL;
-#define SET_ARRAY(id, field, name, record, per, uses) view.caller.field = on->arrays[ARRAY_##id];
-    WORK_BUFFERS(SET_WORK)
-    EVERY_CALLER_ARRAY(SET_ARRAY)
-    return view;
-}
-
 static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape, uint32_t value)
 {
     team_member shared; /* the most that a group of one needs */

@@ -12,6 +12,22 @@ target b3solver_make_target(runtime *rt, bool on_host, const solve_setup *setup)
                     .setup = setup};
 }
 
+solve_view b3solver_host_view(const target *on)
+{
+    solve_view view = {.setup = on->setup,
+                       .groups = 1,
+                       .flags = on->setup->flags,
+                       .integrator = on->setup->step.integrator,
+                       .has_impacts = true,
+                       .caller.format = on->setup->format};
+#define SET_WORK(id, field)                                                                        \
+    view.field = on->work[WORK_##id] ? on->work[WORK_##id]->host.data : NULL;
+#define SET_ARRAY(id, field, name, record, per, uses) view.caller.field = on->arrays[ARRAY_##id];
+    WORK_BUFFERS(SET_WORK)
+    EVERY_CALLER_ARRAY(SET_ARRAY)
+    return view;
+}
+
 bool b3solver_fit_memory(runtime *rt, bool on_host, work_memory *memory, uint64_t bytes, bool spare)
 {
     if (on_host)

@@ -19,6 +19,7 @@
 #include <windows.h>
 
 #define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
+#define SEPARATORS "/\\:"
 #define flush_to_disk _commit
 
 /* Windows' rename refuses to replace a file. */
@@ -29,13 +30,20 @@ static int rename_over(const char *from, const char *to)
     errno = EACCES;
     return -1;
 }
+
+#define read_link(path, to, bytes) (-1)
+#define set_mode(descriptor, mode) ((void)0)
 #else
 #define OPEN_FLAGS O_CLOEXEC
+#define SEPARATORS "/"
 #define flush_to_disk fsync
 #define rename_over rename
+#define read_link readlink
+#define set_mode fchmod
 #endif
 
 enum { MAX_TRANSFER_BYTES = 1 << 30 }; /* Windows counts them in an int */
+enum { MAX_LINKS = 40 };
 
 static b3solver_status fail_io(diagnostics *errors, const char *verb, const char *path,
                                const char *cause)
@@ -117,28 +125,67 @@ static int write_and_close(int descriptor, const char *data, size_t bytes)
     return error;
 }
 
+/* Puts another name after the last separator. Returns whether it fits. */
+static bool rename_in_folder(char path[MAX_PATH_BYTES], const char *name)
+{
+    size_t folder = name[0] == '/' ? 0 : strlen(path);
+    while (folder > 0 && !strchr(SEPARATORS, path[folder - 1]))
+        folder--;
+    return (size_t)snprintf(path + folder, MAX_PATH_BYTES - folder, "%s", name) <
+           MAX_PATH_BYTES - folder;
+}
+
+/* Unlike realpath, this allocates nothing and takes a link whose file does not exist yet. Returns 0
+ * or an errno. */
+static int follow_links(char path[MAX_PATH_BYTES])
+{
+    for (int links = 0; links < MAX_LINKS; links++) {
+        char next[MAX_PATH_BYTES];
+        ssize_t length = read_link(path, next, sizeof next - 1);
+        if (length < 0)
+            return 0;
+        next[length] = '\0';
+        if (!rename_in_folder(path, next))
+            return ENAMETOOLONG;
+    }
+    return ELOOP;
+}
+
+/* Returns 0 or an errno. */
+static int write_beside(const char *path, const void *data, size_t bytes)
+{
+    /* Threads differ in their stacks, and processes in their ids. */
+    char temporary[MAX_PATH_BYTES], name[48];
+    snprintf(name, sizeof name, "b3solver-%ld-%08" PRIx32 ".tmp", (long)getpid(),
+             (uint32_t)(b3solver_clock_ns() + (uintptr_t)temporary));
+    snprintf(temporary, sizeof temporary, "%s", path);
+    if (!rename_in_folder(temporary, name))
+        return ENAMETOOLONG;
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
+    int descriptor =
+        open(temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, replaces ? 0600 : 0666);
+    if (descriptor < 0)
+        return errno;
+    if (replaces) /* a file system with no modes may refuse */
+        set_mode(descriptor, old.st_mode & 0777);
+    int error = write_and_close(descriptor, data, bytes);
+    if (!error && rename_over(temporary, path) != 0)
+        error = errno;
+    if (error)
+        unlink(temporary);
+    return error;
+}
+
 b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, const void *data,
                                       size_t bytes)
 {
     if (is_special(path))
         return fail_io(errors, "write", path, "it is not a regular file");
-
-    /* Threads differ in their stacks, and processes in their ids. */
-    char temporary[MAX_PATH_BYTES];
-    uint32_t stamp = (uint32_t)(b3solver_clock_ns() + (uintptr_t)temporary);
-    int length = snprintf(temporary, sizeof temporary, "%s.%ld-%08" PRIx32 ".tmp", path,
-                          (long)getpid(), stamp);
-    if (length < 0 || length >= (int)sizeof temporary)
-        return fail_io(errors, "write", path, strerror(ENAMETOOLONG));
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, 0666);
-    if (descriptor < 0)
-        return fail_io(errors, "write", path, strerror(errno));
-
-    int error = write_and_close(descriptor, data, bytes);
-    if (!error && rename_over(temporary, path) != 0)
-        error = errno;
+    char file[MAX_PATH_BYTES];
+    int error = (size_t)snprintf(file, sizeof file, "%s", path) < sizeof file ? follow_links(file)
+                                                                              : ENAMETOOLONG;
     if (!error)
-        return B3SOLVER_OK;
-    unlink(temporary);
-    return fail_io(errors, "write", path, strerror(error));
+        error = write_beside(file, data, bytes);
+    return error ? fail_io(errors, "write", path, strerror(error)) : B3SOLVER_OK;
 }

@@ -10,7 +10,8 @@ enum { MAX_PATH_BYTES = 4096 };
 bool b3solver_open_file(diagnostics *errors, const char *path, byte_source *source);
 void b3solver_close_file(byte_source *source);
 
-/* Whatever happens, `path` ends up with all of the new contents or as it was. */
+/* Whatever happens, `path` ends up with all of the new contents or as it was. A link
+ * stays one, and an old file's mode is kept. */
 b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, const void *data,
                                       size_t bytes);
 
