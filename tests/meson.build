@@ -9,6 +9,10 @@ test_support_dep = declare_dependency(
   dependencies: [b3solver_internal_dep, cmocka_dep],
 )
 
+# A team's threads wait for each other by spinning, which is slow while another test has the cores.
+# The pipeline's tests are the ones that need several.
+one_driver_thread = {'POCL_MAX_PTHREAD_COUNT': '1'}
+
 subdir('cl')
 subdir('physics')
 subdir('primitives')

@@ -20,7 +20,7 @@ stacks_test = executable('test_bullet_stacks', 'stacks.cpp',
   dependencies: [test_support_dep, stacks_dep],
 )
 test('bullet-stacks', stacks_test, env: on_host, suite: 'slow', timeout: 300)
-test('bullet-large-stacks', stacks_test, args: 'large', suite: 'slow', timeout: 900)
+test('bullet-large-stacks', stacks_test, args: 'large', env: one_driver_thread, suite: 'slow', timeout: 900)
 
 bullet_double_dep = dependency('bullet-float64', required: false, include_type: 'system')
 if bullet_double_dep.found()

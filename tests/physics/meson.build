@@ -4,7 +4,7 @@ test_physics = executable('test_physics',
   dependencies: [test_support_dep, scenes_dep],
 )
 test('physics', test_physics,
-  env: {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'},
+  env: one_driver_thread + {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'},
   timeout: 300,
 )
 

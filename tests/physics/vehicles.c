@@ -111,6 +111,21 @@ static void a_car_runs_straight_at_200_km_an_hour(void **state)
     free(m);
 }
 
+static void wheels_on_general_rows_stay_on_their_axles(void **state)
+{
+    const double speed = 80 / 3.6;
+    machine *m = make_car(state, 0, false);
+    m->as_rows = true;
+    for (uint32_t i = 0; i < m->body_count; i++) {
+        m->velocities[i].linear[2] = (float)speed;
+        m->velocities[i].angular[0] = i > 0 ? (float)(speed / RADIUS) : 0;
+        b3solver_limit_axis(&m->joints[i], STEERING, 0, 0);
+    }
+    assert_near(greatest(m, 300, widest_gap), 0, GIVE);
+    assert_near(velocity_of_part(m, 0).z / speed, 1, 0.001);
+    free(m);
+}
+
 static void a_car_turns_as_it_is_steered(void **state)
 {
     machine *m = make_car(state, 0, true);
@@ -151,6 +166,7 @@ int run_vehicle_tests(b3solver *solver)
         CASE(a_car_that_is_dropped_level_lands_level),
         CASE(a_car_holds_on_a_slope_and_then_climbs_by_its_torque),
         CASE(a_car_runs_straight_at_200_km_an_hour),
+        CASE(wheels_on_general_rows_stay_on_their_axles),
         CASE(a_car_turns_as_it_is_steered),
         CASE(a_fast_wheel_follows_a_chassis_that_yaws),
     };
