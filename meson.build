@@ -21,9 +21,10 @@ add_project_arguments(
 )
 
 m_dep = cc.find_library('m', required: false)
+loads_opencl = get_option('opencl') == 'loaded' and host_machine.system() != 'darwin'
 opencl_library = dependency('OpenCL', required: false)
 if not opencl_library.found()
-  opencl_library = cc.find_library('OpenCL', has_headers: 'CL/cl.h')
+  opencl_library = cc.find_library('OpenCL', has_headers: 'CL/cl.h', required: not loads_opencl)
 endif
 opencl_dep = declare_dependency(
   dependencies: opencl_library,
@@ -33,7 +34,8 @@ opencl_dep = declare_dependency(
 # A subproject builds the library alone, unless more is asked for by name.
 features = {}
 foreach name : ['tests', 'bench', 'examples', 'bullet', 'cairo']
-  features += {name: get_option(name).disable_auto_if(meson.is_subproject())}
+  features += {name: get_option(name).disable_auto_if(meson.is_subproject()).require(
+    opencl_library.found(), error_message: 'these programs link OpenCL themselves')}
 endforeach
 
 cmocka_dep = dependency('cmocka', required: features['tests'])
@@ -64,8 +66,9 @@ subdir('src')
 if not meson.is_subproject()
   subdir('packaging')
 endif
-if features['bench'].allowed() or cmocka_dep.found()
+if not meson.is_subproject() or features['bench'].allowed() or cmocka_dep.found()
   subdir('bench') # the tests share its scenes
+  subdir('tests/drivers')
 endif
 if features['examples'].allowed()
   subdir('examples')

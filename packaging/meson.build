@@ -1,10 +1,10 @@
 install_subdir('../include/b3solver', install_dir: get_option('includedir'))
 
-# OpenCL is public: callers make the queues and buffers that they pass.
+# A linked OpenCL is public: callers make the queues and buffers that they pass.
 import('pkgconfig').generate(b3solver_library,
   name: 'b3solver',
   description: 'Rigid-body contacts and joints, solved on any OpenCL device or on the host',
-  libraries: [opencl_library, m_dep],
+  libraries: library_links,
 )
 
 fs = import('fs')
@@ -37,6 +37,7 @@ cmake_values = {
   'SHARED_FILE': shared_file,
   'IMPORT_FILE': import_file,
   'STATIC_FILE': library_kind == 'shared' ? '' : prefix / get_option('libdir') / 'libb3solver.a',
+  'LOADS_OPENCL': loads_opencl ? 'TRUE' : 'FALSE',
   'MATH_LIBRARY': m_dep.found() ? 'm' : '',
 }
 foreach name : ['b3solver-config.cmake', 'b3solver-config-version.cmake']

@@ -20,15 +20,13 @@ library_sources = files(
   'host/backend/primitives/sort.c',
   'host/backend/primitives/split.c',
   'host/backend/program.c',
+  'host/backend/program_store.c',
   'host/backend/runtime.c',
   'host/backend/staging.c',
   'host/backend/target.c',
   'host/backend/trace.c',
   'host/backend/tuning.c',
   'host/capture/capture.c',
-  'host/capture/checksum.c',
-  'host/capture/container.c',
-  'host/capture/file.c',
   'host/capture/inspect.c',
   'host/capture/recorder.c',
   'host/capture/replay.c',
@@ -43,6 +41,10 @@ library_sources = files(
   'host/pipeline/plan_memory.c',
   'host/pipeline/schedule.c',
   'host/pipeline/step.c',
+  'host/pipeline/teams.c',
+  'host/storage/checksum.c',
+  'host/storage/container.c',
+  'host/storage/file.c',
   'host/support/allocator.c',
   'host/support/clock.c',
   'host/support/diagnostics.c',
@@ -62,9 +64,22 @@ library_sources += custom_target('program_source',
 
 public_includes = include_directories('../include')
 internal_includes = include_directories('host', 'kernels')
+library_links = [opencl_library, m_dep]
+library_needs = [opencl_dep, m_dep]
+if loads_opencl
+  library_sources += files('host/backend/loader.c')
+  library_links = [m_dep]
+  if host_machine.system() != 'windows'
+    library_links += [dependency('dl'), dependency('threads')]
+  endif
+  library_needs = library_links + [
+    opencl_dep.partial_dependency(compile_args: true, includes: true),
+    declare_dependency(compile_args: '-DB3SOLVER_LOADS_OPENCL'),
+  ]
+endif
 library_settings = {
   'include_directories': [public_includes, internal_includes],
-  'dependencies': [opencl_dep, m_dep],
+  'dependencies': library_needs,
   'gnu_symbol_visibility': 'hidden',
 }
 
@@ -93,12 +108,12 @@ endif
 b3solver_dep = declare_dependency(
   link_with: b3solver_library,
   include_directories: public_includes,
-  dependencies: [opencl_library, m_dep],
+  dependencies: library_links,
 )
 meson.override_dependency('b3solver', b3solver_dep)
 
 b3solver_internal_dep = declare_dependency(
   link_with: b3solver_static,
   include_directories: [public_includes, internal_includes],
-  dependencies: [opencl_dep, m_dep],
+  dependencies: [opencl_dep, library_links],
 )

@@ -9,8 +9,8 @@ test_support_dep = declare_dependency(
   dependencies: [b3solver_internal_dep, cmocka_dep],
 )
 
-# A team's threads wait for each other by spinning, which is slow while another test has the cores.
-# The pipeline's tests are the ones that need several.
+# Thousands of small steps are quicker on one of the driver's threads. The pipeline's tests have
+# several.
 one_driver_thread = {'POCL_MAX_PTHREAD_COUNT': '1'}
 
 subdir('cl')

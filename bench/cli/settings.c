@@ -51,7 +51,14 @@ static void list_devices(void)
 {
     static const char *const types[] = {"host", "cpu", "integrated gpu", "discrete gpu", "other"};
     b3solver_device_info info = B3SOLVER_DEVICE_INFO_INIT;
-    for (uint32_t i = 0; b3solver_describe_device(i, &info) == B3SOLVER_OK; i++) {
+    uint32_t count = 0;
+    b3solver_count_devices(&count);
+    for (uint32_t i = 0; i < count; i++) {
+        b3solver_status status = b3solver_describe_device(i, &info);
+        if (status != B3SOLVER_OK) {
+            printf("%-5u cannot be described (%s)\n", i, b3solver_status_name(status));
+            continue;
+        }
         printf("%-5u %s (%s, %u compute units, %.1f GiB; %s, driver %s)\n", i, info.name,
                types[info.type < B3SOLVER_DEVICE_OTHER ? info.type : B3SOLVER_DEVICE_OTHER],
                info.compute_units, (double)info.memory_bytes / (1 << 30), info.platform,

@@ -3,6 +3,38 @@
 #include "console.h"
 #include "opencl.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Returns false if the user has no cache folder. */
+static bool find_program_folder(char *path, size_t bytes)
+{
+    static const char *const places[][2] = {{"XDG_CACHE_HOME", ""},
+                                            {"LOCALAPPDATA", ""},
+#ifdef __APPLE__
+                                            {"HOME", "/Library/Caches"},
+#endif
+                                            {"HOME", "/.cache"}};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        const char *base = getenv(places[i][0]);
+        if (base != NULL && *base != '\0') {
+            return (size_t)snprintf(path, bytes, "%s%s/b3solver", base, places[i][1]) < bytes;
+        }
+    }
+    return false;
+}
+
+static void tell_user(void *user, uint32_t level, const char *message)
+{
+    (void)user;
+    static const char compiling[] = "compiling";
+    if (level == B3SOLVER_LOG_WARNING || strncmp(message, compiling, strlen(compiling)) == 0) {
+        bench_clear_progress();
+        fprintf(stderr, "%s%s\n", level == B3SOLVER_LOG_WARNING ? "warning: " : "", message);
+    }
+}
+
 static b3solver *create(b3solver_options options, cl_command_queue queue)
 {
     char error[4096] = "";
@@ -20,9 +52,12 @@ static b3solver *create(b3solver_options options, cl_command_queue queue)
 bool bench_open_station(bench_station *station, const b3solver_options *options)
 {
     *station = (bench_station){.options = *options, .device = B3SOLVER_DEVICE_INFO_INIT};
-    b3solver_options profiled = *options;
+    if (find_program_folder(station->program_folder, sizeof station->program_folder)) {
+        station->options.program_folder = station->program_folder;
+    }
+    station->options.log = tell_user;
+    b3solver_options profiled = station->options;
     profiled.profiling = 1;
-    bench_progress("building the kernels");
     station->tracer = create(profiled, NULL);
     if (station->tracer == NULL ||
         !bench_solver_ok(station->tracer, b3solver_get_device(station->tracer, &station->device))) {

@@ -12,6 +12,7 @@ extern "C" {
 
 typedef struct bench_station {
     b3solver_options options;
+    char program_folder[4096];
     b3solver_device_info device;
     /* Owns the context. Its queue has profiling, which costs time, so it serves traces alone. */
     b3solver *tracer;

@@ -11,6 +11,7 @@ scenes_library = static_library('scenes',
   'to_bullet3.c',
   include_directories: public_includes,
   dependencies: m_dep,
+  build_by_default: false,
 )
 
 # Gives "scenes/scenes.h".

@@ -141,8 +141,8 @@ typedef struct b3solver_options {
     uint32_t tuning; /* B3SOLVER_TUNING_* */
     /* "gpu", "cpu", "host", a device's index, or a part of its name in any case. NULL or "" takes
      * the environment variable B3SOLVER_DEVICE, and without that the first of: a discrete GPU, any
-     * GPU, a CPU device, the host. A device that is asked for and missing is an error. Not used by
-     * b3solver_create_on_queue. */
+     * GPU, a CPU device, the host; one that cannot work is passed over, and the log says why. A
+     * device that is asked for and missing is an error. Not used by b3solver_create_on_queue. */
     const char *device;
     /* If not NULL, receives the cause of a failed create, cut to `error_size` bytes. */
     char *error;
@@ -156,12 +156,17 @@ typedef struct b3solver_options {
     uint32_t max_group_size; /* largest work-group to launch; 0 for the tuned sizes */
     /* 1 gives the solver's own queue profiling, so that traces hold device times. */
     uint32_t profiling;
+    /* Optional: a folder, made if it is missing, where compiled kernels are kept so that later
+     * solvers start at once. Processes may share it, and its files may be deleted at any time.
+     * They are code, so use a folder that only the user can write. One that cannot be used costs
+     * only time and a warning in the log. */
+    const char *program_folder;
 } b3solver_options;
 
 #define B3SOLVER_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(b3solver_options), B3SOLVER_TUNING_AUTO, NULL, NULL, 0, NULL, NULL, NULL, NULL,     \
-            NULL, 0, 0, 0                                                                          \
+            NULL, 0, 0, 0, NULL                                                                    \
     }
 
 /* Creates a solver with a context and queue of its own. `options` may be NULL. On failure *out is
@@ -449,8 +454,8 @@ B3SOLVER_API b3solver_status b3solver_query_memory(b3solver *solver,
                                                    const b3solver_capacity *capacity,
                                                    uint64_t *bytes);
 
-/* Allocates it now, so that no solve within the capacity allocates. Without this, memory grows on
- * demand. It never shrinks. */
+/* Allocates it now, so that no solve within the capacity allocates, and builds the kernels for a
+ * problem that has all of it. Without this, both happen on demand. Memory never shrinks. */
 B3SOLVER_API b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capacity);
 
 /* Host memory that the device copies at full speed. Fill it directly and use it, or parts of it, as

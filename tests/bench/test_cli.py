@@ -169,6 +169,20 @@ class CommandLine(unittest.TestCase):
         self.assertEqual((self.folder / "step.b3c").read_bytes(), saved)
         self.assertFalse((self.folder / "new").exists())
 
+    def test_compiled_kernels_are_kept_in_the_cache_folder(self) -> None:
+        usual = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        environment = {"POCL_CACHE_DIR": f"{usual}/pocl/kcache", **os.environ}
+        environment["XDG_CACHE_HOME"] = str(self.folder)
+        command = [BENCH, *f"--device {DEVICE} --scene bricks:3 --repeats 1 --json".split()]
+        first, second = (
+            subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+            for _ in range(2)
+        )
+        self.assertIn("compiling", first.stderr)
+        self.assertNotIn("compiling", second.stderr)
+        self.assertEqual(json.loads(first.stdout)["hash"], json.loads(second.stdout)["hash"])
+        self.assertTrue(list(self.folder.glob("b3solver/*.b3p")))
+
     def test_primitives(self) -> None:
         for device in "host", DEVICE:
             rows = self.record(f"--primitives --size 999 --repeats 1 --device {device}")["primitives"]

@@ -3,8 +3,8 @@
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
 
 #include "capture/capture.h"
-#include "capture/checksum.h"
 #include "captures.h"
+#include "storage/checksum.h"
 
 #include <glob.h>
 #include <signal.h>

@@ -3,7 +3,6 @@
 
 #include "api/solver.h"
 #include "backend/device.h"
-#include "backend/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,9 +24,9 @@ static b3solver_status try_create(b3solver_options options)
 static cl_device_id choose(const char *request)
 {
     diagnostics errors = {0};
-    device_facts facts;
-    assert_int_equal(b3solver_choose_device(&errors, request, &facts), B3SOLVER_OK);
-    return facts.info.id;
+    device_choice choice = {.request = request};
+    assert_int_equal(b3solver_choose_device(&errors, &choice), B3SOLVER_OK);
+    return choice.facts.info.id;
 }
 
 static void ranking_prefers_discrete_then_integrated_then_cpu(void **state)
@@ -35,20 +34,16 @@ static void ranking_prefers_discrete_then_integrated_then_cpu(void **state)
     (void)state;
     const device_facts discrete = {
         .info = {.type = B3SOLVER_DEVICE_DISCRETE_GPU, .name = "RTX 4090"},
-        .types = CL_DEVICE_TYPE_GPU,
-        .usable = true};
+        .types = CL_DEVICE_TYPE_GPU};
     const device_facts integrated = {
         .info = {.type = B3SOLVER_DEVICE_INTEGRATED_GPU, .name = "Iris"},
-        .types = CL_DEVICE_TYPE_GPU,
-        .usable = true};
+        .types = CL_DEVICE_TYPE_GPU};
     const device_facts cpu = {.info = {.type = B3SOLVER_DEVICE_CPU, .name = "a CPU beside a GPU"},
-                              .types = CL_DEVICE_TYPE_CPU,
-                              .usable = true};
+                              .types = CL_DEVICE_TYPE_CPU};
     const device_facts other = {.info = {.type = B3SOLVER_DEVICE_OTHER, .name = "FPGA"},
-                                .types = CL_DEVICE_TYPE_ACCELERATOR,
-                                .usable = true};
+                                .types = CL_DEVICE_TYPE_ACCELERATOR};
     device_facts unavailable = discrete;
-    unavailable.usable = false;
+    unavailable.lack = "is unavailable";
 
     assert_true(b3solver_rank_device(&discrete, "") > b3solver_rank_device(&integrated, ""));
     assert_true(b3solver_rank_device(&integrated, "") > b3solver_rank_device(&cpu, ""));
@@ -174,15 +169,6 @@ static void an_adopted_queue_is_retained(void **state)
     b3solver_destroy(solver);
 }
 
-static void a_failed_build_ends_with_its_log(void **state)
-{
-    b3solver *solver = *state;
-    const char source[] = "__kernel void broken(void) { misspelt_name = 1; }";
-    b3solver_enter(&solver->rt);
-    assert_null(b3solver_build_program(&solver->rt, source, strlen(source)));
-    assert_refused(solver, solver->rt.errors.status, B3SOLVER_ERROR_BUILD, "misspelt_name");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,7 +179,6 @@ int main(void)
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(structs_from_a_newer_header_work_until_a_new_field_is_set),
         cmocka_unit_test(an_adopted_queue_is_retained),
-        cmocka_unit_test(a_failed_build_ends_with_its_log),
     };
     return cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
 }

@@ -6,7 +6,7 @@ if cc.get_id() == 'clang'
   }
   fuzz_library = static_library('fuzzed', library_sources, kwargs: fuzz_settings)
   fuzzers = []
-  foreach name : ['fuzz_cache', 'fuzz_capture']
+  foreach name : ['fuzz_cache', 'fuzz_capture', 'fuzz_program']
     fuzzers += executable(name, name + '.c', 'fuzzing.c', '../trial/reseal.c',
       kwargs: fuzz_settings + {
         'include_directories': [internal_includes, include_directories('../trial')],

@@ -32,11 +32,8 @@ static void note_launch(void *user, runtime *rt, const launch *work, bool after)
 /* The CPUs that run the other tests may all lack the widest vectors. */
 static void use_most_lanes(runtime *rt)
 {
-    b3solver_release_program(rt);
+    b3solver_release_programs(rt);
     rt->lanes = MOST_LANES;
-    rt->program = b3solver_build_program(rt, (const char *)b3solver_program_source,
-                                         b3solver_program_source_size);
-    assert_non_null(rt->program);
 }
 
 static int start_tour(void **state)
@@ -133,6 +130,16 @@ static void many_groups_solve_global_batches(void **state)
     solve_checked(*state, shape, flags, MAGNIFIED);
 }
 
+static void launches_pause_and_take_over(void **state)
+{
+    runtime *rt = &((tour *)*state)->solver->rt;
+    uint32_t usual = rt->most_passes;
+    rt->most_passes = 9;
+    tangle shape = {.seed = 9, .bodies = 30, .contacts = 40, .worlds = 3, .plain = true};
+    solve_checked(*state, shape, 0, MAGNIFIED);
+    rt->most_passes = usual;
+}
+
 /* Earlier buckets were small, so a group gets too little local memory for this one cell. Check mode
  * has compared the batches by the time that this stops. */
 static void a_bucket_outgrows_local_memory(void **state)
@@ -155,7 +162,7 @@ static void that_was_every_kernel(void **state)
 {
     const tour *t = *state;
     for (kernel_id kernel = KERNEL_LOAD_BODIES; kernel < KERNEL_COUNT; kernel++) {
-        bool unused = t->solver->rt.lanes > 1 ? kernel >= KERNEL_SOLVE_PLAIN_STEP
+        bool unused = t->solver->rt.lanes > 1 ? kernel > KERNEL_CONVERT_COLD_BULLET3
                                               : kernel == KERNEL_COUNT_UNITS;
         if (!t->launched[kernel] && !unused)
             fail_msg("%s was not launched", b3solver_kernel_name(kernel));
@@ -172,6 +179,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(groups_solve_their_own_islands),
         cmocka_unit_test(many_groups_solve_cells),
         cmocka_unit_test(many_groups_solve_global_batches),
+        cmocka_unit_test(launches_pause_and_take_over),
         cmocka_unit_test(a_bucket_outgrows_local_memory),
         cmocka_unit_test(that_was_every_kernel),
     };

@@ -6,14 +6,14 @@ foreach name : ['arguments', 'bad_records', 'threads']
   )
 endforeach
 
-# The shim finds the real OpenCL with dlsym.
-if host_machine.system() != 'windows'
+# The shim takes the place of a linked OpenCL, and finds the real one with dlsym.
+if host_machine.system() != 'windows' and not loads_opencl
   shim_dep = declare_dependency(
     link_whole: static_library('shim', 'shim.c', dependencies: test_support_dep),
     dependencies: [trial_dep, dependency('dl')],
     link_args: cc.get_supported_link_arguments('-Wl,--no-as-needed'),
   )
-  foreach name : ['devices', 'faults', 'memory']
+  foreach name : ['choice', 'devices', 'faults', 'memory', 'programs']
     test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: shim_dep),
       priority: name == 'devices' ? 1 : 0, # first, since it compiles the kernels for several devices
       timeout: 600,

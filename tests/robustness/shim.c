@@ -5,12 +5,17 @@
 #include "backend/error.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 shim_state shim;
 
 static cl_context kept_context;
 static cl_program kept_program;
+static cl_device_id real_device; /* which answers for the flawed one */
+
+#define FLAWED_DEVICE ((cl_device_id)&shim)
 
 typedef void any_function(void);
 
@@ -57,6 +62,12 @@ static cl_int count_event(cl_int result, const cl_event *event)
 {
     shim.live_objects += result == CL_SUCCESS && event;
     return result;
+}
+
+void shim_reuse(void)
+{
+    setenv("B3SOLVER_TEST_TUNING", "cpu", 1); /* which has a single program */
+    shim.reuse = true;
 }
 
 void shim_reset(void)
@@ -127,12 +138,10 @@ QUERY(clGetPlatformInfo, cl_platform_id)
 QUERY(clGetCommandQueueInfo, cl_command_queue)
 QUERY(clGetMemObjectInfo, cl_mem)
 QUERY(clGetKernelInfo, cl_kernel)
+QUERY(clGetProgramInfo, cl_program)
 QUERY(clGetEventInfo, cl_event)
 QUERY(clGetEventProfilingInfo, cl_event)
 
-PLAIN(clGetDeviceIDs,
-      (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *found),
-      (platform, type, room, ids, found))
 PLAIN(clGetProgramBuildInfo,
       (cl_program program, cl_device_id device, cl_uint field, size_t size, void *out, size_t *used),
       (program, device, field, size, out, used))
@@ -189,18 +198,19 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocks, cl_
 }
 
 /* A device that is gone touches no more memory, so there the real one is waited for regardless. */
-#define WAIT(name, parameters, arguments)                                                          \
+#define WAIT(name, after_reset, parameters, arguments)                                             \
     cl_int name parameters                                                                         \
     {                                                                                              \
         if (refuses_wait(true))                                                                    \
             return CL_INVALID_OPERATION;                                                           \
         bool failing = fails(#name);                                                               \
         cl_int result = !failing || shim.keep_failing ? REAL(name) arguments : CL_SUCCESS;         \
-        return failing ? shim.fail_with : result;                                                  \
+        return shim.reset ? after_reset : failing ? shim.fail_with : result;                       \
     }
 
-WAIT(clFinish, (cl_command_queue queue), (queue))
-WAIT(clWaitForEvents, (cl_uint count, const cl_event *list), (count, list))
+WAIT(clFinish, CL_OUT_OF_RESOURCES, (cl_command_queue queue), (queue))
+WAIT(clWaitForEvents, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+     (cl_uint count, const cl_event *list), (count, list))
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *found)
 {
@@ -209,10 +219,46 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *found)
     return fails(__func__) ? shim.fail_with : REAL(clGetPlatformIDs)(room, platforms, found);
 }
 
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+                      cl_uint *found)
+{
+    if (fails(__func__))
+        return shim.fail_with;
+    if (shim.flawed_gpu == FLAW_NONE)
+        return REAL(clGetDeviceIDs)(platform, type, room, ids, found);
+    cl_int result = REAL(clGetDeviceIDs)(platform, type, room - 1, ids + 1, found);
+    if (result == CL_SUCCESS) {
+        real_device = ids[1];
+        ids[0] = FLAWED_DEVICE;
+        ++*found;
+    }
+    return result;
+}
+
+static cl_int describe_flawed_device(cl_uint field, size_t size, void *out, size_t *used)
+{
+    if (shim.flawed_gpu == FLAW_QUERIES)
+        return CL_OUT_OF_RESOURCES;
+    cl_int result = REAL(clGetDeviceInfo)(real_device, field, size, out, used);
+    if (field == CL_DEVICE_NAME)
+        snprintf(out, size, FLAWED_NAME);
+    if (field == CL_DEVICE_TYPE)
+        *(cl_device_type *)out = CL_DEVICE_TYPE_GPU;
+    if (field == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        *(cl_bool *)out = CL_FALSE;
+    if (field == CL_DEVICE_OPENCL_C_VERSION && shim.flawed_gpu == FLAW_OLD_LANGUAGE)
+        snprintf(out, size, "OpenCL C 1.1 ");
+    if (field == CL_DEVICE_LOCAL_MEM_SIZE && shim.flawed_gpu == FLAW_LOCAL_MEMORY)
+        *(cl_ulong *)out = 1024;
+    return result;
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_uint field, size_t size, void *out, size_t *used)
 {
     if (fails(__func__))
         return shim.fail_with;
+    if (device == FLAWED_DEVICE)
+        return describe_flawed_device(field, size, out, used);
     cl_int result = REAL(clGetDeviceInfo)(device, field, size, out, used);
     cl_ulong bytes = field == CL_DEVICE_LOCAL_MEM_SIZE       ? shim.local_memory
                      : field == CL_DEVICE_GLOBAL_MEM_SIZE    ? shim.global_memory
@@ -220,6 +266,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint field, size_t size, void *ou
                                                              : 0;
     if (out && bytes != 0)
         memcpy(out, &bytes, sizeof bytes);
+    if (out && field == CL_DRIVER_VERSION && shim.driver)
+        snprintf(out, size, "%s", shim.driver);
     if (out && field == CL_DEVICE_MAX_WORK_GROUP_SIZE && shim.device_group_limit != 0)
         memcpy(out, &shim.device_group_limit, sizeof(size_t));
     if (out && field == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT && shim.vector_floats != 0)
@@ -276,6 +324,10 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 {
     if (fails(__func__))
         return refuse_object(result);
+    if (devices[0] == FLAWED_DEVICE) {
+        *result = CL_DEVICE_NOT_AVAILABLE;
+        return NULL;
+    }
     if (!shim.reuse)
         return count_object(
             REAL(clCreateContext)(properties, count, devices, notify, user, result));
@@ -290,6 +342,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 {
     if (fails(__func__))
         return refuse_object(result);
+    shim.sources_built++;
     if (shim.source)
         return count_object(
             REAL(clCreateProgramWithSource)(context, 1, &shim.source, NULL, result));
@@ -298,6 +351,19 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
             REAL(clCreateProgramWithSource)(context, count, sources, sizes, result));
     *result = REAL(clRetainProgram)(kept_program);
     return count_object(kept_program);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries,
+                                     cl_int *each, cl_int *result)
+{
+    shim.binaries_given++;
+    if (shim.refuse_binaries) {
+        *result = CL_INVALID_BINARY;
+        return NULL;
+    }
+    return count_object(
+        REAL(clCreateProgramWithBinary)(context, count, devices, sizes, binaries, each, result));
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,

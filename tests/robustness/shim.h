@@ -6,6 +6,19 @@
 
 #include "support.h"
 
+/* Has the one kernel that a create asks for, and builds at once. */
+#define STAND_IN_SOURCE "__kernel void sort_alone(void) {}"
+
+#define FLAWED_NAME "Flawed GPU"
+
+typedef enum shim_flaw {
+    FLAW_NONE,
+    FLAW_OLD_LANGUAGE,
+    FLAW_LOCAL_MEMORY,
+    FLAW_QUERIES,
+    FLAW_CONTEXT
+} shim_flaw;
+
 typedef struct shim_state {
     /* Calls are numbered, and may fail, only while this is set. */
     bool armed;
@@ -19,21 +32,27 @@ typedef struct shim_state {
     bool forbid_waiting;
 
     int64_t live_objects; /* creations and retains, less releases */
-    uint64_t buffers_created;
+    uint64_t buffers_created, sources_built, binaries_given;
 
     /* What to imitate; 0 for the real device's. */
     bool no_platform;
+    shim_flaw flawed_gpu; /* each platform lists such a device before its own */
+    bool refuse_binaries;
+    bool reset;         /* clWaitForEvents and clFinish fail, as after a reset of the GPU */
+    const char *driver; /* its version */
     const char *source; /* is built in place of the library's */
     size_t device_group_limit, kernel_group_limit;
     cl_uint vector_floats;
     cl_ulong local_memory, global_memory, largest_buffer;
 
-    /* Hands out one context and one built program again and again, which makes creating a solver
-     * take microseconds. All solvers must then have the same options. */
     bool reuse;
 } shim_state;
 
 extern shim_state shim;
+
+/* Hands out one context and one built program again and again, which makes creating a solver take
+ * microseconds. All solvers must then have the test's options. */
+void shim_reuse(void);
 
 /* Releases what was kept for reuse, and clears all settings. */
 void shim_reset(void);

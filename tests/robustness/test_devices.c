@@ -64,11 +64,12 @@ static void without_a_platform_the_host_solves(void **state)
 }
 
 /* The shim refuses larger groups, and the launcher more local memory. */
-static void expect_small_device_to_work(size_t device_limit, size_t kernel_limit)
+static void expect_small_device_to_work(size_t device_limit, size_t kernel_limit,
+                                        cl_ulong local_memory)
 {
     shim.device_group_limit = device_limit;
     shim.kernel_group_limit = kernel_limit;
-    shim.local_memory = 32768;
+    shim.local_memory = local_memory;
     b3solver_options options = test_options();
     options.tuning = B3SOLVER_TUNING_GPU;
     b3solver *solver = test_create_solver(&options);
@@ -81,20 +82,21 @@ static void expect_small_device_to_work(size_t device_limit, size_t kernel_limit
 static void groups_of_1(void **state)
 {
     (void)state;
-    expect_small_device_to_work(1, 0);
+    expect_small_device_to_work(1, 0, 8192);
 }
 
-/* Here the limit is the kernels' own, below the device's, as when they need many registers. */
+/* Here the limit is the kernels' own, below the device's, as when they need many registers. The
+ * sort's local memory fits only a program for smaller groups. */
 static void groups_of_64(void **state)
 {
     (void)state;
-    expect_small_device_to_work(256, 64);
+    expect_small_device_to_work(256, 64, 16384);
 }
 
 static void groups_of_256(void **state)
 {
     (void)state;
-    expect_small_device_to_work(256, 0);
+    expect_small_device_to_work(256, 0, 32768);
 }
 
 /* test_kernels runs the wider kernels under the simulator, which builds them quickly. */
@@ -104,7 +106,7 @@ static void a_cpus_vectors_set_the_lanes(void **state)
     static const uint32_t widths[][2] = {{4, 8}, {8, 8}, {16, 16}, {32, 16}};
     b3solver_options options = test_options();
     options.tuning = B3SOLVER_TUNING_CPU;
-    shim.source = "__kernel void nothing(void) {}";
+    shim.source = STAND_IN_SOURCE;
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         shim.vector_floats = widths[i][0];
         b3solver *solver = test_create_solver(&options);
@@ -219,6 +221,75 @@ static void a_problem_past_the_largest_buffer_is_refused(void **state)
     expect_too_large(B3SOLVER_ERROR_LIMIT);
 }
 
+static void a_reset_gpu_is_lost_at_the_wait(void **state)
+{
+    (void)state;
+    b3solver *solver = test_create_solver(NULL);
+    trial t = trial_islands(false, 1);
+    trial_upload(solver, &t);
+    assert_ok(solver, trial_call(solver, &t));
+    shim.reset = true;
+    assert_refused(solver, b3solver_wait(solver, NULL), B3SOLVER_ERROR_LOST, "lost");
+    assert_true(b3solver_is_lost(solver));
+    assert_status(solver, trial_call(solver, &t), B3SOLVER_ERROR_LOST);
+    shim.reset = false;
+    trial_download(solver, &t);
+    trial_free(&t);
+    b3solver_destroy(solver);
+}
+
+/* Replaces the trial's buffers with ones that use host memory, `offset` bytes past a page. */
+static void use_host_memory(b3solver *solver, trial *t, size_t offset, void *blocks[ARRAY_COUNT])
+{
+    enum { PAGE = 4096 };
+    trial_upload(solver, t);
+    for (caller_array array = 0; array < ARRAY_COUNT; array++) {
+        size_t bytes = (size_t)job_array_bytes(t, array);
+        if (!t->device[array])
+            continue;
+        char *start = blocks[array] = test_array(bytes + 2 * (size_t)PAGE, 1);
+        start += PAGE - (uintptr_t)start % PAGE + offset;
+        memcpy(start, t->host[array], bytes);
+        test_release_buffer(t->device[array]);
+        t->device[array] =
+            clCreateBuffer(test_context(solver), CL_MEM_USE_HOST_PTR, bytes, start, NULL);
+    }
+}
+
+static void expect_alignment(b3solver *solver, trial t, size_t offset, bool refused)
+{
+    trial expected = refused ? trial_copy(&t) : trial_solved(&t);
+    void *blocks[ARRAY_COUNT] = {0};
+    use_host_memory(solver, &t, offset, blocks);
+    if (refused && solver->rt.device.type != B3SOLVER_DEVICE_DISCRETE_GPU) {
+        assert_refused(solver, trial_call(solver, &t), B3SOLVER_ERROR_INVALID_ARGUMENT, "aligned");
+    } else if (!refused) {
+        assert_ok(solver, trial_call(solver, &t));
+        assert_ok(solver, b3solver_wait(solver, NULL));
+    }
+    trial_download(solver, &t);
+    assert_trials_equal(&t, &expected);
+    trial_free(&t);
+    trial_free(&expected);
+    for (caller_array array = 0; array < ARRAY_COUNT; array++)
+        free(blocks[array]);
+}
+
+static void host_memory_in_buffers_is_solved_or_refused_by_its_alignment(void **state)
+{
+    b3solver *solver = *state;
+    size_t needed = solver->rt.lanes > 1 ? 4 : 16;
+    expect_alignment(solver, trial_islands(false, 2), needed, false);
+    expect_alignment(solver, trial_islands(true, 2), needed, false);
+    expect_alignment(solver, trial_native("walkers", 2), needed, false);
+    expect_alignment(solver, trial_islands(false, 2), needed / 2, true);
+    b3solver_options options = test_options();
+    options.tuning = B3SOLVER_TUNING_GPU;
+    solver = test_create_solver(&options);
+    expect_alignment(solver, trial_islands(true, 2), 4, true);
+    b3solver_destroy(solver);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_teardown(name, reset_shim)
@@ -230,6 +301,8 @@ int main(void)
         TEST(enqueued_calls_never_wait),
         TEST(a_problem_past_the_devices_memory_is_refused),
         TEST(a_problem_past_the_largest_buffer_is_refused),
+        TEST(a_reset_gpu_is_lost_at_the_wait),
+        TEST(host_memory_in_buffers_is_solved_or_refused_by_its_alignment),
         TEST(groups_of_1),
         TEST(groups_of_64),
         TEST(groups_of_256),

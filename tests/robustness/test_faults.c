@@ -293,7 +293,7 @@ int main(void)
         cmocka_unit_test(while_tracing_and_capturing_a_launch),
         cmocka_unit_test(on_the_host_back_end),
     };
-    shim.reuse = true;
+    shim_reuse();
     int failures = cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
     shim_reset();
     return failures;

@@ -214,7 +214,7 @@ int main(void)
         cmocka_unit_test(memory_is_linear_up_to_the_limits),
         cmocka_unit_test(ten_thousand_steps_leave_memory_flat),
     };
-    shim.reuse = true;
+    shim_reuse();
     int failures = cmocka_run_group_tests(tests, trial_setup_pair, trial_teardown_pair);
     shim_reset();
     return failures;

@@ -1,6 +1,6 @@
 #include "reseal.h"
 
-#include "capture/checksum.h"
+#include "storage/checksum.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef B3SOLVER_TESTS_RESEAL_H
 #define B3SOLVER_TESTS_RESEAL_H
 
-#include "capture/container.h"
+#include "storage/container.h"
 
 /* Recomputes every checksum of saved data that lies within its `bytes`, so that an alteration gets
  * past them to the checks behind. It takes any bytes at all. */

@@ -1,7 +1,7 @@
 /* The public calls on the warm-start cache, and its saved form. */
 #include "api/solver.h"
 #include "cache/matching.h"
-#include "capture/container.h"
+#include "storage/container.h"
 
 #include <b3solver/bullet3.h>
 

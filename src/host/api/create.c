@@ -20,6 +20,9 @@ static b3solver_status check_options(diagnostics *errors, const b3solver_options
     if (options->profiling > 1)
         b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "options->profiling is %u, not 0 or 1", (unsigned)options->profiling);
+    if (options->program_folder && strlen(options->program_folder) >= MAX_PATH_BYTES)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "options->program_folder is longer than %d bytes", MAX_PATH_BYTES - 1);
     return errors->status;
 }
 
@@ -54,11 +57,12 @@ static b3solver_status create(const b3solver_options *given, bool adopt, cl_comm
 {
     /* Where to report is taken first, so that a complaint about the options reaches the caller. */
     b3solver_options options = B3SOLVER_OPTIONS_INIT;
-    if (given && size_is_plausible(given->size, sizeof options))
-        options = *given;
+    const struct_sizes sizes = GROWN(b3solver_options, program_folder);
+    if (given && size_is_plausible(given->size, sizes.least))
+        memcpy(&options, given, sizes.least);
     diagnostics errors = {.log = options.log, .log_user = options.log_user};
     if (given)
-        b3solver_copy_in(&errors, "options", &options, UNCHANGED(b3solver_options), given);
+        b3solver_copy_in(&errors, "options", &options, sizes, given);
     if (adopt && !queue)
         b3solver_fail(&errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "queue is NULL");
 
@@ -102,7 +106,7 @@ void b3solver_destroy(b3solver *solver)
         return;
     runtime *rt = &solver->rt;
     b3solver_enter(rt);
-    if (rt->program)
+    if (rt->programs[PROGRAM_COMMON])
         b3solver_finish(rt); /* a transfer may still be using host memory that is released below */
 
     b3solver_close_pipeline(&solver->pipeline, rt);

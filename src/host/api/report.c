@@ -80,9 +80,12 @@ b3solver_status b3solver_conclude(b3solver *solver)
     runtime *rt = &solver->rt;
     solve_outcome *outcome = &solver->pipeline.outcome;
     if (outcome->failure != B3SOLVER_OK)
-        return b3solver_fail(&rt->errors, outcome->failure, "the latest solve failed with %s",
-                             b3solver_status_name(outcome->failure));
-    b3solver_await_outcome(outcome, rt);
+        b3solver_fail(&rt->errors, outcome->failure, "the latest solve failed with %s",
+                      b3solver_status_name(outcome->failure));
+    else
+        b3solver_await_outcome(outcome, rt);
+    if (!runtime_ok(rt))
+        return b3solver_finish(rt); /* which tells a lost device from a passing failure */
     b3solver_report report = report_of(solver);
     if (report.first_bad_kind != B3SOLVER_RECORD_NONE)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_BAD_RECORDS,

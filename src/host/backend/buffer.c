@@ -148,6 +148,19 @@ static bool query_mem(runtime *rt, const char *name, cl_mem mem, cl_mem_info fie
     return b3solver_check_cl(rt, result, "clGetMemObjectInfo");
 }
 
+/* Kernels of one lane move aligned quads. A discrete GPU works on an aligned copy. */
+static bool check_alignment(runtime *rt, const char *name, cl_mem mem)
+{
+    unsigned needed = rt->lanes > 1 ? 4 : 16;
+    void *memory = NULL;
+    if (query_mem(rt, name, mem, CL_MEM_HOST_PTR, &memory, sizeof memory) &&
+        rt->device.type != B3SOLVER_DEVICE_DISCRETE_GPU && (uintptr_t)memory % needed != 0)
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "%s uses host memory (CL_MEM_USE_HOST_PTR) that is not aligned to %u bytes",
+                      name, needed);
+    return runtime_ok(rt);
+}
+
 bool b3solver_check_mem(runtime *rt, const char *name, cl_mem mem, uint64_t bytes, bool read,
                         bool written)
 {
@@ -173,6 +186,8 @@ bool b3solver_check_mem(runtime *rt, const char *name, cl_mem mem, uint64_t byte
         return refuse(rt, name, "is read-only (CL_MEM_READ_ONLY), and this call writes it");
     if (read && (flags & CL_MEM_WRITE_ONLY))
         return refuse(rt, name, "is write-only (CL_MEM_WRITE_ONLY), and this call reads it");
+    if ((flags & CL_MEM_USE_HOST_PTR) && !check_alignment(rt, name, mem))
+        return false;
     if (size < bytes)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "%s is too small: it holds %" PRIu64 " bytes, and its count needs %" PRIu64,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 64, TEXT_BYTES = 1024, MAX_DIMENSIONS = 16 };
+enum { MAX_PLATFORMS = 64, TEXT_BYTES = 1024, MAX_DIMENSIONS = 16, LEAST_LOCAL_BYTES = 8192 };
 
 /* One broken driver must not hide the devices of the others. */
 static void list_platform(diagnostics *errors, cl_platform_id platform, device_list *list)
@@ -30,6 +30,10 @@ b3solver_status b3solver_list_devices(diagnostics *errors, device_list *list)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     list->count = 0;
+    if (!b3solver_load_opencl()) {
+        b3solver_log(errors, B3SOLVER_LOG_INFO, "this machine has no loader for OpenCL 1.2");
+        return errors->status;
+    }
     fenv_t callers = enter_default_float_mode(); /* a driver's threads inherit it */
     cl_int result = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
     if (result == NO_PLATFORM_RESULT || !b3solver_cl_succeeded(errors, result, "clGetPlatformIDs"))
@@ -86,22 +90,53 @@ static uint32_t classify(cl_device_type types, cl_bool shares_host_memory)
     return types & CL_DEVICE_TYPE_CPU ? B3SOLVER_DEVICE_CPU : B3SOLVER_DEVICE_OTHER;
 }
 
+/* Only NVIDIA's driver says. */
+static bool may_have_watchdog(diagnostics *errors, const device_facts *facts)
+{
+    enum { KERNEL_EXEC_TIMEOUT_NV = 0x4005 };
+    cl_bool timed = (facts->types & CL_DEVICE_TYPE_GPU) != 0;
+    if (strcmp(facts->info.platform, NVIDIA_PLATFORM) == 0)
+        query(errors, facts->info.id, KERNEL_EXEC_TIMEOUT_NV, &timed, sizeof timed);
+    return timed;
+}
+
+static const char *find_lack(diagnostics *errors, const device_facts *facts)
+{
+    cl_bool available = CL_FALSE, compiler = CL_FALSE, little_endian = CL_FALSE;
+    char language[TEXT_BYTES] = "";
+    cl_device_id id = facts->info.id;
+    query(errors, id, CL_DEVICE_AVAILABLE, &available, sizeof available);
+    query(errors, id, CL_DEVICE_COMPILER_AVAILABLE, &compiler, sizeof compiler);
+    query(errors, id, CL_DEVICE_ENDIAN_LITTLE, &little_endian, sizeof little_endian);
+    if (!available)
+        return "is unavailable";
+    if (!compiler)
+        return "has no compiler";
+    query(errors, id, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language);
+    if (strstr(language, "OpenCL C 1.0") || strstr(language, "OpenCL C 1.1"))
+        return "lacks OpenCL C 1.2";
+    if (!little_endian)
+        return "is big-endian";
+    if (facts->local_memory_bytes < LEAST_LOCAL_BYTES)
+        return "has less than 8 KiB of local memory";
+    return NULL;
+}
+
 b3solver_status b3solver_inspect_device(diagnostics *errors, cl_device_id id, device_facts *facts)
 {
     *facts = (device_facts){.info = {.size = sizeof facts->info, .id = id}};
-    cl_bool unified = CL_FALSE, available = CL_FALSE, compiler = CL_FALSE;
+    cl_bool unified = CL_FALSE;
     cl_device_fp_config floats = 0;
     query(errors, id, CL_DEVICE_PLATFORM, &facts->platform, sizeof(cl_platform_id));
     query(errors, id, CL_DEVICE_TYPE, &facts->types, sizeof facts->types);
     query(errors, id, CL_DEVICE_HOST_UNIFIED_MEMORY, &unified, sizeof unified);
-    query(errors, id, CL_DEVICE_AVAILABLE, &available, sizeof available);
-    query(errors, id, CL_DEVICE_COMPILER_AVAILABLE, &compiler, sizeof compiler);
     query(errors, id, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
     query_limits(errors, facts);
     query_names(errors, facts);
 
     facts->info.type = classify(facts->types, unified);
-    facts->usable = available && compiler;
+    facts->has_watchdog = may_have_watchdog(errors, facts);
+    facts->lack = find_lack(errors, facts);
     facts->rounds_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     /* The fma function is correctly rounded on every device, in software if need be. */
     facts->info.exact =
@@ -148,7 +183,7 @@ int b3solver_rank_device(const device_facts *facts, const char *request)
         matches = cpu;
     else
         matches = contains(facts->info.name, request);
-    if (!matches || !facts->usable)
+    if (!matches || facts->lack)
         return 0;
     return facts->info.type == B3SOLVER_DEVICE_DISCRETE_GPU ? 3 : gpu ? 2 : 1;
 }
@@ -162,7 +197,7 @@ static bool is_index(const char *request)
 
 static void describe_host(device_facts *facts)
 {
-    *facts = (device_facts){.usable = true};
+    *facts = (device_facts){0};
     facts->info = (b3solver_device_info){
         .size = sizeof facts->info,
         .type = B3SOLVER_DEVICE_HOST,
@@ -174,44 +209,68 @@ static void describe_host(device_facts *facts)
     };
 }
 
-/* Leaves `chosen` alone if nothing matches, and lists what there is in `names`. */
-static void search(diagnostics *errors, const char *request, device_facts *chosen,
+/* One broken device must not spoil the choice of a healthy one. Adds it to the list in `names`. */
+static int rank_listed(diagnostics *errors, const char *request, const device_list *list,
+                       uint32_t index, device_facts *facts, char names[TEXT_BYTES])
+{
+    diagnostics own = {0};
+    if (b3solver_inspect_device(&own, list->ids[index], facts) != B3SOLVER_OK)
+        facts->lack = "cannot be described";
+    const char *name = *facts->info.name ? facts->info.name : "a device";
+    size_t used = strlen(names);
+    if (!facts->lack) {
+        snprintf(names + used, TEXT_BYTES - used, "%u: %s, ", (unsigned)index, name);
+        return is_index(request) ? strtoul(request, NULL, 10) == index
+                                 : b3solver_rank_device(facts, request);
+    }
+    char cause[TEXT_BYTES / 4];
+    snprintf(cause, sizeof cause, "%s%s%.128s", facts->lack, *own.message ? ": " : "", own.message);
+    snprintf(names + used, TEXT_BYTES - used, "%u: %s (which %s), ", (unsigned)index, name, cause);
+    b3solver_log(errors, B3SOLVER_LOG_WARNING, "passed over %s, which %s", name, cause);
+    return 0;
+}
+
+/* Leaves the choice alone if nothing matches, and lists what there is in `names`. */
+static void search(diagnostics *errors, const char *request, device_choice *choice,
                    char names[TEXT_BYTES])
 {
     device_list list;
     b3solver_list_devices(errors, &list);
     int best = 0;
+    uint32_t chosen = 0;
     for (uint32_t i = 0; i < list.count; i++) {
+        if (choice->tried[i])
+            continue;
         device_facts facts;
-        if (b3solver_inspect_device(errors, list.ids[i], &facts) != B3SOLVER_OK)
-            return;
-        int rank = is_index(request) ? facts.usable && strtoul(request, NULL, 10) == i
-                                     : b3solver_rank_device(&facts, request);
+        int rank = rank_listed(errors, request, &list, i, &facts, names);
+        choice->tried[i] = rank == 0;
         if (rank > best) {
             best = rank;
-            *chosen = facts;
+            chosen = i;
+            choice->facts = facts;
         }
-        size_t used = strlen(names);
-        snprintf(names + used, TEXT_BYTES - used, "%u: %s%s, ", (unsigned)i, facts.info.name,
-                 facts.usable ? "" : " (unavailable)");
     }
+    choice->tried[chosen] |= best > 0;
 }
 
-b3solver_status b3solver_choose_device(diagnostics *errors, const char *request,
-                                       device_facts *chosen)
+b3solver_status b3solver_choose_device(diagnostics *errors, device_choice *choice)
 {
-    bool from_environment = !request || !*request;
-    if (from_environment)
-        request = getenv("B3SOLVER_DEVICE");
+    bool from_environment = !choice->request || !*choice->request;
+    const char *request = from_environment ? getenv("B3SOLVER_DEVICE") : choice->request;
     if (!request)
         request = "";
+    choice->was_asked_for = *request != '\0';
 
-    describe_host(chosen);
+    describe_host(&choice->facts);
     if (is_word(request, "host"))
         return errors->status;
     char names[TEXT_BYTES] = "";
-    search(errors, request, chosen, names);
-    if (chosen->info.id || !*request)
+    search(errors, request, choice, names);
+    if (!*request && errors->status != B3SOLVER_OK) { /* the log has had the loader's failure */
+        errors->status = B3SOLVER_OK;
+        errors->message[0] = '\0';
+    }
+    if (choice->facts.info.id || !*request)
         return errors->status;
     return b3solver_fail(errors, B3SOLVER_ERROR_NO_DEVICE,
                          "no device matches \"%s\"%s; the choices are %shost%s", request,

@@ -20,23 +20,21 @@ typedef void host_kernel(solve_view *view, void *shared);
 #define ON_THIS_CPU(name) name##_fast
 #endif
 
-#define ON_DEVICE(id, name)
-#define ON_BOTH(id, name)                                                                          \
+#define DEFINE_FAST_COPY(id, name)                                                                 \
     FAST_COPY static void name##_fast(solve_view *view, void *shared)                              \
     {                                                                                              \
         solve_view own = *view;                                                                    \
         name##_body(&own, shared);                                                                 \
     }
-#include "backend/kernel_list.h"
+HOST_KERNELS(DEFINE_FAST_COPY)
 
 static host_kernel *find_kernel(kernel_id kernel)
 {
-    switch (kernel) {
-#define ON_DEVICE(id, name)
-#define ON_BOTH(id, name)                                                                          \
+#define KERNEL_CASE(id, name)                                                                      \
     case KERNEL_##id:                                                                              \
         return ON_THIS_CPU(name);
-#include "backend/kernel_list.h"
+    switch (kernel) {
+        HOST_KERNELS(KERNEL_CASE)
     default:
         return NULL;
     }

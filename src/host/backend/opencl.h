@@ -8,4 +8,10 @@
 #include <CL/cl.h>
 #endif
 
+#ifdef B3SOLVER_LOADS_OPENCL
+#include "backend/loader.h"
+#else
+#define b3solver_load_opencl() 1
+#endif
+
 #endif

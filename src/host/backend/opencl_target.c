@@ -3,7 +3,7 @@
 #include "backend/target.h"
 #include "support/integers.h"
 
-/* In the order of KERNEL's parameters. */
+/* In the order of ENTRY's parameters, in program.cl. */
 static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape, uint32_t value)
 {
     device_buffer borrowed[ARRAY_COUNT];

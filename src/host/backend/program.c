@@ -2,16 +2,21 @@
 
 #include "backend/error.h"
 #include "backend/launcher.h"
+#include "backend/program_store.h"
+#include "support/float_mode.h"
 #include "support/integers.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kernel_names[KERNEL_COUNT] = {
-#define ON_BOTH(id, name) #name,
-#define ON_DEVICE ON_BOTH
-#include "backend/kernel_list.h"
-};
+#define KERNEL_NAME(id, name) #name,
+static const char *const kernel_names[KERNEL_COUNT] = {EVERY_KERNEL(KERNEL_NAME)};
+
+#define IS_GENERAL(id, name) [KERNEL_##id] = PROGRAM_GENERAL,
+#define IS_PLAIN(id, name) [KERNEL_##id] = PROGRAM_PLAIN,
+#define IS_BULLET3(id, name) [KERNEL_##id] = PROGRAM_BULLET3,
+static const unsigned char wide_programs[KERNEL_COUNT] = {
+    GENERAL_KERNELS(IS_GENERAL) PLAIN_KERNELS(IS_PLAIN) BULLET3_KERNELS(IS_BULLET3)};
 
 const char *b3solver_kernel_name(kernel_id kernel)
 {
@@ -46,18 +51,14 @@ static void fail_with_log(runtime *rt, cl_program program, cl_int result)
     b3solver_release(&rt->allocator, text);
 }
 
-cl_program b3solver_build_program(runtime *rt, const char *source, size_t size)
+static cl_program compile(runtime *rt, const char *options)
 {
+    const char *source = (const char *)b3solver_program_source;
     cl_int result = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(rt->context, 1, &source, &size, &result);
+    cl_program program =
+        clCreateProgramWithSource(rt->context, 1, &source, &b3solver_program_source_size, &result);
     if (!b3solver_check_cl(rt, result, "clCreateProgramWithSource"))
         return NULL;
-
-    /* -w, because some drivers print a count of warnings on the caller's terminal. */
-    char options[160];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -D LANES=%u -D GROUP_LIMIT=%u%s",
-             (unsigned)rt->lanes, (unsigned)rt->group_limit,
-             rt->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     result = clBuildProgram(program, 1, &rt->device.id, options, NULL, NULL);
     if (result == CL_SUCCESS)
         return program;
@@ -69,6 +70,61 @@ cl_program b3solver_build_program(runtime *rt, const char *source, size_t size)
     return NULL;
 }
 
+static void build_options(const runtime *rt, unsigned number, char options[BUILD_OPTIONS_BYTES])
+{
+    /* -w, because some drivers print a count of warnings on the caller's terminal. */
+    snprintf(options, BUILD_OPTIONS_BYTES,
+             "-cl-std=CL1.2 -w -D PROGRAM=%u -D LANES=%u -D GROUP_LIMIT=%u%s", number,
+             (unsigned)rt->lanes, (unsigned)rt->group_limit,
+             rt->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+static cl_program make_program(runtime *rt, unsigned number)
+{
+    static const char *const names[PROGRAM_COUNT] = {"common", "general", "plain", "Bullet3"};
+    char options[BUILD_OPTIONS_BYTES];
+    build_options(rt, number, options);
+    bool stores = rt->program_folder[0] != '\0';
+    cl_program program = stores ? b3solver_fetch_program(rt, options) : NULL;
+    if (program)
+        return program;
+    b3solver_log(&rt->errors, B3SOLVER_LOG_INFO, "compiling the %s kernels for %s", names[number],
+                 rt->device.name);
+    program = compile(rt, options);
+    if (program && stores)
+        b3solver_keep_program(rt, options, program);
+    rt->newly_kept[number] = program && stores;
+    return program;
+}
+
+void b3solver_keep_launched_kernels(runtime *rt)
+{
+    fenv_t callers = enter_default_float_mode();
+    for (unsigned number = 0; number < PROGRAM_COUNT && runtime_ok(rt); number++) {
+        if (!rt->programs[number] || !rt->newly_kept[number])
+            continue;
+        char options[BUILD_OPTIONS_BYTES];
+        build_options(rt, number, options);
+        cl_program program = compile(rt, options);
+        if (program) {
+            b3solver_keep_program(rt, options, program);
+            clReleaseProgram(program);
+        }
+    }
+    fesetenv(&callers);
+}
+
+static cl_program program_of(runtime *rt, kernel_id kernel)
+{
+    unsigned number = rt->group_limit > 1 ? wide_programs[kernel] : PROGRAM_COMMON;
+    if (!rt->programs[number]) {
+        fenv_t callers = enter_default_float_mode(); /* for the driver's compiler */
+        rt->programs[number] = make_program(rt, number);
+        fesetenv(&callers);
+    }
+    return rt->programs[number];
+}
+
 static bool query_kernel(runtime *rt, cl_kernel kernel, cl_kernel_work_group_info name, void *out,
                          size_t size)
 {
@@ -76,10 +132,10 @@ static bool query_kernel(runtime *rt, cl_kernel kernel, cl_kernel_work_group_inf
     return b3solver_check_cl(rt, result, "clGetKernelWorkGroupInfo");
 }
 
-static void create_kernel(runtime *rt, kernel_slot *slot, const char *name)
+static void create_kernel(runtime *rt, kernel_slot *slot, cl_program program, const char *name)
 {
     cl_int result = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(rt->program, name, &result);
+    cl_kernel kernel = clCreateKernel(program, name, &result);
     char what[128];
     snprintf(what, sizeof what, "clCreateKernel for %s", name);
     if (!b3solver_check_cl(rt, result, what))
@@ -99,19 +155,22 @@ static void create_kernel(runtime *rt, kernel_slot *slot, const char *name)
 kernel_slot *b3solver_get_kernel(runtime *rt, kernel_id kernel)
 {
     kernel_slot *slot = &rt->kernels[kernel];
-    if (!slot->handle && runtime_ok(rt))
-        create_kernel(rt, slot, kernel_names[kernel]);
+    cl_program program = !slot->handle && runtime_ok(rt) ? program_of(rt, kernel) : NULL;
+    if (program)
+        create_kernel(rt, slot, program, kernel_names[kernel]);
     return runtime_ok(rt) ? slot : NULL;
 }
 
-void b3solver_release_program(runtime *rt)
+void b3solver_release_programs(runtime *rt)
 {
     for (int i = 0; i < KERNEL_COUNT; i++) {
         if (rt->kernels[i].handle)
             clReleaseKernel(rt->kernels[i].handle);
     }
     memset(rt->kernels, 0, sizeof rt->kernels);
-    if (rt->program)
-        clReleaseProgram(rt->program);
-    rt->program = NULL;
+    for (int i = 0; i < PROGRAM_COUNT; i++) {
+        if (rt->programs[i])
+            clReleaseProgram(rt->programs[i]);
+        rt->programs[i] = NULL;
+    }
 }

@@ -1,4 +1,4 @@
-/* The program that holds every kernel, and the kernels made from it. */
+/* The programs, and the kernels made from them. */
 #ifndef B3SOLVER_BACKEND_PROGRAM_H
 #define B3SOLVER_BACKEND_PROGRAM_H
 
@@ -8,13 +8,14 @@
 extern const unsigned char b3solver_program_source[];
 extern const size_t b3solver_program_source_size;
 
-/* Builds `source` for the runtime's device, tuning and group limit. Returns NULL, with the call
- * failed and the build log in its message, if that cannot be done. */
-cl_program b3solver_build_program(runtime *rt, const char *source, size_t size);
-
-/* The kernel's slot, filled at first use; NULL once the call has failed. */
+/* The kernel's slot, filled at first use, which may build its program; NULL once the call has
+ * failed. A failed build leaves its log in the message. */
 kernel_slot *b3solver_get_kernel(runtime *rt, kernel_id kernel);
 
-void b3solver_release_program(runtime *rt);
+/* PoCL compiles a kernel again at its first launch. That code is in its own cache and in the binary
+ * of any later build, so this builds and keeps the newly kept programs once more. */
+void b3solver_keep_launched_kernels(runtime *rt);
+
+void b3solver_release_programs(runtime *rt);
 
 #endif

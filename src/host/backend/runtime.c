@@ -6,6 +6,7 @@
 #include "backend/staging.h"
 #include "support/integers.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool create_queue(runtime *rt, const device_facts *facts, bool profiling)
@@ -42,6 +43,11 @@ static bool adopt_queue(runtime *rt, cl_command_queue queue, device_facts *facts
         !query_queue(rt, queue, CL_QUEUE_PROPERTIES, &properties, sizeof properties) ||
         b3solver_inspect_device(&rt->errors, device, facts) != B3SOLVER_OK)
         return false;
+    if (facts->lack) {
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_NO_DEVICE, "the queue's device, %s, %s",
+                      facts->info.name, facts->lack);
+        return false;
+    }
     rt->out_of_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     rt->profiling = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
 
@@ -54,11 +60,9 @@ static bool adopt_queue(runtime *rt, cl_command_queue queue, device_facts *facts
     return true;
 }
 
-static bool open_device(runtime *rt, const b3solver_options *options, device_facts *facts)
+static bool is_pocl(const runtime *rt)
 {
-    if (b3solver_choose_device(&rt->errors, options->device, facts) != B3SOLVER_OK)
-        return false;
-    return !facts->info.id || create_queue(rt, facts, options->profiling != 0);
+    return strcmp(rt->device.platform, POCL_PLATFORM) == 0;
 }
 
 static void tune(runtime *rt, const b3solver_options *options, const device_facts *facts)
@@ -74,14 +78,55 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     rt->tuning = as_cpu ? &b3solver_cpu_tuning : &b3solver_gpu_tuning;
     rt->groups_can_wait =
         as_cpu == is_cpu &&
-        strcmp(facts->info.platform, is_cpu ? "Portable Computing Language" : "NVIDIA CUDA") == 0;
+        (is_cpu ? is_pocl(rt) : strcmp(rt->device.platform, NVIDIA_PLATFORM) == 0);
+    rt->most_passes = facts->has_watchdog ? WATCHED_PASSES : 0;
     uint32_t limit = min_u32(MAX_GROUP_LIMIT, facts->max_group_size);
     if (options->max_group_size != 0)
         limit = min_u32(limit, options->max_group_size);
     rt->group_limit = as_cpu ? 1 : floor_power_of_two(limit);
-    uint32_t width = rt->lanes != 0 ? rt->lanes : facts->vector_floats;
+    uint32_t width = rt->wanted_lanes != 0 ? rt->wanted_lanes : facts->vector_floats;
     uint32_t lanes = width >= MOST_LANES ? MOST_LANES : LEAST_LANES;
     rt->lanes = as_cpu && rt->queue ? lanes : 1;
+}
+
+/* The sort needs the most local memory. Only the driver can say how much: some count it twice. */
+static void fit_groups(runtime *rt)
+{
+    const kernel_slot *sort = b3solver_get_kernel(rt, KERNEL_SORT_ALONE);
+    while (sort && sort->local_bytes > rt->local_memory_bytes && rt->group_limit > 1) {
+        b3solver_release_programs(rt);
+        rt->group_limit /= 2;
+        sort = b3solver_get_kernel(rt, KERNEL_SORT_ALONE);
+    }
+    if (sort && sort->local_bytes > rt->local_memory_bytes)
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT, "%s has too little local memory",
+                      rt->device.name);
+}
+
+static void start(runtime *rt, const b3solver_options *options, const device_facts *facts)
+{
+    tune(rt, options, facts);
+    if (rt->queue)
+        fit_groups(rt);
+}
+
+/* A device that nobody asked for gives way to the next best, and in the end to the host. */
+static void open_device(runtime *rt, const b3solver_options *options)
+{
+    device_choice choice = {.request = options->device};
+    while (b3solver_choose_device(&rt->errors, &choice) == B3SOLVER_OK) {
+        const device_facts *facts = &choice.facts;
+        if (!facts->info.id || create_queue(rt, facts, options->profiling != 0))
+            start(rt, options, facts);
+        if (runtime_ok(rt) || choice.was_asked_for)
+            return;
+        b3solver_log(&rt->errors, B3SOLVER_LOG_WARNING, "passed over %s: %s", facts->info.name,
+                     rt->errors.message);
+        b3solver_close_runtime(rt);
+        rt->lost = false;
+        rt->errors.status = B3SOLVER_OK;
+        rt->errors.message[0] = '\0';
+    }
 }
 
 b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *options,
@@ -89,9 +134,17 @@ b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *optio
 {
     device_facts facts;
     rt->stage = "";
-    if (!(queue ? adopt_queue(rt, queue, &facts) : open_device(rt, options, &facts)))
+    if (options->program_folder)
+        snprintf(rt->program_folder, sizeof rt->program_folder, "%s", options->program_folder);
+    if (!queue)
+        open_device(rt, options);
+    else if (!b3solver_load_opencl())
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_NO_DEVICE,
+                      "this machine has no loader for OpenCL 1.2");
+    else if (adopt_queue(rt, queue, &facts))
+        start(rt, options, &facts);
+    if (!runtime_ok(rt))
         return rt->errors.status;
-    tune(rt, options, &facts);
     b3solver_log(&rt->errors, B3SOLVER_LOG_INFO, "using %s (%s, driver %s)", rt->device.name,
                  rt->device.platform, rt->device.driver);
     if (!rt->device.exact)
@@ -99,10 +152,7 @@ b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *optio
                      "%s lacks denormals or correctly rounded division, so its results may differ "
                      "in their last bits from other devices'",
                      rt->device.name);
-    if (rt->queue)
-        rt->program = b3solver_build_program(rt, (const char *)b3solver_program_source,
-                                             b3solver_program_source_size);
-    return rt->errors.status;
+    return B3SOLVER_OK;
 }
 
 void b3solver_close_runtime(runtime *rt)
@@ -110,9 +160,11 @@ void b3solver_close_runtime(runtime *rt)
     /* Without a program the solver enqueued nothing, and the caller's own work is not waited for.
      */
     b3solver_release_all_pinned(rt);
-    if (rt->program)
+    if (rt->programs[PROGRAM_COMMON])
         b3solver_finish(rt);
-    b3solver_release_program(rt);
+    if (is_pocl(rt))
+        b3solver_keep_launched_kernels(rt);
+    b3solver_release_programs(rt);
     if (rt->queue)
         clReleaseCommandQueue(rt->queue);
     if (rt->context)

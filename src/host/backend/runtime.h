@@ -14,17 +14,15 @@
 
 #include "backend/opencl.h"
 #include "backend/tuning.h"
+#include "kernel_list.h"
+#include "storage/file.h"
 #include "support/allocator.h"
 #include "support/diagnostics.h"
 
 #include <stdbool.h>
 
-typedef enum kernel_id {
-#define ON_BOTH(id, name) KERNEL_##id,
-#define ON_DEVICE ON_BOTH
-#include "backend/kernel_list.h"
-    KERNEL_COUNT
-} kernel_id;
+#define KERNEL_ID(id, name) KERNEL_##id,
+typedef enum kernel_id { EVERY_KERNEL(KERNEL_ID) KERNEL_COUNT } kernel_id;
 
 enum { LEAST_LANES = 8, MOST_LANES = 16 }; /* under CPU tuning */
 enum { MAX_GROUP_LIMIT = 256, BOUND_BYTES = 768, MAX_PENDING_TRACES = 256 };
@@ -63,11 +61,15 @@ typedef struct runtime {
 
     const tuning *tuning;
     bool groups_can_wait; /* for each other, within a launch: see DEVICE_FENCE */
+    uint32_t most_passes; /* in one launch, where a watchdog may be timing it; else 0 */
     bool rounds_correctly;
-    uint32_t lanes;       /* the kernels' LANES */
-    uint32_t group_limit; /* the kernels' GROUP_LIMIT */
+    uint32_t wanted_lanes; /* 0 for the device's own */
+    uint32_t lanes;        /* the kernels' LANES */
+    uint32_t group_limit;  /* the kernels' GROUP_LIMIT */
     uint64_t local_memory_bytes;
-    cl_program program;
+    cl_program programs[PROGRAM_COUNT]; /* each NULL until first use */
+    bool newly_kept[PROGRAM_COUNT];
+    char program_folder[MAX_PATH_BYTES]; /* "" for none */
     kernel_slot kernels[KERNEL_COUNT];
 
     uint64_t memory_limit; /* the caller's; 0 for none */
@@ -95,8 +97,8 @@ static inline uint32_t apparent_size(const runtime *rt, uint32_t count)
 }
 
 /* Opens the device that `options` names, or adopts `queue` if that is not NULL, and builds the
- * program. `rt` starts as zeros, apart from its allocator, its log and any `lanes` that are to
- * replace the device's own. Close it even after a failure.
+ * common program. `rt` starts as zeros, apart from its allocator, its log and any `wanted_lanes`.
+ * Close it even after a failure.
  */
 b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *options,
                                       cl_command_queue queue);

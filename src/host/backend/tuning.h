@@ -36,6 +36,14 @@ typedef struct tuning {
     uint32_t part_entries; /* of a crowded body's list, for a group to sum */
 } tuning;
 
+/* Windows resets a display's GPU after 2 s in one launch. These keep a small GPU to about half of
+ * that. They are estimates from memory bandwidth and latency, not measurements. */
+enum {
+    WATCHED_PASSES = 2048,    /* at half a millisecond for a pass of however few units */
+    WATCHED_VISITS = 1 << 23, /* to a manifold, by one group or by four compute units */
+    TYPED_JOINT_VISITS = 8
+};
+
 extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning;
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "api/solver.h"
 #include "backend/buffer.h"
-#include "capture/file.h"
+#include "storage/file.h"
 #include "support/version.h"
 
 #include <stdio.h>
@@ -203,8 +203,9 @@ static bool examine(const byte_source *source, diagnostics *errors,
     uint32_t kind = layout->header.kind;
     if (kind != HOLDS_SOLVE && kind != HOLDS_LAUNCH)
         return b3solver_refuse(source, errors, "is not a capture: it holds %s",
-                               kind == HOLDS_CACHE ? "a warm-start cache"
-                                                   : "data that a newer release may know");
+                               kind == HOLDS_CACHE     ? "a warm-start cache"
+                               : kind == HOLDS_PROGRAM ? "compiled kernels"
+                                                       : "data that a newer release may know");
     memset(description, 0, sizeof *description);
     if (!b3solver_read_description(source, errors, layout, description,
                                    description_bytes(kind, layout->header.version)))

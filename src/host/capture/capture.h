@@ -3,8 +3,8 @@
 #define B3SOLVER_CAPTURE_CAPTURE_H
 
 #include "backend/runtime.h"
-#include "capture/container.h"
 #include "pipeline/job.h"
+#include "storage/container.h"
 
 #include <b3solver/capture.h>
 

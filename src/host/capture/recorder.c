@@ -1,8 +1,8 @@
 #include "capture/recorder.h"
 
 #include "api/solver.h"
-#include "capture/file.h"
 #include "capture/snapshot.h"
+#include "storage/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -175,12 +175,13 @@ static uint64_t launch_retuned(runtime *rt, kernel_id kernel, b3solver_capture *
         return 0;
     memset(retuned, 0, sizeof *retuned);
     retuned->allocator = rt->allocator;
-    retuned->lanes = outcome->description.launch.lanes;
+    retuned->wanted_lanes = outcome->description.launch.lanes;
     retuned->trace = rt->trace;
     retuned->trace_user = rt->trace_user;
     b3solver_options options = B3SOLVER_OPTIONS_INIT;
     options.tuning =
         outcome->description.launch.lanes > 1 ? B3SOLVER_TUNING_CPU : B3SOLVER_TUNING_GPU;
+    options.program_folder = rt->program_folder;
     options.max_group_size = outcome->description.launch.group_limit;
 
     uint64_t elapsed = 0;

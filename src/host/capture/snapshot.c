@@ -1,7 +1,7 @@
 #include "capture/snapshot.h"
 
 #include "backend/program.h"
-#include "capture/checksum.h"
+#include "storage/checksum.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -58,6 +58,8 @@ void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
     solve_plan plan = b3solver_plan_job(rt, job);
     fit_work(p, rt, &plan, !rt->queue, false);
+    target on = b3solver_make_target(rt, !rt->queue, &plan.setup);
+    b3solver_build_step(&on);
 }
 
 /* The host's copy of an array: the job's own, or in check mode one fetched from the device. */
@@ -92,6 +94,7 @@ void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
     bool checks = job->on_device && (job->params.flags & B3SOLVER_FLAG_CHECK);
     target *on = job->on_device ? &run.device : &run.host;
     *on = prepare_target(&run, !job->on_device);
+    b3solver_build_step(on);
     if (job->on_device) {
         b3solver_poll_outcome(&p->outcome);
         run.earlier = p->outcome.any_known ? &p->outcome.known : NULL;

@@ -18,7 +18,7 @@ static uint64_t most_crowds(const solve_setup *setup)
     return min_u64(UINT64_C(2) * setup->capacity.units / (MAX_DEGREE + 1), setup->capacity.bodies);
 }
 
-static uint64_t lay_out_scratch(solve_setup *setup)
+static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
 {
     uint64_t bodies = setup->capacity.bodies + UINT64_C(1), units = setup->capacity.units;
     bool moves = setup->step.integrator == INTEGRATE_SUBSTEPS;
@@ -29,6 +29,7 @@ static uint64_t lay_out_scratch(solve_setup *setup)
     at->progress = take(&used, sizeof(team_progress));
     if (!moves) /* all is one island, which starts as zeros */
         at->islands = take(&used, sizeof(island));
+    at->bucket_phases = take(&used, pauses ? setup->island_buckets * sizeof(phase) : 0);
     at->island_buckets = take(&used, (setup->island_buckets + 1) * sizeof(island_bucket));
     at->members = take(&used, moves ? island_places_for(setup->capacity) * sizeof(u32) : 0);
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(fquad));
@@ -92,7 +93,7 @@ static uint64_t lay_out_pool(solve_setup *setup)
 void b3solver_plan_memory(solve_plan *plan, const runtime *rt)
 {
     solve_setup *setup = &plan->setup;
-    plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup);
+    plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup, rt->most_passes != 0);
     plan->bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_SPARE_ORDER; side++)
         plan->bytes[side] = ((uint64_t)setup->capacity.units + rt->lanes) * sizeof(u32);

@@ -24,13 +24,21 @@ enum { FEW_ITEMS = 32768 };
  * gets through them. */
 uint32_t b3solver_island_groups(const solve_run *run, const target *on);
 
+/* The leanest kernel that can take this call's step. */
+kernel_id b3solver_team_kernel(const target *on);
+
+/* Builds the program that has the step's kernels, if that is still to do. */
+void b3solver_build_step(const target *on);
+
 /* In schedule.c. */
 stage_launch b3solver_link, b3solver_find_islands, b3solver_find_cells, b3solver_batch_globally,
     b3solver_group, b3solver_batch;
 
 /* In step.c. */
-stage_launch b3solver_load, b3solver_begin, b3solver_share, b3solver_convert, b3solver_solve,
-    b3solver_store;
+stage_launch b3solver_load, b3solver_begin, b3solver_share, b3solver_convert, b3solver_store;
+
+/* In teams.c. */
+stage_launch b3solver_solve;
 
 /* In check.c. */
 stage_check b3solver_check_load, b3solver_check_link, b3solver_check_islands, b3solver_check_begin,

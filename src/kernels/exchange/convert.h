@@ -179,20 +179,16 @@ KERNEL(convert_units)
     convert_slots(view);
 }
 
-#ifdef WIDE_GROUPS
 KERNEL(convert_plain_units)
 {
     assume_plain(view);
     convert_slots(view);
 }
-#endif
 
-#ifdef __OPENCL_C_VERSION__
 KERNEL(convert_cold_bullet3)
 {
     assume_cold_bullet3(view);
     convert_slots(view);
 }
-#endif
 
 #endif

@@ -175,13 +175,18 @@ KERNEL(store_results)
     store_all(view);
 }
 
-#ifdef WIDE_GROUPS
 KERNEL(store_plain_results)
 {
     assume_plain(view);
     store_all(view);
 }
-#endif
+
+KERNEL(store_bullet3_results)
+{
+    assume_plain(view);
+    view->caller.format = FORMAT_BULLET3;
+    store_all(view);
+}
 
 KERNEL(measure_residual)
 {

@@ -24,9 +24,18 @@
 #define DEVICE_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
+/* Where the cores are busy, the thread that a group waits for may be waiting for the group's own
+ * core. This is sched_yield, which a kernel cannot link. */
+#if defined(__clang__) && defined(__x86_64__) && defined(__linux__)
+#define YIELD_CORE() __asm__ volatile("movl $24, %%eax; syscall" ::: "rax", "rcx", "r11", "memory")
+#else
+#define YIELD_CORE() ((void)0)
+#endif
+
 #else
 
 #define DEVICE_FENCE() ((void)0)
+#define YIELD_CORE() ((void)0)
 
 MATH u32 shared_swap(u32 *word, u32 value)
 {

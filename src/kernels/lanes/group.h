@@ -15,6 +15,22 @@
 #define LOCAL_SIZE 1u
 #endif
 
+#if LANES > 1
+/* The hint keeps Intel's driver from vectorising these again, which takes it minutes. */
+#define DEVICE_KERNEL __kernel __attribute__((vec_type_hint(real))) void
+#else
+#define DEVICE_KERNEL __kernel void
+#endif
+
+/* PoCL 7 runs parts of a group of one twice, the second time as work-item 1. */
+#ifdef WIDE_GROUPS
+#define BEGIN_KERNEL() ((void)0)
+#else
+#define BEGIN_KERNEL()                                                                             \
+    if (get_local_id(0) != 0)                                                                      \
+    return
+#endif
+
 #ifdef __OPENCL_C_VERSION__
 #define LOCAL __local
 #else

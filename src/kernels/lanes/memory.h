@@ -73,10 +73,34 @@ MATH void store_word(GLOBAL u32 *base, size_t index, u32 value)
 
 typedef uint8_t u8;
 
-#define OUTLINED static __attribute__((noinline, unused))
 #define SHARED_CODE MATH
+#ifdef _MSC_VER
+#include <intrin.h>
+
+#define OUTLINED static __declspec(noinline)
+#define LEADING_ZEROS(x) leading_zeros(x)
+#define COUNT_ONES(x) count_ones(x)
+
+MATH u32 leading_zeros(u32 word)
+{
+    unsigned long highest = 0;
+    _BitScanReverse(&highest, word);
+    return 31 - highest;
+}
+
+/* MSVC's own needs an instruction that not every processor has. */
+MATH u32 count_ones(u32 word)
+{
+    u32 count = 0;
+    for (; word != 0; word &= word - 1)
+        count++;
+    return count;
+}
+#else
+#define OUTLINED static __attribute__((noinline, unused))
 #define LEADING_ZEROS(x) ((u32)__builtin_clz(x))
 #define COUNT_ONES(x) ((u32)__builtin_popcount(x))
+#endif
 
 /* The caller's records have types of their own, which only memcpy may read as words. */
 MATH fquad load_quad(const u32 *base, size_t index)
@@ -107,7 +131,7 @@ MATH void store_word(u32 *base, size_t index, u32 value)
 
 #if LANES > 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
-#elif !defined(__OPENCL_C_VERSION__)
+#elif !defined(__OPENCL_C_VERSION__) && defined(__GNUC__)
 #define PREFETCH(pointer) __builtin_prefetch(pointer)
 #else
 #define PREFETCH(pointer) ((void)(pointer))

@@ -21,6 +21,7 @@
 #define GLOBAL __global
 #define QUAD_ALIGNED __attribute__((aligned(16)))
 #define MATH static inline __attribute__((always_inline))
+#define MAYBE_UNUSED
 #define FMA(a, b, c) fma(a, b, c)
 #define SQRT(x) sqrt(x)
 #define ABS(x) fabs(x)
@@ -51,6 +52,13 @@ MATH float bits_float(u32 bits)
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* GCC has only the build's flag for this. */
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
 
 #define GLOBAL
 #define QUAD_ALIGNED

@@ -24,9 +24,10 @@ static uint gallop_keys(__global const uint *keys, uint low, uint high, uint key
 }
 
 /* Each work-item takes `share` consecutive key values. Any of the outputs may be null. */
-__kernel void find_bounds(__global const uint *keys, uint count, uint key_count, uint share,
+DEVICE_KERNEL find_bounds(__global const uint *keys, uint count, uint key_count, uint share,
                           __global uint *lower, __global uint *upper, __global uint *counts)
 {
+    BEGIN_KERNEL();
     index_range range = share_of(get_global_id(0), share, key_count);
     uint begin = range.begin < range.end ? bisect_keys(keys, 0, count, range.begin) : 0;
     for (uint key = range.begin; key < range.end; key++) {

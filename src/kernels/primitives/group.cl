@@ -2,6 +2,8 @@
 #ifndef B3SOLVER_PRIMITIVES_GROUP_CL
 #define B3SOLVER_PRIMITIVES_GROUP_CL
 
+#include "lanes/group.h"
+
 #define GROUP_SUM_SEGMENT 16
 #define GROUP_SUM_SEGMENTS ((GROUP_LIMIT + GROUP_SUM_SEGMENT - 1) / GROUP_SUM_SEGMENT)
 /* Each segment is followed by its total, which also spreads the segments over the memory banks. */

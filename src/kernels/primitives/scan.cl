@@ -15,9 +15,10 @@ static uint sum_range(__global const uint *words, index_range range, __local uin
     return total;
 }
 
-__kernel void scan_sum(__global const uint *input, uint count, uint share, __global uint *sums)
+DEVICE_KERNEL scan_sum(__global const uint *input, uint count, uint share, __global uint *sums)
 {
     __local uint scratch[GROUP_SUM_WORDS];
+    BEGIN_KERNEL();
     uint sum = sum_range(input, share_of(get_group_id(0), share, count), scratch);
     if (get_local_id(0) == 0)
         sums[get_group_id(0)] = sum;
@@ -80,10 +81,11 @@ static uint scan_range(__global const uint *input, __global uint *output, index_
 #endif
 
 /* `output` may be `input`. `sums` is not read by a lone group, and `total` may be null. */
-__kernel void scan_write(__global const uint *input, __global uint *output, uint count, uint share,
+DEVICE_KERNEL scan_write(__global const uint *input, __global uint *output, uint count, uint share,
                          __global const uint *sums, __global uint *total, uint total_index)
 {
     __local uint scratch[GROUP_SUM_WORDS];
+    BEGIN_KERNEL();
     uint group = get_group_id(0);
     index_range earlier = {0, group};
     uint sum = sum_range(sums, earlier, scratch);

@@ -30,10 +30,11 @@ static void count_digits(__global const uint *keys, index_range range, uint shif
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-__kernel void sort_count(__global const uint *keys, uint count, uint share, uint shift, uint bits,
+DEVICE_KERNEL sort_count(__global const uint *keys, uint count, uint share, uint shift, uint bits,
                          __global uint4 *table)
 {
     __local uint counts[SORT_DIGITS];
+    BEGIN_KERNEL();
     uint group = get_group_id(0), quads = SORT_QUADS(bits);
     count_digits(keys, share_of(group, share, count), shift, bits, counts);
     for (uint four = get_local_id(0); four < quads; four += get_local_size(0))
@@ -48,9 +49,10 @@ static index_range item_share(uint count)
 }
 
 /* A group scans four columns of the table, and leaves their totals in one more row. */
-__kernel void sort_scan_table(__global uint4 *table, uint rows)
+DEVICE_KERNEL sort_scan_table(__global uint4 *table, uint rows)
 {
     __local uint scratch[GROUP_SUM_WORDS];
+    BEGIN_KERNEL();
     __global uint4 *column = table + get_group_id(0);
     uint quads = get_num_groups(0), total;
     index_range mine = item_share(rows);
@@ -90,12 +92,13 @@ static uint4 sum_column(__global const uint4 *column, uint quads, uint begin, ui
     return sum;
 }
 
-__kernel void sort_scatter(__global const uint *keys_in, __global const uint *values_in,
+DEVICE_KERNEL sort_scatter(__global const uint *keys_in, __global const uint *values_in,
                            __global uint *keys_out, __global uint *values_out, uint count,
                            uint share, uint shift, uint bits, __global const uint4 *table,
                            uint table_is_scanned)
 {
     __local uint offsets[SORT_DIGITS], tile_memory[SORT_TILE_WORDS], scratch[GROUP_SUM_WORDS];
+    BEGIN_KERNEL();
     uint group = get_group_id(0), rows = get_num_groups(0), quads = SORT_QUADS(bits), sum = 0;
     index_range mine = item_share(quads);
     for (uint four = mine.begin; four < mine.end; four++) {
@@ -114,11 +117,12 @@ __kernel void sort_scatter(__global const uint *keys_in, __global const uint *va
 }
 
 /* Every pass in one group, for so few keys that launches would cost more than the work. */
-__kernel void sort_alone(__global uint *keys, __global uint *values, __global uint *other_keys,
+DEVICE_KERNEL sort_alone(__global uint *keys, __global uint *values, __global uint *other_keys,
                          __global uint *other_values, uint index_values, uint count, uint first_bit,
                          uint end_bit, uint digit_bits)
 {
     __local uint offsets[SORT_DIGITS], tile_memory[SORT_TILE_WORDS], scratch[GROUP_SUM_WORDS];
+    BEGIN_KERNEL();
     index_range all = {0, count};
     uint passes = (end_bit - first_bit + digit_bits - 1) / digit_bits;
     for (uint number = 0; number < passes; number++) {

@@ -2,7 +2,10 @@
  *
  * Only the device knows which phases a step has, and the host does not wait to ask. Where groups
  * can wait for each other, one launch runs them all. Elsewhere each launch runs the next phase, the
- * host guesses how many to enqueue, and a last launch of one group runs whatever is left. */
+ * host guesses how many to enqueue, and a last launch of one group runs whatever is left.
+ *
+ * A GPU that drives a display is reset if a launch runs for long. There the host cuts a step into
+ * slices: each launch pauses after so many passes, and the next takes over. */
 #ifndef B3SOLVER_SWEEP_TEAM_H
 #define B3SOLVER_SWEEP_TEAM_H
 
@@ -15,7 +18,9 @@
 #define TEAM_BUCKETS 3u   /* each group takes buckets of small islands through the step */
 #define TEAM_MODE 3u
 #define TEAM_SECOND_RECORD 4u /* the latest phase is in phases[1] */
-#define TEAM_IF_STRUCK 8u /* another kernel has taken the step, unless it starts with an impact */
+#define TEAM_IF_STRUCK 8u   /* another kernel has taken the step, unless it starts with an impact */
+#define TEAM_SLICED 16u     /* the step may have begun in an earlier launch, or end in a later */
+#define TEAM_PASSES_SHIFT 8 /* above this, the passes after which to pause; 0 for no pause */
 
 /* Signals are logged in a ring, since a group may come to a decision after others have passed it.
  * It is never further behind than there are groups, once it has a ticket. Before that it could be,
@@ -24,6 +29,8 @@
 #define EARLY_TICKETS 2048
 #define MOST_TEAM_GROUPS 2000
 #define SIGNAL_BITS 4
+
+#define PATIENT_TRIES 16384u /* some microseconds on a CPU */
 
 /* In the scratch, where it starts as zeros. Each counter has a cache line to itself. */
 typedef struct team_progress {
@@ -38,6 +45,7 @@ typedef struct team_member {
     step_share share;
     phase now;
     u32 task;
+    u32 last_pass;                            /* of this launch */
     u32 signals;                              /* that are not logged yet */
     u32 draws_late, first_ticket, unreported; /* see take_ticket */
     velocity_sum partial[1];
@@ -68,8 +76,9 @@ MATH void pass_signals_on(const solve_view *view, LOCAL team_member *m)
 
 MATH void await_tasks(const solve_view *view, u32 count)
 {
-    while ((i32)(shared_peek(&progress_of(view)->finished) - count) < 0)
-        continue;
+    for (u32 tries = 0; (i32)(shared_peek(&progress_of(view)->finished) - count) < 0; tries++)
+        if (tries >= PATIENT_TRIES)
+            YIELD_CORE();
     DEVICE_FENCE();
 }
 
@@ -110,8 +119,42 @@ MATH void move_on(const solve_view *view, LOCAL team_member *m)
     p.kind = p.pass.kind == PASS_END ? PHASE_END : p.kind;
     p.number++;
     m->now = p;
+    if (p.kind == PHASE_END && (share.bucket != NONE || view->group == 0))
+        shared_raise(&STATUS(view)->passes, p.pass.number);
     if (p.kind == PHASE_END && share.bucket == NONE && view->group == 0)
         STATUS(view)->phases = p.number;
+}
+
+MATH void set_last_pass(const solve_view *view, LOCAL team_member *m)
+{
+    u32 passes = view->value >> TEAM_PASSES_SHIFT;
+    m->last_pass = passes != 0 ? m->now.pass.number + passes : NONE;
+}
+
+/* Leaves the latest phase for the next launch, to which it is a finished one. */
+MATH void hand_over(const solve_view *view, LOCAL const team_member *m)
+{
+    phase done = m->now;
+    done.tasks = 0;
+    shared_raise(&STATUS(view)->passes, done.pass.number);
+    if (m->share.bucket == NONE) {
+        progress_of(view)->phases[!(view->value & TEAM_SECOND_RECORD)] = done;
+        return;
+    }
+    SCRATCH(view, phase, bucket_phases)[m->share.bucket] = done;
+    SCRATCH(view, island_bucket, island_buckets)[m->share.bucket].signals = m->signals;
+}
+
+/* To the group, a pause is the end. */
+MATH void move_on_or_pause(const solve_view *view, LOCAL team_member *m)
+{
+    bool pauses = m->now.pass.number >= m->last_pass;
+    if (!pauses)
+        move_on(view, m);
+    if ((view->value & TEAM_SLICED) && (pauses || m->now.kind == PHASE_END))
+        hand_over(view, m);
+    if (pauses)
+        m->now.kind = PHASE_END;
 }
 
 /* Returns false for a newcomer that is too late. */
@@ -146,7 +189,7 @@ MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
         m->unreported = 0;
         do {
             m->first_ticket += m->now.tasks;
-            move_on(view, m);
+            move_on_or_pause(view, m);
         } while (m->now.kind != PHASE_END && ticket - m->first_ticket >= m->now.tasks);
         if (m->now.kind == PHASE_END)
             return;
@@ -156,22 +199,25 @@ MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
     m->unreported++;
 }
 
-/* Starts on the first bucket from this one on that has any islands, in steps of the launch. */
+/* Starts on the first bucket from this one on that has any work left, in steps of the launch. */
 MATH void take_bucket(const solve_view *view, LOCAL team_member *m, u32 bucket)
 {
     const phase start = {0};
-    m->now = start;
     m->now.kind = PHASE_END;
     for (; bucket < island_bucket_count(view) && m->now.kind == PHASE_END; bucket += view->groups) {
         m->share = bucket_share(view, bucket);
         m->signals = SCRATCH(view, island_bucket, island_buckets)[bucket].signals;
-        m->now.kind = m->share.places.first < m->share.places.end ? PHASE_START : PHASE_END;
+        m->now = start;
+        if (view->value & TEAM_SLICED)
+            m->now = SCRATCH(view, phase, bucket_phases)[bucket];
+        bool has_work = m->share.places.first < m->share.places.end && m->now.kind != PHASE_END;
+        m->now.kind = has_work ? PHASE_START : PHASE_END;
+        set_last_pass(view, m);
     }
 }
 
 MATH void join_team(const solve_view *view, LOCAL team_member *m)
 {
-    GLOBAL phase *phases = progress_of(view)->phases;
     u32 mode = view->value & TEAM_MODE, latest = (view->value & TEAM_SECOND_RECORD) != 0;
     m->task = NONE;
     m->draws_late = m->first_ticket = m->unreported = m->signals = 0;
@@ -179,7 +225,9 @@ MATH void join_team(const solve_view *view, LOCAL team_member *m)
         take_bucket(view, m, view->group);
         return;
     }
-    m->now = phases[latest];
+    m->now = progress_of(view)->phases[latest];
+    m->share.bucket = NONE;
+    set_last_pass(view, m);
     bool struck = STATUS(view)->began_struck;
     if (struck && !view->has_impacts) {
         m->now.kind = PHASE_END;
@@ -190,8 +238,9 @@ MATH void join_team(const solve_view *view, LOCAL team_member *m)
         m->now.kind = PHASE_END;
     else
         m->share = large_share(view);
-    if (mode == TEAM_ONE_PHASE && m->now.kind == PHASE_END && view->group == 0)
-        phases[1 - latest] = m->now;
+    if ((mode == TEAM_ONE_PHASE || (view->value & TEAM_SLICED)) && m->now.kind == PHASE_END &&
+        view->group == 0)
+        hand_over(view, m);
 }
 
 MATH void take_task(const solve_view *view, LOCAL team_member *m)
@@ -208,13 +257,13 @@ MATH void take_task(const solve_view *view, LOCAL team_member *m)
         m->task += mode == TEAM_ONE_PHASE ? view->groups : 1;
     } else {
         do {
-            move_on(view, m);
+            move_on_or_pause(view, m);
             if (mode == TEAM_BUCKETS && m->now.kind == PHASE_END)
                 take_bucket(view, m, m->share.bucket + view->groups);
         } while (m->now.kind == PHASE_START);
         m->task = mode == TEAM_ONE_PHASE ? view->group : 0;
         if (mode == TEAM_ONE_PHASE && view->group == 0)
-            progress_of(view)->phases[!(view->value & TEAM_SECOND_RECORD)] = m->now;
+            hand_over(view, m);
     }
     m->now.kind = m->task < m->now.tasks ? m->now.kind : PHASE_END;
 }
@@ -241,8 +290,6 @@ KERNEL(solve_step)
     work_in_team(view, shared);
 }
 
-/* These need fewer registers. */
-#ifdef WIDE_GROUPS
 KERNEL(solve_plain_step)
 {
     assume_plain(view);
@@ -262,6 +309,5 @@ KERNEL(solve_quiet_bullet3)
     view->has_impacts = false;
     work_in_team(view, shared);
 }
-#endif
 
 #endif

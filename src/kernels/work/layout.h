@@ -87,6 +87,7 @@ typedef struct solve_status {
     /* These only steer guesses, and may depend on the order of atomics. */
     u32 largest_bucket;
     u32 has_bounces; /* 1 if a solve of velocities has any restitution */
+    u32 passes;      /* the most that any team went through */
     u32 phases;      /* that the team of the whole device went through */
 } solve_status;
 
@@ -168,6 +169,7 @@ typedef struct sort_entry {
 /* Where each section starts, in quads. The scratch lasts through the solve. */
 typedef struct scratch_sections {
     u32 progress;       /* a team_progress */
+    u32 bucket_phases;  /* a phase a bucket of small islands, where launches may pause */
     u32 island_buckets; /* the last of the sections that start as zeros */
     u32 members;        /* a word a place of the small islands: a body, or NONE */
     u32 motions;        /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */

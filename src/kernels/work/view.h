@@ -33,36 +33,9 @@ typedef struct solve_view {
 } solve_view;
 
 /* KERNEL(name) starts the definition of a kernel for both back ends. Its body has `view`, and
- * `shared`, the group's local memory. */
+ * `shared`, the group's local memory. kernel_list.h must name it. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define KERNEL_BODY(name) MATH void name##_body(solve_view *view, LOCAL void *shared)
-#ifdef __OPENCL_C_VERSION__
-#define WORK_PARAMETER(id, field) __global u32 *field,
-#define ARRAY_PARAMETER(id, field, name, record, per, uses) __global u32 *field,
-#define WORK_VALUE(id, field) field,
-#define ARRAY_VALUE(id, field, name, record, per, uses) field,
-#define KERNEL(name)                                                                               \
-    KERNEL_BODY(name);                                                                             \
-    __kernel void name(const solve_setup setup, u32 value,                                         \
-                       WORK_BUFFERS(WORK_PARAMETER) EVERY_CALLER_ARRAY(ARRAY_PARAMETER)            \
-                           __local u64 *shared)                                                    \
-    {                                                                                              \
-        solve_view view = {                                                                        \
-            &setup,                                                                                \
-            get_group_id(0),                                                                       \
-            get_num_groups(0),                                                                     \
-            value,                                                                                 \
-            setup.flags,                                                                           \
-            setup.step.integrator,                                                                 \
-            true,                                                                                  \
-            WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
-        };                                                                                         \
-        name##_body(&view, shared);                                                                \
-    }                                                                                              \
-    KERNEL_BODY(name)
-#else
-#define KERNEL(name) MATH void name##_body(solve_view *view, void *shared MAYBE_UNUSED)
-#endif
+#define KERNEL(name) MATH void name##_body(solve_view *view, LOCAL void *shared MAYBE_UNUSED)
 
 #define SCRATCH(view, type, name)                                                                  \
     ((GLOBAL type *)((view)->scratch + 4 * (size_t)(view)->setup->scratch.name))

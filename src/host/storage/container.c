@@ -1,6 +1,6 @@
-#include "capture/container.h"
+#include "storage/container.h"
 
-#include "capture/checksum.h"
+#include "storage/checksum.h"
 #include "support/integers.h"
 
 #include <inttypes.h>

@@ -3,8 +3,8 @@
  *
  * The first section is a small description, from which the whole layout follows. So a reader plans
  * the layout just as the writer did, and accepts nothing else. */
-#ifndef B3SOLVER_CAPTURE_CONTAINER_H
-#define B3SOLVER_CAPTURE_CONTAINER_H
+#ifndef B3SOLVER_STORAGE_CONTAINER_H
+#define B3SOLVER_STORAGE_CONTAINER_H
 
 #include "support/diagnostics.h"
 
@@ -16,7 +16,12 @@
 
 enum { CONTAINER_VERSION = 2, CONTAINER_ALIGNMENT = 16, MAX_SECTIONS = 129 };
 
-typedef enum container_kind { HOLDS_SOLVE = 1, HOLDS_LAUNCH = 2, HOLDS_CACHE = 3 } container_kind;
+typedef enum container_kind {
+    HOLDS_SOLVE = 1,
+    HOLDS_LAUNCH = 2,
+    HOLDS_CACHE = 3,
+    HOLDS_PROGRAM = 4
+} container_kind;
 
 typedef enum section_role { ROLE_DESCRIPTION = 1, ROLE_BEFORE = 2, ROLE_AFTER = 3 } section_role;
 

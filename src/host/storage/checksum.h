@@ -1,6 +1,6 @@
 /* CRC-32 as zlib and PNG define it, so that any language can verify our files. */
-#ifndef B3SOLVER_CAPTURE_CHECKSUM_H
-#define B3SOLVER_CAPTURE_CHECKSUM_H
+#ifndef B3SOLVER_STORAGE_CHECKSUM_H
+#define B3SOLVER_STORAGE_CHECKSUM_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "capture/checksum.h"
+#include "storage/checksum.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The library's only use of the file system. */
-#ifndef B3SOLVER_CAPTURE_FILE_H
-#define B3SOLVER_CAPTURE_FILE_H
+#ifndef B3SOLVER_STORAGE_FILE_H
+#define B3SOLVER_STORAGE_FILE_H
 
-#include "capture/container.h"
+#include "storage/container.h"
 
 enum { MAX_PATH_BYTES = 4096 };
 
@@ -14,5 +14,8 @@ void b3solver_close_file(byte_source *source);
  * stays one, and an old file's mode is kept. */
 b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, const void *data,
                                       size_t bytes);
+
+/* Makes it, and any folders above it that are missing. `path` is shorter than MAX_PATH_BYTES. */
+b3solver_status b3solver_make_folder(diagnostics *errors, const char *path);
 
 #endif

@@ -1,7 +1,9 @@
 /* Descriptors rather than stdio, which allocates behind the caller's allocator. */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+#define _XOPEN_SOURCE 700        /* NOLINT(bugprone-reserved-identifier) */
+#define _CRT_NONSTDC_NO_WARNINGS /* NOLINT(bugprone-reserved-identifier) */
+#define _CRT_SECURE_NO_WARNINGS  /* NOLINT(bugprone-reserved-identifier) */
 
-#include "capture/file.h"
+#include "storage/file.h"
 
 #include "support/clock.h"
 #include "support/integers.h"
@@ -12,15 +14,18 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #ifdef _WIN32
+#include <direct.h>
 #include <io.h>
+#include <process.h>
 #include <windows.h>
 
 #define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
 #define SEPARATORS "/\\:"
 #define flush_to_disk _commit
+#define seek _lseeki64
+#define make_folder _mkdir
 
 /* Windows' rename refuses to replace a file. */
 static int rename_over(const char *from, const char *to)
@@ -34,9 +39,13 @@ static int rename_over(const char *from, const char *to)
 #define read_link(path, to, bytes) (-1)
 #define set_mode(descriptor, mode) ((void)0)
 #else
+#include <unistd.h>
+
 #define OPEN_FLAGS O_CLOEXEC
 #define SEPARATORS "/"
 #define flush_to_disk fsync
+#define seek lseek
+#define make_folder(path) mkdir(path, 0777)
 #define rename_over rename
 #define read_link readlink
 #define set_mode fchmod
@@ -55,17 +64,17 @@ static b3solver_status fail_io(diagnostics *errors, const char *verb, const char
 static bool is_special(const char *path)
 {
     struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+    return stat(path, &facts) == 0 && (facts.st_mode & S_IFMT) != S_IFREG;
 }
 
 static bool read_file(const byte_source *source, diagnostics *errors, void *to, uint64_t offset,
                       size_t bytes)
 {
     const char *cause = NULL;
-    if (lseek(source->descriptor, (off_t)offset, SEEK_SET) < 0)
+    if (seek(source->descriptor, (int64_t)offset, SEEK_SET) < 0)
         cause = strerror(errno);
     for (size_t done = 0; !cause && done < bytes;) {
-        ssize_t got = read(source->descriptor, (char *)to + done,
+        int64_t got = read(source->descriptor, (char *)to + done,
                            (unsigned)min_u64(bytes - done, MAX_TRANSFER_BYTES));
         if (got > 0)
             done += (size_t)got;
@@ -86,7 +95,7 @@ bool b3solver_open_file(diagnostics *errors, const char *path, byte_source *sour
         return false;
     }
     int descriptor = open(path, O_RDONLY | OPEN_FLAGS);
-    off_t end = descriptor < 0 ? -1 : lseek(descriptor, 0, SEEK_END);
+    int64_t end = descriptor < 0 ? -1 : seek(descriptor, 0, SEEK_END);
     if (end < 0) {
         fail_io(errors, "read", path, strerror(errno));
         if (descriptor >= 0)
@@ -108,7 +117,7 @@ static int write_and_close(int descriptor, const char *data, size_t bytes)
 {
     int error = 0;
     for (size_t done = 0; !error && done < bytes;) {
-        ssize_t put =
+        int64_t put =
             write(descriptor, data + done, (unsigned)min_u64(bytes - done, MAX_TRANSFER_BYTES));
         if (put > 0)
             done += (size_t)put;
@@ -141,7 +150,7 @@ static int follow_links(char path[MAX_PATH_BYTES])
 {
     for (int links = 0; links < MAX_LINKS; links++) {
         char next[MAX_PATH_BYTES];
-        ssize_t length = read_link(path, next, sizeof next - 1);
+        int64_t length = read_link(path, next, sizeof next - 1);
         if (length < 0)
             return 0;
         next[length] = '\0';
@@ -188,4 +197,18 @@ b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, con
     if (!error)
         error = write_beside(file, data, bytes);
     return error ? fail_io(errors, "write", path, strerror(error)) : B3SOLVER_OK;
+}
+
+b3solver_status b3solver_make_folder(diagnostics *errors, const char *path)
+{
+    char above[MAX_PATH_BYTES];
+    for (size_t end = 1; path[end] != '\0'; end++) {
+        if (!strchr(SEPARATORS, path[end]))
+            continue;
+        snprintf(above, sizeof above, "%.*s", (int)end, path);
+        make_folder(above); /* a failure that matters shows below */
+    }
+    if (make_folder(path) != 0 && errno != EEXIST)
+        return fail_io(errors, "make", path, strerror(errno));
+    return B3SOLVER_OK;
 }
