@@ -3,10 +3,9 @@ test_physics = executable('test_physics',
   'loads.c', 'main.c', 'rig.c', 'substeps.c',
   dependencies: [test_support_dep, scenes_dep],
 )
-test('physics', test_physics,
-  env: one_driver_thread + {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'},
-  timeout: 300,
-)
+fclib = {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'}
+test('physics', test_physics, env: fclib + one_driver_thread, suite: 'slow', timeout: 300)
+test('physics, host', test_physics, env: fclib + {'B3SOLVER_DEVICE': 'host'}, timeout: 300)
 
 test_machines = executable('test_machines',
   'machine.c', 'machines_main.c', 'mechanisms.c', 'random_machines.c', 'rig.c', 'spin.c', 'typed_joints.c', 'vehicles.c',

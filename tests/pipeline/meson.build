@@ -16,6 +16,7 @@ test_pipeline = executable('test_pipeline',
 test('pipeline', test_pipeline, timeout: 600)
 test('pipeline, GPU tuning', test_pipeline,
   env: ['B3SOLVER_TEST_TUNING=gpu'],
+  priority: 1,
   suite: 'slow',
   timeout: 600,
 )

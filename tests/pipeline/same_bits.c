@@ -128,6 +128,7 @@ static void a_wrong_guess_changes_only_the_launches(void **state)
         .seed = 6, .bodies = 3000, .contacts = 6000, .hubs = 1, .placing = PLACED_AT_RANDOM};
     trial inputs[] = {trial_native("stacks", 700), tangle_trial(tangles[1]),
                       tangle_trial(scattered), tangle_trial(tangles[2]), tangle_trial(tangles[4])};
+    inputs[4].params.iterations = 1; /* which bounds its bounces too */
     inputs[2].params.cell_size = 1.0f;
     inputs[3].params.flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
     bool can_wait = solver->rt.groups_can_wait;

@@ -211,7 +211,9 @@ static void warm_up(trial *t)
 {
     static const caller_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS,
                                            ARRAY_JOINT_STATES};
-    trial before = trial_solved(t);
+    trial quick = *t; /* one substep has no sweeps for impacts, which are most of a tangle's time */
+    quick.params.substeps = quick.params.max_substeps = 1;
+    trial before = trial_solved(&quick);
     for (size_t i = 0; i < COUNT_OF(carried); i++) {
         drop_array(t, carried[i]);
         t->host[carried[i]] = before.host[carried[i]];

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct tour {
-    b3solver *solver;
+    b3solver *solver, *host;
     bool launched[KERNEL_COUNT];
     bool stops_after_batching;
     uint32_t capacity; /* in local memory, of the latest batching */
@@ -45,6 +45,8 @@ static int start_tour(void **state)
     t->solver = test_create_solver(&options);
     if (test_is_small() && t->solver->rt.lanes > 1)
         use_most_lanes(&t->solver->rt);
+    t->host = test_create_host_solver();
+    t->solver->rt.hurries_impacts = t->host->rt.hurries_impacts = test_is_small();
     t->solver->rt.observer = note_launch;
     t->solver->rt.observer_user = t;
     return 0;
@@ -53,6 +55,7 @@ static int start_tour(void **state)
 static int end_tour(void **state)
 {
     b3solver_destroy(((tour *)*state)->solver);
+    b3solver_destroy(((tour *)*state)->host);
     free(*state);
     return 0;
 }
@@ -71,9 +74,12 @@ static trial checked_trial(tangle shape, uint32_t flags)
 static b3solver_report solve_checked(const tour *t, tangle shape, uint32_t flags, uint32_t shift)
 {
     trial input = checked_trial(shape, flags);
+    trial expected = trial_copy(&input);
+    assert_ok(t->host, trial_call(t->host, &expected));
     t->solver->rt.size_shift = shift;
-    b3solver_report report = expect_hosts_solution(t->solver, &input);
+    b3solver_report report = expect_solution(t->solver, &input, &expected, false);
     t->solver->rt.size_shift = 0;
+    trial_free(&expected);
     trial_free(&input);
     assert_true(report.crowded_bodies >= shape.hubs);
     /* Small islands need no global batches, and only the native API finds them. */

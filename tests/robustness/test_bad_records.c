@@ -37,6 +37,7 @@ static ward open_ward(void **state, bool bullet3)
     ward w = {.solvers = *state, .clean = trial_islands(bullet3, ISLANDS)};
     if (test_is_small()) {
         w.clean.params.substeps = 2;
+        w.clean.params.max_substeps = 3;
         w.clean.params.iterations = 1;
     }
     w.island_bodies = (w.clean.counts[PER_BODY] - 1) / ISLANDS;

@@ -86,7 +86,8 @@ typedef struct runtime {
     pending_trace pending[MAX_PENDING_TRACES];
     launch_observer *observer;
     void *observer_user;
-    uint32_t size_shift; /* 0, except in tests: see apparent_size */
+    bool hurries_impacts; /* only in tests, since a simulator takes a second for a sweep */
+    uint32_t size_shift;  /* 0, except in tests: see apparent_size */
 } runtime;
 
 /* The size by which work is dealt out. A test can magnify it, so that a problem small enough for a

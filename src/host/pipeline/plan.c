@@ -63,6 +63,8 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job)
         setup->step = step_constants_of(
             &job->params, job->bullet3 ? INTEGRATE_VELOCITIES : INTEGRATE_SUBSTEPS, warm);
         fesetenv(&callers);
+        if (rt->hurries_impacts)
+            setup->step.impact_sweeps = setup->step.impact_rounds = 2;
         setup->flags |= setup->step.contact.frequency > 0.0f ? SETUP_SPRING : 0;
         setup->count.contacts = job->counts[PER_CONTACT];
         setup->step.turns_joints = (setup->flags & SETUP_JOINTS) != 0;

@@ -87,7 +87,8 @@ MATH bool aims_rebound(step_pass pass)
 MATH u32 sweeps_of_round(const step_constants *k, u32 round)
 {
     u32 sweeps = k->impact_sweeps / (round + 1 < k->impact_rounds ? round + 1 : 1);
-    return sweeps > 8 ? sweeps : 8;
+    u32 least = k->impact_sweeps < 8 ? k->impact_sweeps : 8;
+    return sweeps > least ? sweeps : least;
 }
 
 /* Sweeps of velocities overshoot, which spreads a load faster and still lowers the energy at
