@@ -33,13 +33,14 @@ opencl_dep = declare_dependency(
 
 # A subproject builds the library alone, unless more is asked for by name.
 features = {}
-foreach name : ['tests', 'bench', 'examples', 'bullet', 'cairo']
+foreach name : ['tests', 'bench', 'examples', 'bullet', 'cairo', 'ode']
   features += {name: get_option(name).disable_auto_if(meson.is_subproject()).require(
     opencl_library.found(), error_message: 'these programs link OpenCL themselves')}
 endforeach
 
 cmocka_dep = dependency('cmocka', required: features['tests'])
 cairo_dep = dependency('cairo', required: features['cairo'], include_type: 'system')
+ode_dep = dependency('ode', required: features['ode'], include_type: 'system')
 bullet_dep = dependency('', required: false)
 if add_languages('cpp', required: features['bullet'], native: false)
   cpp = meson.get_compiler('cpp')

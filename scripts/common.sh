@@ -5,7 +5,7 @@ build=${B3SOLVER_BUILD_DIR:-${root:?}/build}
 
 library_packages="gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd"
 # shellcheck disable=SC2034
-test_packages="$library_packages g++ libcmocka-dev libbullet-dev libcairo2-dev"
+test_packages="$library_packages g++ libcmocka-dev libbullet-dev libcairo2-dev libode-dev"
 
 say() {
     echo "b3solver: $*" >&2

@@ -2,6 +2,7 @@ library_sources = files(
   'host/api/cache.c',
   'host/api/create.c',
   'host/api/library.c',
+  'host/api/manifolds.c',
   'host/api/memory.c',
   'host/api/primitives.c',
   'host/api/report.c',

@@ -27,6 +27,7 @@ if features['examples'].allowed()
 endif
 subdir('trial')
 subdir('pipeline')
+subdir('engine')
 subdir('cache')
 subdir('capture')
 subdir('fuzz')

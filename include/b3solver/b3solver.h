@@ -211,6 +211,10 @@ B3SOLVER_API int b3solver_is_lost(const b3solver *solver);
 /* Run the host version of every stage beside the device's, and fail with B3SOLVER_ERROR_MISMATCH
  * at the first stage and record that differ. Slow, and makes any call wait for the device. */
 #define B3SOLVER_FLAG_CHECK 0x8u
+/* Apply the pose changes in place. The problem's `bodies` and any `orientations` are then written,
+ * although they are declared const: positions, rotations, and the inverse inertia of a body that
+ * has no principal one and no locked axis. Not for the entry points of bullet3.h. */
+#define B3SOLVER_FLAG_MOVE_BODIES 0x10u
 
 /* Every float must be finite and, but for gravity, not negative; `dt` and `cell_size` must be 0 or
  * from 1e-12 to 1e12. Anything else is refused, as are unknown flags. */
@@ -248,20 +252,23 @@ typedef struct b3solver_params {
      * B3SOLVER_DEFAULT_MAX_SUBSTEPS or `substeps`, whichever is more; but one substep with
      * `contact_hertz` at 0 stays one, which is plain projected Gauss-Seidel. */
     uint32_t max_substeps;
+    /* For b3solver_body_status: a body is still while no part of it is faster than `rest_speed`,
+     * and an island is at rest after `rest_time` of that. 0 chooses 0.05 m/s, and 0.5 s. */
+    float rest_speed, rest_time;
 } b3solver_params;
 
 #define B3SOLVER_PARAMS_INIT                                                                       \
     {                                                                                              \
         sizeof(b3solver_params), 0, 1.0f / 60.0f, 4, 0, {0.0f, 0.0f, 0.0f}, 0.0f, 0.0f, 0.0f,      \
-            0.0f, 3.0f, 1.0f, 0.0f, 0, 0                                                           \
+            0.0f, 3.0f, 1.0f, 0.0f, 0, 0, 0.0f, 0.0f                                               \
     }
 
 /* ---- Solving --------------------------------------------------------------------------------- */
 
 /* One step's input and output, in host arrays. All are the caller's, are indexed in the caller's
  * order, and are aligned to 4 bytes. One that is written must overlap no other. An optional array
- * may be NULL, as may one whose count is 0. The solver remembers nothing of them: a solve is a pure
- * function of params and problem. */
+ * may be NULL, as may one whose count is 0. Unless the cache is on, the solver remembers nothing of
+ * them: a solve is a pure function of params and problem. */
 typedef struct b3solver_problem {
     uint32_t size;
     uint32_t body_count;
@@ -301,16 +308,43 @@ typedef struct b3solver_problem {
     b3solver_joint_state *joint_states; /* optional, in and out */
     uint32_t typed_joint_count;
     uint32_t reserved2;
+
+    /* Optional, one a body: names for the cache that last while indices change. Those of a world
+     * differ from each other and from B3SOLVER_NO_BODY. Without it they are the indices. */
+    const uint32_t *body_ids;
+    b3solver_body_status *body_statuses; /* optional, in and out, one a body */
+    const b3solver_material *materials;  /* optional, one a manifold */
+    /* Optional, one record. The counts above are then capacities, and these say how many records
+     * are in use. The bits are those of a call with these counts. Records past a capacity are
+     * reported as left out, with B3SOLVER_CAUSE_CAPACITY. */
+    const b3solver_counts *counts;
 } b3solver_problem;
 
 #define B3SOLVER_PROBLEM_INIT                                                                      \
     {                                                                                              \
         sizeof(b3solver_problem), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,   \
-            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0                                   \
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL, NULL, NULL, NULL           \
     }
 
-/* The same problem in buffers of the solver's context, each holding its records from offset 0.
- * Inputs may be read-only. Outputs must be read-write, since kernels add to them. */
+/* Where each array starts in its buffer, in bytes: a multiple of 16, or of 4 for an array of single
+ * words, and less than 16 GiB. Arrays may share a buffer. */
+typedef struct b3solver_offsets {
+    uint32_t size;
+    uint32_t reserved;
+    uint64_t bodies, velocities, accelerations, world_ids, pose_changes;
+    uint64_t contacts, surfaces, warm_starts, impulses;
+    uint64_t joints, rows, row_warm_starts, row_impulses;
+    uint64_t orientations, typed_joints, joint_states;
+    uint64_t body_ids, body_statuses, materials, counts;
+} b3solver_offsets;
+
+#define B3SOLVER_OFFSETS_INIT                                                                      \
+    {                                                                                              \
+        sizeof(b3solver_offsets), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0    \
+    }
+
+/* The same problem in buffers of the solver's context. Inputs may be read-only. Outputs must be
+ * read-write, since kernels add to them. */
 typedef struct b3solver_device_problem {
     uint32_t size;
     uint32_t body_count;
@@ -336,12 +370,18 @@ typedef struct b3solver_device_problem {
     cl_mem joint_states;
     uint32_t typed_joint_count;
     uint32_t reserved2;
+    cl_mem body_ids;
+    cl_mem body_statuses;
+    cl_mem materials;
+    cl_mem counts;
+    const b3solver_offsets *offsets; /* NULL if every array starts its buffer */
 } b3solver_device_problem;
 
 #define B3SOLVER_DEVICE_PROBLEM_INIT                                                               \
     {                                                                                              \
         sizeof(b3solver_device_problem), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL,  \
-            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0                             \
+            NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL, NULL, NULL, NULL,    \
+            NULL                                                                                   \
     }
 
 /* Solves one step and returns when the outputs are written. `params` may be NULL for the defaults.
@@ -370,6 +410,7 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_RECORD_CONTACT 2u
 #define B3SOLVER_RECORD_JOINT 3u
 #define B3SOLVER_RECORD_TYPED_JOINT 4u
+#define B3SOLVER_RECORD_ROW 5u /* only with B3SOLVER_CAUSE_CAPACITY */
 
 /* Why a record was left out. Later releases may add causes and kinds of record. */
 #define B3SOLVER_CAUSE_NONE 0u
@@ -380,7 +421,7 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_CAUSE_BAD_BODY 5u      /* one of its bodies was left out */
 #define B3SOLVER_CAUSE_POINT_COUNT 6u   /* outside 0 to 4 */
 #define B3SOLVER_CAUSE_NORMAL 7u        /* shorter than 0.5 or longer than 2 */
-#define B3SOLVER_CAUSE_MATERIAL 8u      /* friction, restitution or `reserved` out of range */
+#define B3SOLVER_CAUSE_MATERIAL 8u      /* a value of it, its surface or material out of range */
 #define B3SOLVER_CAUSE_DUPLICATE 9u     /* the same in every used field as an earlier manifold */
 #define B3SOLVER_CAUSE_ROW_RANGE 10u    /* rows out of range, too many, or shared between joints */
 #define B3SOLVER_CAUSE_ROW_VALUE 11u    /* bounds, softness, flags or `reserved` out of range */
@@ -388,6 +429,8 @@ B3SOLVER_API b3solver_status b3solver_enqueue_contacts(b3solver *solver,
 #define B3SOLVER_CAUSE_ROTATION 13u     /* a quaternion whose length is not within 1% of 1 */
 #define B3SOLVER_CAUSE_LIMITS 14u       /* crossed limits, or a cone that cannot be */
 #define B3SOLVER_CAUSE_VALUE 15u /* another field of a typed joint or orientation out of range */
+#define B3SOLVER_CAUSE_CAPACITY                                                                    \
+    16u /* b3solver_counts has more records than the problem has room for */
 
 /* What happened in the latest solve. */
 typedef struct b3solver_report {
@@ -414,16 +457,50 @@ typedef struct b3solver_report {
     uint32_t substeps;     /* the most that any island took; 0 from a Bullet3 entry point */
     /* Those whose loads needed more than `max_substeps`, and so give more. */
     uint32_t capped_islands;
+    /* 1 if the latest solve left nothing out, and the bad records are those of an earlier one. */
+    uint32_t bad_earlier;
+    uint32_t reserved2;
 } b3solver_report;
 
 #define B3SOLVER_REPORT_INIT                                                                       \
     {                                                                                              \
-        sizeof(b3solver_report), 0, 0, 0, 0, 0, 0, 0.0f, 0.0f, 0, 0, 0, 0, 0, 0, 0, 0              \
+        sizeof(b3solver_report), 0, 0, 0, 0, 0, 0, 0.0f, 0.0f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0        \
     }
 
 /* Waits for the latest solve, if it is still running, and returns its status: B3SOLVER_OK,
- * B3SOLVER_ERROR_BAD_RECORDS or a failure of the device. `report` may be NULL. */
+ * B3SOLVER_ERROR_BAD_RECORDS or a failure of the device. If that solve was clean, it reports the
+ * first with bad records that was enqueued since the last wait. `report` may be NULL. */
 B3SOLVER_API b3solver_status b3solver_wait(b3solver *solver, b3solver_report *report);
+
+/* ---- Warm-start cache ------------------------------------------------------------------------ */
+
+/* With the cache on, a solve that is given no `warm_starts` starts from the forces of the last such
+ * solve. The cache lies on the solver's device and makes no call wait.
+ *
+ * A manifold inherits from the old one with the same world, body ids and children, in either order,
+ * and a normal within 25 degrees. Each point inherits from the nearest old one, and new points
+ * share the force of those that are gone. The order of the manifolds does not matter. A pair that
+ * misses a solve starts cold, as do more than 64 manifolds with the same bodies and children.
+ *
+ * `enabled` is 1 or 0. The cache is off at first; turning it off empties it and frees its memory,
+ * about 250 bytes a manifold. While it is on, a capacity includes it. */
+B3SOLVER_API b3solver_status b3solver_enable_cache(b3solver *solver, int enabled);
+
+/* These forget all forces, or those of one world. A kernel does so with B3SOLVER_BODY_RESET. */
+B3SOLVER_API b3solver_status b3solver_clear_cache(b3solver *solver);
+B3SOLVER_API b3solver_status b3solver_clear_cached_world(b3solver *solver, uint32_t world_id);
+
+/* Sets *bytes to the size of the saved cache. Unless `data` is NULL, it also saves the cache there,
+ * refusing if `capacity` is less than that. It waits for the device. The form is checksummed,
+ * versioned and the same on every device, so it may be written to a file. */
+B3SOLVER_API b3solver_status b3solver_save_cache(b3solver *solver, void *data, size_t capacity,
+                                                 size_t *bytes);
+
+/* Turns the cache on, with saved contents: later solves have the bits that they had after the save.
+ * `bytes` is the size that the save gave. It waits for the device. Damaged data fails with
+ * B3SOLVER_ERROR_FORMAT and leaves the cache as it was. */
+B3SOLVER_API b3solver_status b3solver_restore_cache(b3solver *solver, const void *data,
+                                                    size_t bytes);
 
 /* ---- Memory ---------------------------------------------------------------------------------- */
 
@@ -432,6 +509,8 @@ B3SOLVER_API b3solver_status b3solver_wait(b3solver *solver, b3solver_report *re
 #define B3SOLVER_USE_IMPULSES 0x4u
 #define B3SOLVER_USE_BULLET3 0x8u /* the entry points of bullet3.h rather than the native ones */
 #define B3SOLVER_USE_ORIENTATIONS 0x10u
+#define B3SOLVER_USE_MATERIALS 0x20u
+#define B3SOLVER_USE_BODY_STATUSES 0x40u /* or B3SOLVER_FLAG_MOVE_BODIES */
 
 /* The largest problem to be solved. */
 typedef struct b3solver_capacity {

@@ -63,32 +63,14 @@ B3SOLVER_API b3solver_status b3solver_solve_contacts_bullet3_host(
 
 /* ---- Warm-start cache ------------------------------------------------------------------------ */
 
-/* Bullet3 keeps no contacts between frames, so the solver can keep their forces instead. With the
- * cache on, each of the two calls above starts from what the one before found, and a stack comes to
- * rest in far fewer iterations. The cache lies on the solver's device and makes no call wait.
- *
- * A manifold inherits from the last solve's manifold with the same two bodies and child shapes, in
- * either order, and a normal within 25 degrees; each point inherits from the nearest old one. The
- * order of the manifolds does not matter. Where more than 64 manifolds share their bodies and child
- * shapes, those start cold.
- *
- * `enabled` is 1 or 0. The cache is off at first; turning it off empties it and frees its memory,
- * about 250 bytes a manifold. While it is on, a capacity with B3SOLVER_USE_BULLET3 includes it.
- */
+/* Bullet3 keeps no contacts between frames, so the solver can keep their forces instead, and a
+ * stack then comes to rest in far fewer iterations. The two calls above have a cache of their own,
+ * and these do for it what b3solver_enable_cache and the calls after it do for the native one. A
+ * body's id is its index, so clear the cache when bodies are renumbered. */
 B3SOLVER_API b3solver_status b3solver_enable_bullet3_cache(b3solver *solver, int enabled);
-
-/* Forgets all forces. Call it when bodies are renumbered or the scene is replaced. */
 B3SOLVER_API b3solver_status b3solver_clear_bullet3_cache(b3solver *solver);
-
-/* Sets *bytes to the size of the saved cache. Unless `data` is NULL, it also waits for the device
- * and saves the cache there, refusing if `capacity` is less than that. The form is checksummed,
- * versioned and the same on every device, so it may be written to a file. */
 B3SOLVER_API b3solver_status b3solver_save_bullet3_cache(b3solver *solver, void *data,
                                                          size_t capacity, size_t *bytes);
-
-/* Turns the cache on, with saved contents: later solves have the bits that they had after the save.
- * `bytes` is the size that the save gave. It waits for the device. Damaged data fails with
- * B3SOLVER_ERROR_FORMAT and leaves the cache as it was. */
 B3SOLVER_API b3solver_status b3solver_restore_bullet3_cache(b3solver *solver, const void *data,
                                                             size_t bytes);
 

@@ -64,6 +64,27 @@ typedef struct b3solver_pose_change {
     float rotation[4]; /* unit quaternion: x, y, z, w */
 } b3solver_pose_change;
 
+/* In b3solver_body_status.flags. The solver writes these four. */
+#define B3SOLVER_BODY_AT_REST 0x1u   /* its whole island has been still for params.rest_time */
+#define B3SOLVER_BODY_LEFT_OUT 0x2u  /* `cause` says why */
+#define B3SOLVER_BODY_BAD_LINK 0x4u  /* it moves, and one of its manifolds or joints was left out  \
+                                      */
+#define B3SOLVER_BODY_BAD_WORLD 0x8u /* a body of its world has one of those two */
+/* Set this one after putting the body somewhere else. The solver then gives it nothing from the
+ * cache, starts its still time anew, and clears the flag. */
+#define B3SOLVER_BODY_RESET 0x10u
+
+/* How a body fared in a step. Zero it for a new body; otherwise pass back what the last step wrote.
+ * A count past its capacity makes every world bad. 16 bytes. */
+typedef struct b3solver_body_status {
+    uint32_t flags; /* B3SOLVER_BODY_* */
+    /* The index of one body of its island, the same for all of them. B3SOLVER_NO_BODY if it is
+     * fixed, kinematic or left out. */
+    uint32_t island;
+    float still_time; /* s for which it has been slower than params.rest_speed */
+    uint32_t cause;   /* B3SOLVER_CAUSE_* */
+} b3solver_body_status;
+
 /* One point of a manifold. The two anchors name one place, or two places along the normal. The
  * anchor of a fixed body that does not rotate has no effect. 32 bytes. */
 typedef struct b3solver_point {
@@ -76,7 +97,8 @@ typedef struct b3solver_point {
 /* A contact manifold: up to four points that share a normal. 176 bytes.
  *
  * Two bodies may have any number of manifolds. Child indices name the parts of compounds and
- * meshes, and only keep the order of solving steady from step to step. */
+ * meshes. They keep the order of solving steady from step to step, and tell manifolds apart in the
+ * cache. */
 typedef struct b3solver_contact {
     uint32_t body_a, body_b; /* indices, or B3SOLVER_NO_BODY */
     uint32_t child_a, child_b;
@@ -97,6 +119,25 @@ typedef struct b3solver_surface {
     float rolling_friction; /* m: greatest torque across the normal per unit of normal force */
     uint32_t reserved[3];
 } b3solver_surface;
+
+/* How a manifold departs from a rigid contact with Coulomb's friction. All zero has no effect, and
+ * no value may be negative but those of the direction. 48 bytes. */
+typedef struct b3solver_material {
+    /* Unless this is zero or along the normal, `friction_along` is the coefficient in this
+     * direction and the manifold's `friction` the one across it. Each limits the force in its own
+     * direction. */
+    float friction_direction[3];
+    float friction_along;
+    /* N/m and N s/m, of each point: it pushes with stiffness * overlap + damping * closing speed,
+     * and restitution has no effect. Both 0 make it rigid. */
+    float stiffness, damping;
+    /* To this manifold the body is so many times as heavy, in inertia too, so momentum is not kept.
+     * 0 stands for 1, and INFINITY lets the body push without being pushed. From 1e-6 up. */
+    float mass_scale_a, mass_scale_b;
+    /* N s: the most that the points give together along the normal in a step. 0 for no limit. */
+    float max_impulse;
+    uint32_t reserved[3];
+} b3solver_material;
 
 /* What a manifold carries from one step to the next. Zero it for a new manifold; otherwise pass
  * back what the last step wrote, moving `normal` entries along with their points. It holds forces
@@ -160,5 +201,11 @@ typedef struct b3solver_row_warm_start {
     float force;       /* N, or N m; a very short step moves it only a little */
     float internal[3]; /* the solver's own: keep with the row */
 } b3solver_row_warm_start;
+
+/* How many records of each kind a problem has, for a caller whose kernels decide that. 32 bytes. */
+typedef struct b3solver_counts {
+    uint32_t body_count, contact_count, joint_count, row_count, typed_joint_count;
+    uint32_t user[3];
+} b3solver_counts;
 
 #endif

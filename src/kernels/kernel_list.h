@@ -1,7 +1,7 @@
 /* Every kernel, by the program that holds it. A row gives KERNEL_X for the function `name`.
  *
  * A device builds a program when a call first needs it. Where a group has one work-item, a call
- * needs nearly every kernel, so there the common program is the only one. */
+ * needs nearly every kernel, so there the common program has all but the optional ones. */
 #ifndef B3SOLVER_KERNEL_LIST_H
 #define B3SOLVER_KERNEL_LIST_H
 
@@ -9,7 +9,8 @@
 #define PROGRAM_GENERAL 1
 #define PROGRAM_PLAIN 2
 #define PROGRAM_BULLET3 3
-#define PROGRAM_COUNT 4
+#define PROGRAM_OPTIONAL 4
+#define PROGRAM_COUNT 5
 
 /* clang-format off */
 /* These are in the common program. They have parameters of their own, and the host has other code
@@ -24,12 +25,19 @@
     ROW(SORT_SCAN_TABLE, sort_scan_table)                                                          \
     ROW(SORT_SCATTER, sort_scatter)
 
+/* Likewise, but in the optional program. */
+#define MANIFOLD_KERNELS(ROW) ROW(BUILD_MANIFOLDS, build_manifolds)
+
 /* All the others are defined with KERNEL(name). */
-#define COMMON_KERNELS(ROW)                                                                        \
+#define OPTIONAL_KERNELS(ROW)                                                                      \
     ROW(CACHE_INDEX, cache_index_entries)                                                          \
     ROW(CACHE_MATCH, cache_match)                                                                  \
     ROW(CACHE_SHARE, cache_share)                                                                  \
     ROW(CACHE_STORE, cache_store)                                                                  \
+    ROW(CACHE_FORGET, cache_forget_world)                                                          \
+    ROW(FINISH_BODIES, finish_bodies)
+
+#define COMMON_KERNELS(ROW)                                                                        \
     ROW(LOAD_BODIES, load_bodies)                                                                  \
     ROW(LINK_UNITS, link_units)                                                                    \
     ROW(COUNT_UNITS, count_units)                                                                  \
@@ -63,8 +71,9 @@
     ROW(STORE_PLAIN_RESULTS, store_plain_results)
 /* clang-format on */
 
-#define HOST_KERNELS(ROW) COMMON_KERNELS(ROW) GENERAL_KERNELS(ROW)
+#define HOST_KERNELS(ROW) OPTIONAL_KERNELS(ROW) COMMON_KERNELS(ROW) GENERAL_KERNELS(ROW)
 #define EVERY_KERNEL(ROW)                                                                          \
-    PRIMITIVE_KERNELS(ROW) HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW)
+    PRIMITIVE_KERNELS(ROW)                                                                         \
+    MANIFOLD_KERNELS(ROW) HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW)
 
 #endif

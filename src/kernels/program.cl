@@ -3,12 +3,13 @@
  *   LANES        8 or 16 under CPU tuning, else 1
  *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning */
 #include "kernel_list.h"
+#include "manifolds/build.h"
 #include "pipeline.h"
 
 #define WORK_PARAMETER(id, field) __global u32 *field,
 #define ARRAY_PARAMETER(id, field, name, record, per, uses) __global u32 *field,
 #define WORK_VALUE(id, field) field,
-#define ARRAY_VALUE(id, field, name, record, per, uses) field,
+#define ARRAY_VALUE(id, field, name, record, per, uses) field + setup.offsets[ARRAY_##id],
 #define ENTRY(id, name)                                                                            \
     DEVICE_KERNEL name(const solve_setup setup, u32 value,                                         \
                        WORK_BUFFERS(WORK_PARAMETER) EVERY_CALLER_ARRAY(ARRAY_PARAMETER)            \
@@ -28,7 +29,10 @@
         name##_body(&view, shared);                                                                \
     }
 
-#if PROGRAM == PROGRAM_GENERAL
+#if PROGRAM == PROGRAM_OPTIONAL
+#include "manifolds/build.cl"
+OPTIONAL_KERNELS(ENTRY)
+#elif PROGRAM == PROGRAM_GENERAL
 GENERAL_KERNELS(ENTRY)
 #elif PROGRAM == PROGRAM_PLAIN
 PLAIN_KERNELS(ENTRY)

@@ -178,8 +178,9 @@ static void forces_follow_their_points(void **state)
         assert_true(given[1].normal[point] == kept[1].normal[(point + 1) % 4]);
         assert_true(given[2].normal[point] == kept[2].normal[point]);
         assert_true(given[3].normal[point] == (point < 2 ? kept[3].normal[point] : 0.0f));
-        assert_true(given[4].normal[point] == (point > 0 ? kept[4].normal[point] : 0.0f));
     }
+    assert_float_equal(load(&given[4]), load(&kept[4]), 1e-5f * load(&kept[4]));
+    assert_true(given[4].normal[0] < 0.5f * kept[4].normal[0]); /* it has a long lever now */
     assert_true(kept[2].friction[0] != 0.0f && given[2].friction[0] == -kept[2].friction[0]);
     assert_true(load(&given[5]) == 0.0f && load(&given[6]) == 0.0f);
     b3solver_free_capture(first.capture);

@@ -178,6 +178,22 @@ static double run(maker *m, bool is_free)
     return gained;
 }
 
+/* But for scaled masses, which keep neither. */
+static void give_materials(maker *m)
+{
+    m->r.has_materials = true;
+    for (b3solver_material *to = m->r.materials; to < m->r.materials + m->r.contact_count; to++) {
+        vec_store(to->friction_direction, any_vector(m, below(m, 2)));
+        to->friction_along = below(m, 4) ? (float)between(m, 0, 1) : 0;
+        to->stiffness = below(m, 2) ? (float)pow(10, between(m, 2, 9)) : 0;
+        to->damping = below(m, 3) ? 0 : (float)pow(10, between(m, 0, 5));
+        to->max_impulse = below(m, 4) ? 0 : (float)pow(10, between(m, 0, 3));
+    }
+}
+
+/* From this seed on, contacts have materials. */
+enum { MATERIAL_SEEDS = 1000000 };
+
 typedef enum scene_kind { FREE_MECHANISM, HUNG_MECHANISM, PILE } scene_kind;
 
 static bool gains_nothing(void **state, scene_kind kind, bool through_bullet3, uint32_t seed)
@@ -193,6 +209,8 @@ static bool gains_nothing(void **state, scene_kind kind, bool through_bullet3, u
         make_pile(&m);
     else
         make_mechanism(&m, kind == HUNG_MECHANISM);
+    if (seed >= MATERIAL_SEEDS)
+        give_materials(&m);
     m.r.params.gravity[1] = kind == FREE_MECHANISM ? 0 : (float)-G;
     double gained = run(&m, kind == FREE_MECHANISM);
     assert_ok(m.r.solver, b3solver_enable_bullet3_cache(m.r.solver, 0));
@@ -203,7 +221,8 @@ static bool gains_nothing(void **state, scene_kind kind, bool through_bullet3, u
 }
 
 /* A device gives the host's bits, and is slower on problems so small. */
-static void try_seeds(void **state, scene_kind kind, bool through_bullet3, uint32_t count)
+static void try_seeds(void **state, scene_kind kind, bool through_bullet3, uint32_t base,
+                      uint32_t count)
 {
     char *text = getenv("B3SOLVER_TEST_SEEDS");
     uint32_t first = text ? (uint32_t)strtoul(text, &text, 10) : 0, failures = 0;
@@ -211,29 +230,35 @@ static void try_seeds(void **state, scene_kind kind, bool through_bullet3, uint3
             : b3solver_get_queue(*state) ? count / 10
                                          : count;
     for (uint32_t seed = first; seed < first + count; seed++)
-        failures += !gains_nothing(state, kind, through_bullet3, seed);
+        failures += !gains_nothing(state, kind, through_bullet3, base + seed);
     assert_int_equal(failures, 0);
 }
 
 static void free_mechanisms_gain_nothing(void **state)
 {
-    try_seeds(state, FREE_MECHANISM, false, 100);
+    try_seeds(state, FREE_MECHANISM, false, 0, 100);
 }
 
 static void hung_mechanisms_gain_nothing(void **state)
 {
-    try_seeds(state, HUNG_MECHANISM, false, 40);
+    try_seeds(state, HUNG_MECHANISM, false, 0, 40);
 }
 
 static void piles_gain_nothing(void **state)
 {
-    try_seeds(state, PILE, false, 40);
+    try_seeds(state, PILE, false, 0, 40);
 }
 
 static void nor_does_anything_through_bullet3s_entry(void **state)
 {
     for (scene_kind kind = FREE_MECHANISM; kind <= PILE; kind++)
-        try_seeds(state, kind, true, 40);
+        try_seeds(state, kind, true, 0, 40);
+}
+
+static void nor_do_contacts_with_materials(void **state)
+{
+    for (scene_kind kind = FREE_MECHANISM; kind <= PILE; kind++)
+        try_seeds(state, kind, false, MATERIAL_SEEDS, 30);
 }
 
 /* Each gains energy without one of the rules of physics/substeps.h for a step that changes. */
@@ -251,6 +276,7 @@ int run_energy_tests(b3solver *solver)
         CASE(free_mechanisms_gain_nothing),
         CASE(hung_mechanisms_gain_nothing),
         CASE(piles_gain_nothing),
+        CASE(nor_do_contacts_with_materials),
         CASE(nor_do_those_whose_step_changes_most),
         CASE(nor_does_anything_through_bullet3s_entry),
     };

@@ -17,6 +17,7 @@ rig rig_create(void **state, uint32_t capacity)
     r.travels = test_array(capacity, sizeof *r.travels);
     r.contacts = test_array(capacity, sizeof *r.contacts);
     r.surfaces = test_array(capacity, sizeof *r.surfaces);
+    r.materials = test_array(capacity, sizeof *r.materials);
     r.warm_starts = test_array(capacity, sizeof *r.warm_starts);
     r.impulses = test_array(capacity, sizeof *r.impulses);
     r.joints = test_array(capacity, sizeof *r.joints);
@@ -30,7 +31,7 @@ void rig_destroy(rig *r)
 {
     void *arrays[] = {r->bodies,   r->velocities,      r->accelerations, r->changes,  r->travels,
                       r->contacts, r->surfaces,        r->warm_starts,   r->impulses, r->joints,
-                      r->rows,     r->row_warm_starts, r->row_impulses};
+                      r->rows,     r->row_warm_starts, r->row_impulses,  r->materials};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
 }
@@ -182,6 +183,7 @@ b3solver_problem rig_problem(const rig *r)
     problem.pose_changes = r->changes;
     problem.contacts = r->contacts;
     problem.surfaces = r->has_surfaces ? r->surfaces : NULL;
+    problem.materials = r->has_materials ? r->materials : NULL;
     problem.warm_starts = r->warm_starts;
     problem.impulses = r->impulses;
     problem.joints = r->joints;

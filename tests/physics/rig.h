@@ -30,7 +30,7 @@ typedef struct rig {
     b3solver *solver;
     b3solver_params params;
     uint32_t body_count, contact_count, joint_count, row_count, capacity;
-    bool has_surfaces;
+    bool has_surfaces, has_materials;
     bool through_bullet3; /* as a Bullet3 program would step it, with the cache if that is on */
     b3solver_body *bodies;
     b3solver_motion *velocities, *accelerations;
@@ -38,6 +38,7 @@ typedef struct rig {
     vector *travels; /* of each body, over all steps */
     b3solver_contact *contacts;
     b3solver_surface *surfaces;
+    b3solver_material *materials;
     b3solver_warm_start *warm_starts;
     b3solver_impulse *impulses;
     b3solver_joint *joints;
@@ -114,6 +115,7 @@ void expect_near(double value, double expected, double tolerance, const char *wh
 /* Each runs one file's tests on `solver`, and returns how many failed. */
 int run_impact_tests(b3solver *solver);
 int run_friction_tests(b3solver *solver);
+int run_material_tests(b3solver *solver);
 int run_load_tests(b3solver *solver);
 int run_crowd_tests(b3solver *solver);
 int run_body_tests(b3solver *solver);

@@ -41,7 +41,7 @@ static unit_links bodies_of_unit(const trial *t, uint32_t unit)
 static void count_degrees(schedule *s)
 {
     s->degrees = test_array(s->input->counts[PER_BODY], sizeof *s->degrees);
-    for (uint32_t unit = 0; unit < s->plan.setup.count.units; unit++) {
+    for (uint32_t unit = 0; unit < s->plan.setup.capacity.units; unit++) {
         unit_links ends = bodies_of_unit(s->input, unit);
         if (ends.a != B3SOLVER_NO_BODY)
             s->degrees[ends.a]++;
@@ -72,13 +72,13 @@ static void read_schedule(schedule *s)
     const work_memory *work = s->solver->pipeline.work;
     const solve_setup *setup = &s->plan.setup;
     assert_non_null(s->order_buffer);
-    s->order = fetch(s->solver, s->order_buffer, 0, setup->count.units * sizeof *s->order);
+    s->order = fetch(s->solver, s->order_buffer, 0, setup->capacity.units * sizeof *s->order);
     s->starts =
         fetch(s->solver, &work[WORK_STARTS].device, 0, (s->plan.key_count + 1) * sizeof(uint32_t));
     s->links_a =
-        fetch(s->solver, &work[WORK_KEYS].device, 0, setup->count.units * sizeof(uint32_t));
-    s->links_b =
-        fetch(s->solver, &work[WORK_SPARE_KEYS].device, 0, setup->count.units * sizeof(uint32_t));
+        fetch(s->solver, &work[WORK_KEYS].device, 0, setup->capacity.units * sizeof(uint32_t));
+    s->links_b = fetch(s->solver, &work[WORK_SPARE_KEYS].device, 0,
+                       setup->capacity.units * sizeof(uint32_t));
 }
 
 static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now, visit *visits)
@@ -111,15 +111,15 @@ static void visit_end(const schedule *s, uint32_t body, uint32_t link, visit now
 static uint32_t expect_rule(const schedule *s)
 {
     const solve_setup *setup = &s->plan.setup;
-    bool *placed = test_array(setup->count.units, sizeof *placed);
-    visit *visits = test_array(setup->count.bodies, sizeof *visits);
+    bool *placed = test_array(setup->capacity.units, sizeof *placed);
+    visit *visits = test_array(setup->capacity.bodies, sizeof *visits);
     uint32_t largest = 0;
     assert_int_equal(s->starts[0], 0);
-    assert_int_equal(s->starts[s->plan.key_count], setup->count.units);
+    assert_int_equal(s->starts[s->plan.key_count], setup->capacity.units);
     for (uint32_t key = 0; key < s->plan.key_count; key++) {
         uint32_t first = s->starts[key], end = s->starts[key + 1];
         uint32_t level = level_of_key(setup, key);
-        assert_true(first <= end && end <= setup->count.units);
+        assert_true(first <= end && end <= setup->capacity.units);
         if (level != LEVEL_GLOBAL && level != LEVEL_ANCHORED && level != LEVEL_UNUSED &&
             end - first > largest)
             largest = end - first;
@@ -127,7 +127,7 @@ static uint32_t expect_rule(const schedule *s)
         for (uint32_t slot = first; slot < end; slot++) {
             uint32_t unit = s->order[slot] & ENTRY_UNIT,
                      batch = s->order[slot] >> ENTRY_BATCH_SHIFT;
-            assert_true(unit < setup->count.units && !placed[unit] && batch >= now.batch);
+            assert_true(unit < setup->capacity.units && !placed[unit] && batch >= now.batch);
             placed[unit] = true;
             now.batch = batch;
             unit_links ends = bodies_of_unit(s->input, unit);
@@ -146,7 +146,7 @@ static uint32_t solve_by_the_rule(b3solver *solver, trial input, b3solver_report
 {
     input.params.substeps = input.params.max_substeps = input.params.iterations = 1;
     schedule s = {
-        .solver = solver, .input = &input, .plan = b3solver_plan_job(&solver->rt, &input)};
+        .solver = solver, .input = &input, .plan = b3solver_plan_job(&solver->rt, &input, NULL)};
     solver->rt.observer = note_order;
     solver->rt.observer_user = &s;
     trial solved = trial_copy(&input);

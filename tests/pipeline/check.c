@@ -96,7 +96,7 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
     b3solver *solver = ((solver_pair *)*state)->device;
     trial input = trial_native("jointed", 2);
     input.params.flags = B3SOLVER_FLAG_CHECK;
-    const solve_plan plan = b3solver_plan_job(&solver->rt, &input);
+    const solve_plan plan = b3solver_plan_job(&solver->rt, &input, NULL);
     const scratch_sections at = plan.setup.scratch;
     const work_memory *work = solver->pipeline.work;
     const device_buffer *scratch = &work[WORK_SCRATCH].device;

@@ -207,6 +207,24 @@ static void add_extras(weaver *w, trial *t)
         drop_array(t, ARRAY_SURFACES);
 }
 
+static void enrich(weaver *w, trial *t)
+{
+    t->params.flags |= B3SOLVER_FLAG_MOVE_BODIES;
+    t->params.rest_speed = 3.0f;
+    t->params.rest_time = t->params.dt;
+    trial_give_array(t, ARRAY_BODY_STATUSES, NULL);
+    trial_give_array(t, ARRAY_MATERIALS, NULL);
+    for (b3solver_material *m = MATERIALS(t); m < MATERIALS(t) + w->shape.contacts; m++) {
+        draw_vector(w, m->friction_direction, sometimes(w, 1.0f));
+        m->friction_along = sometimes(w, 1.0f);
+        m->stiffness = sometimes(w, 1e5f);
+        m->damping = sometimes(w, 100.0f);
+        m->mass_scale_a = one_in(w, 8) ? INFINITY : 0.0f;
+        m->mass_scale_b = one_in(w, 8) ? 3.0f : 0.0f;
+        m->max_impulse = sometimes(w, 1.0f);
+    }
+}
+
 static void warm_up(trial *t)
 {
     static const caller_array carried[] = {ARRAY_WARM_STARTS, ARRAY_ROW_WARM_STARTS,
@@ -253,6 +271,8 @@ trial tangle_trial(tangle shape)
         t.params.substeps = 2;
         t.params.max_substeps = 4;
         add_extras(&w, &t);
+        if (shape.rich)
+            enrich(&w, &t);
         warm_up(&t);
     }
     return t;
@@ -267,7 +287,7 @@ void drop_array(trial *t, caller_array array)
 uint32_t most_for_one_group(const b3solver *solver, job_count kind)
 {
     solve_job job = {.params = B3SOLVER_PARAMS_INIT};
-    while (b3solver_plan_job(&solver->rt, &job).one_group)
+    while (b3solver_plan_job(&solver->rt, &job, NULL).one_group)
         job.counts[kind]++;
     return job.counts[kind] > 0 ? job.counts[kind] - 1 : ONE_CELL_UNITS;
 }

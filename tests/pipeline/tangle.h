@@ -27,6 +27,7 @@ typedef struct tangle {
     placing placing;
     bool bullet3; /* has no joints */
     bool plain;   /* has no surfaces */
+    bool rich;    /* has materials and statuses, and its bodies are moved */
 } tangle;
 
 enum { HUB_CONTACTS = 48 };

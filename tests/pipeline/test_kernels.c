@@ -63,7 +63,7 @@ static int end_tour(void **state)
 static trial checked_trial(tangle shape, uint32_t flags)
 {
     trial input = tangle_trial(shape);
-    input.params.flags = flags | B3SOLVER_FLAG_CHECK;
+    input.params.flags |= flags | B3SOLVER_FLAG_CHECK;
     input.params.substeps = input.params.iterations = 1;
     input.params.max_substeps = 2;
     input.params.contact_hertz = shape.plain ? 0.0f : 30.0f;
@@ -109,8 +109,13 @@ static void many_groups_solve_plain_contacts(void **state)
 
 static void many_groups_solve_surfaces_and_joints(void **state)
 {
-    tangle shape = {
-        .seed = 4, .bodies = 60, .contacts = 140, .joints = 16, .typed_joints = 8, .hubs = 2};
+    tangle shape = {.seed = 4,
+                    .bodies = 60,
+                    .contacts = 140,
+                    .joints = 16,
+                    .typed_joints = 8,
+                    .hubs = 2,
+                    .rich = true};
     solve_checked(*state, shape, B3SOLVER_FLAG_GLOBAL_BATCHES, MAGNIFIED);
 }
 

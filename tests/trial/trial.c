@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Exactly as large as its count says, so that sanitizers see any access past it. */
-static void give_array(trial *t, caller_array array, const void *contents)
+void trial_give_array(trial *t, caller_array array, const void *contents)
 {
     size_t bytes = (size_t)job_array_bytes(t, array);
     t->host[array] = bytes > 0 ? test_array(bytes, 1) : NULL;
@@ -34,8 +34,9 @@ static trial native_trial(const b3solver_scene *scene)
         [ARRAY_TYPED_JOINTS] = scene->typed_joints,
     };
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
-        if (b3solver_array_kinds[array].native && (array != ARRAY_ORIENTATIONS || contents[array]))
-            give_array(&t, array, contents[array]);
+        if (b3solver_array_kinds[array].native &&
+            (array < ARRAY_ORIENTATIONS || array == ARRAY_JOINT_STATES || contents[array]))
+            trial_give_array(&t, array, contents[array]);
     }
     return t;
 }
@@ -49,9 +50,9 @@ static trial bullet3_trial(const b3solver_scene *scene)
     t.static_index = records.static_index;
     t.counts[PER_BODY] = records.body_count;
     t.counts[PER_CONTACT] = records.contact_count;
-    give_array(&t, ARRAY_BULLET3_BODIES, records.bodies);
-    give_array(&t, ARRAY_BULLET3_INERTIAS, records.inertias);
-    give_array(&t, ARRAY_BULLET3_CONTACTS, records.contacts);
+    trial_give_array(&t, ARRAY_BULLET3_BODIES, records.bodies);
+    trial_give_array(&t, ARRAY_BULLET3_INERTIAS, records.inertias);
+    trial_give_array(&t, ARRAY_BULLET3_CONTACTS, records.contacts);
     b3solver_scene_bullet3_destroy(&records);
     return t;
 }
@@ -90,7 +91,7 @@ trial trial_copy(const trial *original)
     trial t = *original;
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         if (original->host[array])
-            give_array(&t, array, original->host[array]);
+            trial_give_array(&t, array, original->host[array]);
     }
     return t;
 }
@@ -109,25 +110,28 @@ void *trial_record(const trial *t, caller_array array, uint32_t index)
     return (char *)t->host[array] + (size_t)index * b3solver_array_kinds[array].record_bytes;
 }
 
-/* Both problem structs list their arrays in the order of caller_array. */
-#define PROBLEM_OF(type, t, arrays)                                                                \
-    ((type){sizeof(type),   (t)->counts[0], (t)->counts[1],                                        \
-            (t)->counts[2], (t)->counts[3], 0,                                                     \
-            (arrays)[0],    (arrays)[1],    (arrays)[2],                                           \
-            (arrays)[3],    (arrays)[4],    (arrays)[5],                                           \
-            (arrays)[6],    (arrays)[7],    (arrays)[8],                                           \
-            (arrays)[9],    (arrays)[10],   (arrays)[11],                                          \
-            (arrays)[12],   (arrays)[16],   (arrays)[17],                                          \
-            (arrays)[18],   (t)->counts[4], 0})
+#define SET_COUNTS(p, t)                                                                           \
+    (p).body_count = (t)->counts[PER_BODY], (p).contact_count = (t)->counts[PER_CONTACT],          \
+    (p).joint_count = (t)->counts[PER_JOINT], (p).row_count = (t)->counts[PER_ROW],                \
+    (p).typed_joint_count = (t)->counts[PER_TYPED_JOINT]
+#define SET_ARRAY(id, field, name, record, per, uses) problem.field = arrays[ARRAY_##id];
 
 b3solver_problem trial_problem(const trial *t)
 {
-    return PROBLEM_OF(b3solver_problem, t, t->host);
+    b3solver_problem problem = B3SOLVER_PROBLEM_INIT;
+    void *const *arrays = t->host;
+    SET_COUNTS(problem, t);
+    CALLER_ARRAYS(SET_ARRAY, SKIP_ARRAY)
+    return problem;
 }
 
 b3solver_device_problem trial_device_problem(const trial *t)
 {
-    return PROBLEM_OF(b3solver_device_problem, t, t->device);
+    b3solver_device_problem problem = B3SOLVER_DEVICE_PROBLEM_INIT;
+    const cl_mem *arrays = t->device;
+    SET_COUNTS(problem, t);
+    CALLER_ARRAYS(SET_ARRAY, SKIP_ARRAY)
+    return problem;
 }
 
 void trial_upload(b3solver *solver, trial *t)
@@ -206,7 +210,7 @@ void trial_expect_equal(const trial *a, const trial *b, const char *file, int li
 {
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
-        for (uint32_t i = 0; a->host[array] && i < a->counts[kind->per]; i++) {
+        for (uint32_t i = 0; a->host[array] && i < job_records(a, array); i++) {
             if (memcmp(trial_record(a, array, i), trial_record(b, array, i), kind->record_bytes) !=
                 0) {
                 print_error("%s[%u] differs\n", kind->name, (unsigned)i);

@@ -20,6 +20,8 @@ typedef solve_job trial;
 #define ORIENTATIONS(t) ((b3solver_orientation *)(t)->host[ARRAY_ORIENTATIONS])
 #define TYPED_JOINTS(t) ((b3solver_typed_joint *)(t)->host[ARRAY_TYPED_JOINTS])
 #define JOINT_STATES(t) ((b3solver_joint_state *)(t)->host[ARRAY_JOINT_STATES])
+#define STATUSES(t) ((b3solver_body_status *)(t)->host[ARRAY_BODY_STATUSES])
+#define MATERIALS(t) ((b3solver_material *)(t)->host[ARRAY_MATERIALS])
 #define BULLET3_BODIES(t) ((b3solver_bullet3_body *)(t)->host[ARRAY_BULLET3_BODIES])
 #define BULLET3_CONTACTS(t) ((b3solver_bullet3_contact *)(t)->host[ARRAY_BULLET3_CONTACTS])
 
@@ -36,6 +38,9 @@ trial trial_islands(bool bullet3, uint32_t count);
 
 trial trial_copy(const trial *original);
 void trial_free(trial *t);
+
+/* With zeros if `contents` is NULL. */
+void trial_give_array(trial *t, caller_array array, const void *contents);
 
 void *trial_record(const trial *t, caller_array array, uint32_t index);
 

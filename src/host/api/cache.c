@@ -1,6 +1,6 @@
-/* The public calls on the warm-start cache, and its saved form. */
+/* The public calls on the warm-start caches, and their saved form. */
 #include "api/solver.h"
-#include "cache/matching.h"
+#include "cache/entry.h"
 #include "storage/container.h"
 
 #include <b3solver/bullet3.h>
@@ -10,41 +10,43 @@
 
 typedef struct saved_cache {
     uint32_t entry_count;
-    uint32_t reserved[3];
+    uint32_t is_native; /* 0 in version 1 */
+    uint32_t reserved[2];
 } saved_cache;
 
 /* Returns the section of the entries. */
-static const section *plan_cache(const saved_cache *description, container_layout *layout)
+static const section *plan_cache(const saved_cache *description, uint32_t version,
+                                 container_layout *layout)
 {
     b3solver_start_layout(layout, HOLDS_CACHE, sizeof *description);
+    layout->header.version = version;
     b3solver_add_section(layout, ROLE_AFTER, 0,
                          (uint64_t)description->entry_count * sizeof(cache_entry));
     b3solver_place_sections(layout);
     return &layout->sections[1];
 }
 
-b3solver_status b3solver_enable_bullet3_cache(b3solver *solver, int enabled)
+static b3solver_status enable(b3solver *solver, int kind, int enabled)
 {
     b3solver_status status = enter_solver(solver);
     if (status != B3SOLVER_OK)
         return status;
     if (enabled)
-        solver->cache.enabled = true;
+        solver->caches[kind].enabled = true;
     else
-        b3solver_release_cache(&solver->cache, &solver->rt);
+        b3solver_release_cache(&solver->caches[kind], &solver->rt);
     return B3SOLVER_OK;
 }
 
-b3solver_status b3solver_clear_bullet3_cache(b3solver *solver)
+static b3solver_status clear(b3solver *solver, int kind)
 {
     b3solver_status status = enter_solver(solver);
     if (status == B3SOLVER_OK)
-        solver->cache.entry_count = 0;
+        solver->caches[kind].entry_count = 0;
     return status;
 }
 
-b3solver_status b3solver_save_bullet3_cache(b3solver *solver, void *data, size_t capacity,
-                                            size_t *bytes)
+static b3solver_status save(b3solver *solver, int kind, void *data, size_t capacity, size_t *bytes)
 {
     b3solver_status status = enter_solver(solver);
     if (status != B3SOLVER_OK)
@@ -52,9 +54,14 @@ b3solver_status b3solver_save_bullet3_cache(b3solver *solver, void *data, size_t
     runtime *rt = &solver->rt;
     if (!bytes)
         return b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "bytes is NULL");
-    const saved_cache description = {.entry_count = solver->cache.entry_count};
+    warm_cache *cache = &solver->caches[kind];
+    b3solver_count_cache_entries(cache, rt);
+    if (!runtime_ok(rt))
+        return rt->errors.status;
+    const saved_cache description = {.entry_count = cache->entry_count,
+                                     .is_native = kind == NATIVE_CACHE};
     container_layout layout;
-    const section *entries = plan_cache(&description, &layout);
+    const section *entries = plan_cache(&description, CONTAINER_VERSION, &layout);
     *bytes = (size_t)layout.header.total_bytes;
     if (!data)
         return B3SOLVER_OK;
@@ -63,19 +70,15 @@ b3solver_status b3solver_save_bullet3_cache(b3solver *solver, void *data, size_t
                              "capacity is %" PRIu64 " bytes, and the cache needs %" PRIu64,
                              (uint64_t)capacity, layout.header.total_bytes);
 
-    unsigned char *to = (unsigned char *)data + entries->offset;
-    if (rt->queue)
-        b3solver_read_mem(rt, to, solver->cache.entries.device.mem, 0, entries->bytes);
-    else if (entries->bytes > 0)
-        memcpy(to, solver->cache.entries.host.data, (size_t)entries->bytes);
-    if (b3solver_finish(rt) == B3SOLVER_OK)
+    b3solver_read_cache_entries(cache, rt, (unsigned char *)data + entries->offset);
+    if (runtime_ok(rt))
         b3solver_seal_container(&layout, &description, data);
     return rt->errors.status;
 }
 
-/* Checks every byte, and returns where the entries start; NULL with the call failed. */
-static const unsigned char *examine_cache(const byte_source *source, diagnostics *errors,
-                                          saved_cache *description)
+/* Checks all but the entries, and returns where those start; NULL with the call failed. */
+static const unsigned char *examine_cache(const byte_source *source, diagnostics *errors, int kind,
+                                          saved_cache *description, uint32_t *version)
 {
     container_layout layout, planned;
     bool sound =
@@ -85,47 +88,113 @@ static const unsigned char *examine_cache(const byte_source *source, diagnostics
         b3solver_read_description(source, errors, &layout, description, sizeof *description);
     if (!sound)
         return NULL;
-    const section *part = plan_cache(description, &planned);
-    if (description->entry_count > B3SOLVER_MAX_CONTACTS || description->reserved[0] ||
-        description->reserved[1] || description->reserved[2])
+    *version = layout.header.version;
+    const section *part = plan_cache(description, *version, &planned);
+    if (description->entry_count > B3SOLVER_MAX_CONTACTS ||
+        description->is_native > (*version > 1) || description->reserved[0] ||
+        description->reserved[1])
         sound = b3solver_refuse(source, errors, "is inconsistent: its description is impossible");
+    else if (description->is_native != (kind == NATIVE_CACHE))
+        sound = b3solver_refuse(source, errors, "is for %s",
+                                description->is_native ? "b3solver_restore_cache"
+                                                       : "b3solver_restore_bullet3_cache");
     sound = sound && b3solver_match_layout(source, errors, &layout, &planned) &&
             b3solver_verify_sections(source, errors, &layout);
-
-    const unsigned char *entries = (const unsigned char *)source->memory + part->offset;
-    for (uint32_t i = 0; sound && i < description->entry_count; i++) {
-        cache_entry entry;
-        memcpy(&entry, entries + i * sizeof entry, sizeof entry);
-        sound =
-            is_sound_entry(&entry) ||
-            b3solver_refuse(source, errors, "is inconsistent: entry %" PRIu32 " is impossible", i);
-    }
-    return sound ? entries : NULL;
+    return sound ? (const unsigned char *)source->memory + part->offset : NULL;
 }
 
-b3solver_status b3solver_restore_bullet3_cache(b3solver *solver, const void *data, size_t bytes)
+/* Version 1 has forces as the caller's order of the bodies had them, and in place of the world a 1
+ * if that order was the reverse. */
+static bool upgrade_entry(cache_entry *entry)
+{
+    uint32_t is_reversed = entry->world;
+    entry->world = 0;
+    if (is_reversed)
+        reverse_forces(&entry->forces);
+    return is_reversed <= 1;
+}
+
+static b3solver_status restore(b3solver *solver, int kind, const void *data, size_t bytes)
 {
     b3solver_status status = enter_solver(solver);
     if (status != B3SOLVER_OK)
         return status;
     runtime *rt = &solver->rt;
-    warm_cache *cache = &solver->cache;
     if (!data)
         return b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "data is NULL");
     const byte_source source = b3solver_memory_source("the saved cache", data, bytes);
     saved_cache description;
-    const unsigned char *entries = examine_cache(&source, &rt->errors, &description);
-    if (!entries || !b3solver_fit_cache_entries(cache, rt, description.entry_count, true))
+    uint32_t version = 0;
+    const unsigned char *saved = examine_cache(&source, &rt->errors, kind, &description, &version);
+    if (!saved)
         return rt->errors.status;
 
-    size_t entry_bytes = description.entry_count * sizeof(cache_entry);
-    if (rt->queue)
-        b3solver_write_mem(rt, cache->entries.device.mem, 0, entries, entry_bytes);
-    else if (entry_bytes > 0)
-        memcpy(cache->entries.host.data, entries, entry_bytes);
-    /* After a failed transfer nobody knows which entries are there. */
-    bool whole = b3solver_finish(rt) == B3SOLVER_OK;
-    cache->entry_count = whole ? description.entry_count : 0;
-    cache->enabled = cache->enabled || whole;
+    uint32_t count = description.entry_count;
+    cache_entry *upgraded = version == 1 && count > 0
+                                ? b3solver_allocate_or_fail(rt, (uint64_t)count * sizeof *upgraded)
+                                : NULL;
+    for (uint32_t i = 0; i < count && runtime_ok(rt); i++) {
+        cache_entry entry;
+        memcpy(&entry, saved + i * sizeof entry, sizeof entry);
+        if (!is_sound_entry(&entry) || (upgraded && !upgrade_entry(&entry)))
+            b3solver_refuse(&source, &rt->errors,
+                            "is inconsistent: entry %" PRIu32 " is impossible", i);
+        if (upgraded)
+            upgraded[i] = entry;
+    }
+    if (runtime_ok(rt))
+        b3solver_replace_cache_entries(&solver->caches[kind], rt,
+                                       upgraded ? (const void *)upgraded : saved, count);
+    b3solver_release(&rt->allocator, upgraded);
     return rt->errors.status;
+}
+
+b3solver_status b3solver_clear_cached_world(b3solver *solver, uint32_t world_id)
+{
+    b3solver_status status = enter_solver(solver);
+    if (status != B3SOLVER_OK)
+        return status;
+    b3solver_forget_world(&solver->caches[NATIVE_CACHE], &solver->rt, world_id);
+    return solver->rt.errors.status;
+}
+
+b3solver_status b3solver_enable_cache(b3solver *solver, int enabled)
+{
+    return enable(solver, NATIVE_CACHE, enabled);
+}
+
+b3solver_status b3solver_clear_cache(b3solver *solver)
+{
+    return clear(solver, NATIVE_CACHE);
+}
+
+b3solver_status b3solver_save_cache(b3solver *solver, void *data, size_t capacity, size_t *bytes)
+{
+    return save(solver, NATIVE_CACHE, data, capacity, bytes);
+}
+
+b3solver_status b3solver_restore_cache(b3solver *solver, const void *data, size_t bytes)
+{
+    return restore(solver, NATIVE_CACHE, data, bytes);
+}
+
+b3solver_status b3solver_enable_bullet3_cache(b3solver *solver, int enabled)
+{
+    return enable(solver, BULLET3_CACHE, enabled);
+}
+
+b3solver_status b3solver_clear_bullet3_cache(b3solver *solver)
+{
+    return clear(solver, BULLET3_CACHE);
+}
+
+b3solver_status b3solver_save_bullet3_cache(b3solver *solver, void *data, size_t capacity,
+                                            size_t *bytes)
+{
+    return save(solver, BULLET3_CACHE, data, capacity, bytes);
+}
+
+b3solver_status b3solver_restore_bullet3_cache(b3solver *solver, const void *data, size_t bytes)
+{
+    return restore(solver, BULLET3_CACHE, data, bytes);
 }

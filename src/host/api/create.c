@@ -113,7 +113,8 @@ void b3solver_destroy(b3solver *solver)
     for (int array = 0; array < ARRAY_COUNT; array++)
         b3solver_release_buffer(rt, &solver->copies[array]);
     release_primitive_memory(rt, &solver->primitives);
-    b3solver_release_cache(&solver->cache, rt);
+    for (int kind = 0; kind < CACHE_KINDS; kind++)
+        b3solver_release_cache(&solver->caches[kind], rt);
     b3solver_close_recorder(&solver->recorder, rt);
     b3solver_close_runtime(rt);
     const host_allocator allocator = rt->allocator;

@@ -6,7 +6,8 @@
 
 #define KNOWN_USES                                                                                 \
     (B3SOLVER_USE_HOST_ARRAYS | B3SOLVER_USE_SURFACES | B3SOLVER_USE_IMPULSES |                    \
-     B3SOLVER_USE_BULLET3 | B3SOLVER_USE_ORIENTATIONS)
+     B3SOLVER_USE_BULLET3 | B3SOLVER_USE_ORIENTATIONS | B3SOLVER_USE_MATERIALS |                   \
+     B3SOLVER_USE_BODY_STATUSES)
 
 static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, caller_array array)
 {
@@ -16,9 +17,9 @@ static uint64_t copy_bytes(const b3solver *solver, const solve_job *job, caller_
 
 uint64_t b3solver_job_bytes(const b3solver *solver, const solve_job *job)
 {
-    solve_job warm = b3solver_as_cached(&solver->cache, job);
-    uint64_t total =
-        b3solver_pipeline_bytes(&solver->rt, &warm) + b3solver_cache_bytes(&solver->cache, job);
+    const warm_cache *cache = &solver->caches[job->bullet3];
+    solve_job warm = b3solver_as_cached(cache, job);
+    uint64_t total = b3solver_pipeline_bytes(&solver->rt, &warm) + b3solver_cache_bytes(cache, job);
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
         total += copy_bytes(solver, job, array);
     return total;
@@ -33,6 +34,10 @@ static bool capacity_has(uint32_t uses, caller_array array)
         return uses & B3SOLVER_USE_SURFACES;
     if (array == ARRAY_ORIENTATIONS)
         return uses & B3SOLVER_USE_ORIENTATIONS;
+    if (array == ARRAY_MATERIALS)
+        return uses & B3SOLVER_USE_MATERIALS;
+    if (array == ARRAY_BODY_STATUSES)
+        return uses & B3SOLVER_USE_BODY_STATUSES;
     if (array == ARRAY_IMPULSES || array == ARRAY_ROW_IMPULSES)
         return uses & B3SOLVER_USE_IMPULSES;
     return kind->native;
@@ -57,6 +62,8 @@ static b3solver_status job_of_capacity(b3solver *solver, const b3solver_capacity
     };
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
         job->device[array] = job->host[array] = capacity_has(c.uses, array) ? solver : NULL;
+    if (solver->caches[job->bullet3].enabled)
+        job->device[ARRAY_WARM_STARTS] = job->host[ARRAY_WARM_STARTS] = NULL;
     if (c.uses & ~KNOWN_USES)
         b3solver_fail(&solver->rt.errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "capacity->uses has the unknown bits 0x%x", (unsigned)(c.uses & ~KNOWN_USES));
@@ -85,9 +92,10 @@ b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capa
         return status;
     runtime *rt = &solver->rt;
     b3solver_check_budget(rt, b3solver_job_bytes(solver, &job));
-    solve_job warm = b3solver_as_cached(&solver->cache, &job);
+    warm_cache *cache = &solver->caches[job.bullet3];
+    solve_job warm = b3solver_as_cached(cache, &job);
     b3solver_reserve_pipeline(&solver->pipeline, rt, &warm);
-    b3solver_reserve_cache(&solver->cache, rt, &job);
+    b3solver_reserve_cache(cache, rt, &job);
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
         b3solver_reserve_buffer(rt, &solver->copies[array], copy_bytes(solver, &job, array));
     return rt->errors.status;

@@ -3,7 +3,7 @@
 
 #include "api/solver.h"
 
-/* Waits for the latest solve, and fails the call if that solve failed or left records out. */
-b3solver_status b3solver_conclude(b3solver *solver);
+/* As b3solver_wait, but it leaves the bad records of earlier solves for that to report. */
+b3solver_status b3solver_wait_for_latest(b3solver *solver, b3solver_report *report);
 
 #endif

@@ -27,29 +27,33 @@ static solve_job upload(b3solver *solver, const solve_job *job)
 static void download(runtime *rt, const solve_job *job, const solve_job *placed)
 {
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
-        if (b3solver_array_kinds[array].written && job_has(job, array))
+        if (is_written(job->params.flags, array) && job_has(job, array))
             b3solver_read_mem(rt, job->host[array], placed->device[array], 0,
                               job_array_bytes(job, array));
 }
 
-b3solver_status b3solver_run_job(b3solver *solver, const solve_job *job, uint32_t wait_count,
+b3solver_status b3solver_run_job(b3solver *solver, const solve_job *given, uint32_t wait_count,
                                  const cl_event *wait_list, cl_event *done)
 {
     runtime *rt = &solver->rt;
-    if (!b3solver_validate_job(rt, job) ||
-        !b3solver_check_budget(rt, b3solver_job_bytes(solver, job)))
+    if (!b3solver_validate_job(rt, given) ||
+        !b3solver_check_budget(rt, b3solver_job_bytes(solver, given)))
         return rt->errors.status;
     if (rt->queue)
         b3solver_begin_commands(rt, wait_count, wait_list);
+    solve_job trimmed = *given, *job = &trimmed;
+    if (!job->on_device || (job->params.flags & B3SOLVER_FLAG_CHECK))
+        b3solver_trim_job(rt, job);
     if (!runtime_ok(rt))
         return rt->errors.status;
 
+    warm_cache *cache = &solver->caches[job->bullet3];
     bool copied = rt->queue && !job->on_device;
     solve_job placed = copied ? upload(solver, job) : *job;
-    b3solver_recall_forces(&solver->cache, rt, &placed);
+    b3solver_recall_forces(cache, rt, &placed);
     b3solver_record_inputs(solver, &placed, job->on_device);
     b3solver_run_pipeline(&solver->pipeline, rt, &placed);
-    b3solver_keep_forces(&solver->cache, rt, &placed);
+    b3solver_keep_forces(cache, rt, &placed);
     b3solver_end_pipeline(&solver->pipeline, rt);
     if (copied) {
         download(rt, job, &placed);
@@ -58,8 +62,9 @@ b3solver_status b3solver_run_job(b3solver *solver, const solve_job *job, uint32_
         b3solver_end_commands(rt, done);
     }
     solver->pipeline.outcome.failure = rt->errors.status;
+    solver->pipeline.outcome.unreported |= job->on_device && !job->replayed && runtime_ok(rt);
     if (!job->on_device && runtime_ok(rt))
-        b3solver_conclude(solver);
+        b3solver_wait_for_latest(solver, NULL);
     b3solver_record_outputs(solver, &placed);
     return rt->errors.status;
 }
@@ -114,6 +119,21 @@ b3solver_status b3solver_solve_contacts(b3solver *solver, const b3solver_params 
     return b3solver_run_job(solver, &job, 0, NULL, NULL);
 }
 
+static bool take_offsets(b3solver *solver, const b3solver_offsets *given, solve_job *job)
+{
+    b3solver_offsets offsets = B3SOLVER_OFFSETS_INIT;
+    diagnostics *errors = &solver->rt.errors;
+    if (given && b3solver_copy_in(errors, "offsets", &offsets, UNCHANGED(b3solver_offsets),
+                                  given) != B3SOLVER_OK)
+        return false;
+    if (offsets.reserved != 0)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "offsets->reserved is not 0");
+#define TAKE_OFFSET(id, field, name, record, per, uses)                                            \
+    job->offsets[ARRAY_##id] = job->device[ARRAY_##id] ? offsets.field : 0;
+    CALLER_ARRAYS(TAKE_OFFSET, SKIP_ARRAY)
+    return runtime_ok(&solver->rt);
+}
+
 b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_params *params,
                                           const b3solver_device_problem *problem,
                                           uint32_t wait_count, const cl_event *wait_list,
@@ -133,7 +153,9 @@ b3solver_status b3solver_enqueue_contacts(b3solver *solver, const b3solver_param
                      .static_index = -1,
                      .counts = NATIVE_COUNTS(p),
                      .device = ARRAYS_OF_P};
-    return b3solver_run_job(solver, &job, wait_count, wait_list, done);
+    return take_offsets(solver, p.offsets, &job)
+               ? b3solver_run_job(solver, &job, wait_count, wait_list, done)
+               : refusal(solver);
 }
 
 b3solver_status b3solver_solve_contacts_bullet3(b3solver *solver, const b3solver_params *params,

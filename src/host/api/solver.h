@@ -18,7 +18,7 @@ struct b3solver {
     pipeline pipeline;
     device_buffer copies[ARRAY_COUNT]; /* of the caller's host arrays */
     primitive_memory primitives;
-    warm_cache cache;
+    warm_cache caches[CACHE_KINDS];
     capture_recorder recorder;
 };
 

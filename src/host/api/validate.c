@@ -2,13 +2,14 @@
 
 #include "backend/buffer.h"
 #include "support/float_mode.h"
+#include "support/integers.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #define KNOWN_FLAGS                                                                                \
     (B3SOLVER_FLAG_NO_SORT | B3SOLVER_FLAG_GLOBAL_BATCHES | B3SOLVER_FLAG_RESIDUAL |               \
-     B3SOLVER_FLAG_CHECK)
+     B3SOLVER_FLAG_CHECK | B3SOLVER_FLAG_MOVE_BODIES)
 #define REFUSE(rt, ...) b3solver_fail(&(rt)->errors, B3SOLVER_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
 static void check_finite(runtime *rt, const char *name, float value)
@@ -66,6 +67,8 @@ static void check_params(runtime *rt, const b3solver_params *p)
     check_not_negative(rt, "joint_damping_ratio", p->joint_damping_ratio);
     check_not_negative(rt, "max_push_speed", p->max_push_speed);
     check_not_negative(rt, "bounce_threshold", p->bounce_threshold);
+    check_not_negative(rt, "rest_speed", p->rest_speed);
+    check_not_negative(rt, "rest_time", p->rest_time);
     check_scale(rt, "cell_size", p->cell_size);
 }
 
@@ -85,10 +88,21 @@ bool b3solver_validate_counts(runtime *rt, const solve_job *job)
 
 static bool overlap(const solve_job *job, caller_array x, caller_array y)
 {
-    if (job->on_device)
-        return job->device[x] == job->device[y];
-    uintptr_t of_x = (uintptr_t)job->host[x], of_y = (uintptr_t)job->host[y];
+    if (job->on_device && job->device[x] != job->device[y])
+        return false;
+    uint64_t of_x = job->on_device ? job->offsets[x] : (uintptr_t)job->host[x];
+    uint64_t of_y = job->on_device ? job->offsets[y] : (uintptr_t)job->host[y];
     return of_x < of_y + job_array_bytes(job, y) && of_y < of_x + job_array_bytes(job, x);
+}
+
+static void check_buffer(runtime *rt, const solve_job *job, caller_array array)
+{
+    const array_kind *kind = &b3solver_array_kinds[array];
+    /* Kernels add to the impulses, so they read whatever they write. */
+    b3solver_check_range(
+        rt, kind->name,
+        (buffer_range){job->device[array], job->offsets[array], job_array_bytes(job, array)},
+        min_u32(kind->record_bytes, sizeof(fquad)), is_written(job->params.flags, array));
 }
 
 static void check_array(runtime *rt, const solve_job *job, caller_array array)
@@ -103,14 +117,14 @@ static void check_array(runtime *rt, const solve_job *job, caller_array array)
                    (unsigned)job->counts[kind->per]);
         return;
     }
-    if (job->on_device) /* kernels add to the impulses, so they read whatever they write */
-        b3solver_check_mem(rt, kind->name, job->device[array], bytes, true, kind->written);
+    if (job->on_device)
+        check_buffer(rt, job, array);
     else if ((uintptr_t)job->host[array] % sizeof(uint32_t) != 0)
         REFUSE(rt, "%s is not aligned to 4 bytes", kind->name);
     for (caller_array other = 0; other < array; other++) {
         const array_kind *other_kind = &b3solver_array_kinds[other];
-        if ((kind->written || other_kind->written) && job_has(job, other) &&
-            overlap(job, array, other))
+        if ((is_written(job->params.flags, array) || is_written(job->params.flags, other)) &&
+            job_has(job, other) && overlap(job, array, other))
             REFUSE(rt, "%s and %s overlap", other_kind->name, kind->name);
     }
 }
@@ -126,6 +140,8 @@ bool b3solver_validate_job(runtime *rt, const solve_job *job)
     if (job->static_index > 0 && (uint32_t)job->static_index >= job->counts[PER_BODY])
         REFUSE(rt, "static_index is %d, out of range for a body_count of %u",
                (int)job->static_index, (unsigned)job->counts[PER_BODY]);
+    if (job->bullet3 && (job->params.flags & B3SOLVER_FLAG_MOVE_BODIES))
+        REFUSE(rt, "params->flags has B3SOLVER_FLAG_MOVE_BODIES, and Bullet3 moves its own bodies");
     if (job->bullet3 && job->counts[PER_BODY] == 0 && job->counts[PER_CONTACT] > 0)
         REFUSE(rt, "body_count is 0, and contact_count is %u", (unsigned)job->counts[PER_CONTACT]);
     for (caller_array array = 0; array < ARRAY_COUNT && runtime_ok(rt); array++)

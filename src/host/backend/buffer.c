@@ -195,6 +195,17 @@ bool b3solver_check_mem(runtime *rt, const char *name, cl_mem mem, uint64_t byte
     return runtime_ok(rt);
 }
 
+bool b3solver_check_range(runtime *rt, const char *name, buffer_range range, uint32_t alignment,
+                          bool written)
+{
+    if (range.offset % alignment != 0 || range.offset / sizeof(uint32_t) > UINT32_MAX)
+        b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "the offset of %s is %" PRIu64 ", and must be a multiple of %u below 16 GiB",
+                      name, range.offset, (unsigned)alignment);
+    return b3solver_check_mem(rt, name, range.mem, range.bytes > 0 ? range.offset + range.bytes : 0,
+                              true, written);
+}
+
 /* OpenCL 1.2 makes an error of an empty command. */
 static bool worth_enqueuing(const runtime *rt, uint64_t bytes)
 {
@@ -217,6 +228,32 @@ void b3solver_read_mem(runtime *rt, void *to, cl_mem from, uint64_t offset, uint
     cl_int result = clEnqueueReadBuffer(rt->queue, from, CL_FALSE, (size_t)offset, (size_t)bytes,
                                         to, 0, NULL, NULL);
     b3solver_after_command(rt, result, "clEnqueueReadBuffer");
+}
+
+cl_mem b3solver_create_mem(runtime *rt, uint64_t bytes)
+{
+    if (!runtime_ok(rt))
+        return NULL;
+    cl_int result = CL_SUCCESS;
+    cl_mem mem = clCreateBuffer(rt->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
+    return b3solver_check_allocation(rt, result, "clCreateBuffer", bytes) ? mem : NULL;
+}
+
+void b3solver_read_any_mem(runtime *rt, void *to, cl_mem from, uint64_t offset, uint64_t bytes)
+{
+    cl_mem_flags flags = 0;
+    if (!worth_enqueuing(rt, bytes) ||
+        !query_mem(rt, "a buffer", from, CL_MEM_FLAGS, &flags, sizeof flags))
+        return;
+    if (!(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))) {
+        b3solver_read_mem(rt, to, from, offset, bytes);
+        return;
+    }
+    cl_mem readable = b3solver_create_mem(rt, bytes);
+    b3solver_copy_mem(rt, readable, 0, from, offset, bytes);
+    b3solver_read_mem(rt, to, readable, 0, bytes);
+    if (readable)
+        clReleaseMemObject(readable);
 }
 
 void b3solver_copy_mem(runtime *rt, cl_mem to, uint64_t to_offset, cl_mem from,

@@ -34,6 +34,9 @@ void b3solver_release_host_buffer(runtime *rt, host_buffer *buffer);
 /* Host memory that is not working memory, or NULL with the call failed. */
 void *b3solver_allocate_or_fail(runtime *rt, uint64_t bytes);
 
+/* Likewise a buffer. */
+cl_mem b3solver_create_mem(runtime *rt, uint64_t bytes);
+
 /* As b3solver_check_cl, for a call that allocates `bytes`. */
 bool b3solver_check_allocation(runtime *rt, cl_int result, const char *what, uint64_t bytes);
 
@@ -49,9 +52,20 @@ bool b3solver_check_budget(runtime *rt, uint64_t total);
 bool b3solver_check_mem(runtime *rt, const char *name, cl_mem mem, uint64_t bytes, bool read,
                         bool written);
 
+typedef struct buffer_range {
+    cl_mem mem;
+    uint64_t offset, bytes;
+} buffer_range;
+
+/* The same for a part of a buffer that kernels read, whose offset they take as a count of words. */
+bool b3solver_check_range(runtime *rt, const char *name, buffer_range range, uint32_t alignment,
+                          bool written);
+
 /* These enqueue and do not wait: host memory must stay valid until b3solver_finish. */
 void b3solver_write_mem(runtime *rt, cl_mem to, uint64_t offset, const void *from, uint64_t bytes);
 void b3solver_read_mem(runtime *rt, void *to, cl_mem from, uint64_t offset, uint64_t bytes);
+/* A caller may have made a buffer that only the device can read. */
+void b3solver_read_any_mem(runtime *rt, void *to, cl_mem from, uint64_t offset, uint64_t bytes);
 void b3solver_copy_mem(runtime *rt, cl_mem to, uint64_t to_offset, cl_mem from,
                        uint64_t from_offset, uint64_t bytes);
 /* `offset` and `bytes` are multiples of 4. */

@@ -60,7 +60,7 @@ static void group(target *on, uint32_t key_count, work_memory *table)
     uint32_t *const keys[2] = {on->work[WORK_KEYS]->host.data,
                                on->work[WORK_SPARE_KEYS]->host.data};
     uint32_t *const order[2] = {sides[0]->host.data, sides[1]->host.data};
-    uint32_t count = on->setup->count.units;
+    uint32_t count = on->setup->capacity.units;
     uint32_t side =
         b3solver_host_sort((sort_order){count, 0, bit_width(key_count - 1), true}, keys, order);
     b3solver_host_bounds(keys[side], count, key_count + 1, on->work[WORK_STARTS]->host.data, NULL,
@@ -69,10 +69,10 @@ static void group(target *on, uint32_t key_count, work_memory *table)
     on->work[WORK_SPARE_ORDER] = sides[1 - side];
 }
 
-static void fill(const target *on, void *memory, uint32_t word, uint64_t bytes)
+static void fill(const target *on, void *memory, uint64_t offset, uint32_t word, uint64_t bytes)
 {
     if (bytes > 0 && runtime_ok(on->rt))
-        memset(memory, (unsigned char)word, (size_t)bytes);
+        memset((char *)memory + offset, (unsigned char)word, (size_t)bytes);
 }
 
 const target_kind b3solver_host_target = {launch_kernel, group, fill};

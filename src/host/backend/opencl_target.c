@@ -26,7 +26,7 @@ static void group(target *on, uint32_t key_count, work_memory *table)
     const device_buffer *const keys[2] = {&on->work[WORK_KEYS]->device,
                                           &on->work[WORK_SPARE_KEYS]->device};
     const device_buffer *const order[2] = {&sides[0]->device, &sides[1]->device};
-    uint32_t count = on->setup->count.units;
+    uint32_t count = on->setup->capacity.units;
     uint32_t side =
         b3solver_device_sort(on->rt, (sort_order){count, 0, bit_width(key_count - 1), true}, keys,
                              order, &table->device);
@@ -36,9 +36,9 @@ static void group(target *on, uint32_t key_count, work_memory *table)
     on->work[WORK_SPARE_ORDER] = sides[1 - side];
 }
 
-static void fill(const target *on, void *memory, uint32_t word, uint64_t bytes)
+static void fill(const target *on, void *memory, uint64_t offset, uint32_t word, uint64_t bytes)
 {
-    b3solver_fill_mem(on->rt, memory, 0, word, bytes);
+    b3solver_fill_mem(on->rt, memory, offset, word, bytes);
 }
 
 const target_kind b3solver_opencl_target = {launch_kernel, group, fill};

@@ -15,8 +15,10 @@ static const char *const kernel_names[KERNEL_COUNT] = {EVERY_KERNEL(KERNEL_NAME)
 #define IS_GENERAL(id, name) [KERNEL_##id] = PROGRAM_GENERAL,
 #define IS_PLAIN(id, name) [KERNEL_##id] = PROGRAM_PLAIN,
 #define IS_BULLET3(id, name) [KERNEL_##id] = PROGRAM_BULLET3,
+#define IS_OPTIONAL(id, name) [KERNEL_##id] = PROGRAM_OPTIONAL,
 static const unsigned char wide_programs[KERNEL_COUNT] = {
-    GENERAL_KERNELS(IS_GENERAL) PLAIN_KERNELS(IS_PLAIN) BULLET3_KERNELS(IS_BULLET3)};
+    MANIFOLD_KERNELS(IS_OPTIONAL) OPTIONAL_KERNELS(IS_OPTIONAL) GENERAL_KERNELS(IS_GENERAL)
+        PLAIN_KERNELS(IS_PLAIN) BULLET3_KERNELS(IS_BULLET3)};
 
 const char *b3solver_kernel_name(kernel_id kernel)
 {
@@ -81,7 +83,8 @@ static void build_options(const runtime *rt, unsigned number, char options[BUILD
 
 static cl_program make_program(runtime *rt, unsigned number)
 {
-    static const char *const names[PROGRAM_COUNT] = {"common", "general", "plain", "Bullet3"};
+    static const char *const names[PROGRAM_COUNT] = {"common", "general", "plain", "Bullet3",
+                                                     "optional"};
     char options[BUILD_OPTIONS_BYTES];
     build_options(rt, number, options);
     bool stores = rt->program_folder[0] != '\0';
@@ -116,7 +119,9 @@ void b3solver_keep_launched_kernels(runtime *rt)
 
 static cl_program program_of(runtime *rt, kernel_id kernel)
 {
-    unsigned number = rt->group_limit > 1 ? wide_programs[kernel] : PROGRAM_COMMON;
+    unsigned number = wide_programs[kernel];
+    if (rt->group_limit == 1 && number != PROGRAM_OPTIONAL)
+        number = PROGRAM_COMMON;
     if (!rt->programs[number]) {
         fenv_t callers = enter_default_float_mode(); /* for the driver's compiler */
         rt->programs[number] = make_program(rt, number);

@@ -25,7 +25,7 @@
 typedef enum kernel_id { EVERY_KERNEL(KERNEL_ID) KERNEL_COUNT } kernel_id;
 
 enum { LEAST_LANES = 8, MOST_LANES = 16 }; /* under CPU tuning */
-enum { MAX_GROUP_LIMIT = 256, BOUND_BYTES = 768, MAX_PENDING_TRACES = 256 };
+enum { MAX_GROUP_LIMIT = 256, BOUND_BYTES = 1024, MAX_PENDING_TRACES = 256 };
 
 typedef struct kernel_slot {
     cl_kernel handle;     /* NULL until first use */

@@ -6,11 +6,6 @@
 #include "backend/buffer.h"
 #include "work/view.h"
 
-typedef enum caller_array {
-#define ARRAY_ID(id, field, name, record, per, uses) ARRAY_##id,
-    EVERY_CALLER_ARRAY(ARRAY_ID) ARRAY_COUNT
-} caller_array;
-
 typedef enum work_buffer {
 #define WORK_ID(id, field) WORK_##id,
     WORK_BUFFERS(WORK_ID) WORK_COUNT
@@ -35,7 +30,7 @@ typedef struct target_kind {
     /* Sorts the units by key into WORK_ORDER, and finds where each of `key_count` keys starts. */
     void (*group)(target *on, uint32_t key_count, work_memory *table);
     /* `memory` is a cl_mem or a pointer, as in `arrays`. Every byte of `word` is the same. */
-    void (*fill)(const target *on, void *memory, uint32_t word, uint64_t bytes);
+    void (*fill)(const target *on, void *memory, uint64_t offset, uint32_t word, uint64_t bytes);
 } target_kind;
 
 extern const target_kind b3solver_opencl_target, b3solver_host_target;

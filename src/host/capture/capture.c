@@ -25,7 +25,7 @@ static void plan_solve(const saved_solve *solve, container_layout *layout)
             continue;
         if (b3solver_array_kinds[array].read)
             b3solver_add_section(layout, ROLE_BEFORE, array, saved_array_bytes(solve, array));
-        if (b3solver_array_kinds[array].written)
+        if (is_written(params_of_saved(solve).flags, array))
             b3solver_add_section(layout, ROLE_AFTER, array, saved_array_bytes(solve, array));
     }
 }
@@ -41,12 +41,18 @@ static void plan_launch(const saved_launch *launch, container_layout *layout)
     }
 }
 
+static bool needs_version_2(const saved_solve *solve)
+{
+    return solve->arrays >> ARRAY_ORIENTATIONS ||
+           (params_of_saved(solve).flags & B3SOLVER_FLAG_MOVE_BODIES) ||
+           (float_bits(solve->rest_speed) | float_bits(solve->rest_time)) != 0;
+}
+
 static void plan(container_kind kind, const capture_description *description,
                  container_layout *layout)
 {
     /* The oldest version that can hold it, so that most files open in older releases too. */
-    uint32_t version =
-        kind == HOLDS_SOLVE && description->solve.arrays >> ARRAY_ORIENTATIONS ? 2 : 1;
+    uint32_t version = kind == HOLDS_SOLVE && needs_version_2(&description->solve) ? 2 : 1;
     b3solver_start_layout(layout, kind, description_bytes(kind, version));
     layout->header.version = version;
     if (kind == HOLDS_SOLVE)
@@ -132,7 +138,7 @@ static const char *fault_of_solve(const saved_solve *solve)
         return "a count is past the library's limits";
     if (solve->params[0] != sizeof solve->params || solve->bullet3 > 1 || solve->on_device > 1 ||
         solve->arrays >> ARRAY_COUNT != 0 || solve->status > B3SOLVER_ERROR_FORMAT ||
-        (solve->reserved[0] | solve->reserved[1] | solve->reserved[2]) != 0)
+        solve->reserved != 0)
         return "its description has unknown values";
     if (solve->bullet3 &&
         (counts[PER_JOINT] != 0 || counts[PER_ROW] != 0 || solve->typed_joint_count != 0))

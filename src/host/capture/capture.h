@@ -31,7 +31,8 @@ typedef struct saved_solve {
     uint32_t max_substeps;
     /* From version 2 on. */
     uint32_t typed_joint_count;
-    uint32_t reserved[3];
+    float rest_speed, rest_time;
+    uint32_t reserved;
 } saved_solve;
 
 typedef enum saved_argument_kind {
@@ -99,6 +100,8 @@ static inline b3solver_params params_of_saved(const saved_solve *solve)
     memcpy(&params, solve->params, sizeof solve->params);
     params.size = sizeof params;
     params.max_substeps = solve->max_substeps;
+    params.rest_speed = solve->rest_speed;
+    params.rest_time = solve->rest_time;
     return params;
 }
 
@@ -114,7 +117,9 @@ static inline bool saved_solve_has(const saved_solve *solve, caller_array array)
 
 static inline uint32_t saved_count(const saved_solve *solve, job_count per)
 {
-    return per == PER_TYPED_JOINT ? solve->typed_joint_count : solve->counts[per];
+    return per == PER_CALL          ? 1
+           : per == PER_TYPED_JOINT ? solve->typed_joint_count
+                                    : solve->counts[per];
 }
 
 static inline uint64_t saved_array_bytes(const saved_solve *solve, caller_array array)

@@ -123,7 +123,9 @@ static void compare_solves(diagnostics *errors, const saved_solve *golden, const
         golden->arrays != other->arrays)
         MISMATCH("the solves differ in their counts or in which arrays they have");
     if (memcmp(golden->params, other->params, sizeof golden->params) != 0 ||
-        golden->max_substeps != other->max_substeps)
+        golden->max_substeps != other->max_substeps ||
+        float_bits(golden->rest_speed) != float_bits(other->rest_speed) ||
+        float_bits(golden->rest_time) != float_bits(other->rest_time))
         MISMATCH("the solves differ in their params");
 }
 

@@ -1,6 +1,6 @@
 #include "capture/recorder.h"
 
-#include "api/solver.h"
+#include "api/report.h"
 #include "capture/snapshot.h"
 #include "storage/file.h"
 
@@ -128,7 +128,7 @@ static void save_for_environment(capture_recorder *recorder, const runtime *rt,
 
 /* ---- Solves ---------------------------------------------------------------------------------- */
 
-void b3solver_record_inputs(b3solver *solver, const solve_job *job, bool given_in_buffers)
+void b3solver_record_inputs(b3solver *solver, solve_job *job, bool given_in_buffers)
 {
     capture_recorder *recorder = &solver->recorder;
     if (!runtime_ok(&solver->rt))
@@ -139,6 +139,7 @@ void b3solver_record_inputs(b3solver *solver, const solve_job *job, bool given_i
         return;
     diagnostics saved;
     step_aside(&solver->rt, &saved);
+    b3solver_trim_job(&solver->rt, job); /* what lies past the counts is no part of the result */
     recorder->solve = b3solver_snapshot_solve_inputs(&solver->rt, job);
     if (recorder->solve)
         recorder->solve->description.solve.on_device = given_in_buffers;
@@ -150,7 +151,7 @@ static b3solver_status await_solve(b3solver *solver, b3solver_status call, b3sol
 {
     if (!status_has_outputs(call))
         return call;
-    b3solver_status status = b3solver_wait(solver, report);
+    b3solver_status status = b3solver_wait_for_latest(solver, report);
     if (status == B3SOLVER_ERROR_BAD_RECORDS)
         solver->rt.errors.status = B3SOLVER_OK;
     return status;

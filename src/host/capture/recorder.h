@@ -36,7 +36,7 @@ void b3solver_close_recorder(capture_recorder *recorder, runtime *rt);
 
 /* Call the first once a job's inputs are ready or enqueued, and the second last of all, whatever
  * became of the job. They leave the call's status as it is, unless they find the device lost. */
-void b3solver_record_inputs(b3solver *solver, const solve_job *job, bool given_in_buffers);
+void b3solver_record_inputs(b3solver *solver, solve_job *job, bool given_in_buffers);
 void b3solver_record_outputs(b3solver *solver, const solve_job *job);
 
 #endif

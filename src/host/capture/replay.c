@@ -1,5 +1,6 @@
 /* Runs a capture again. What happens goes into a second capture, which is compared with the first.
  */
+#include "api/report.h"
 #include "api/solve.h"
 #include "api/solver.h"
 #include "backend/program.h"
@@ -83,7 +84,7 @@ static uint64_t run_solve(b3solver *solver, uint32_t placement, b3solver_capture
         uint64_t start = b3solver_clock_ns();
         status = b3solver_run_job(solver, &job, 0, NULL, NULL);
         if (status_has_outputs(status))
-            status = b3solver_wait(solver, &report);
+            status = b3solver_wait_for_latest(solver, &report);
         elapsed = b3solver_clock_ns() - start;
     }
     if (status_has_outputs(status)) {

@@ -6,34 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-cl_mem b3solver_create_mem(runtime *rt, uint64_t bytes)
-{
-    if (!runtime_ok(rt))
-        return NULL;
-    cl_int result = CL_SUCCESS;
-    cl_mem mem = clCreateBuffer(rt->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
-    return b3solver_check_allocation(rt, result, "clCreateBuffer", bytes) ? mem : NULL;
-}
-
-/* A caller may have made a buffer that only the device can read. */
-static void download(runtime *rt, void *to, cl_mem from, uint64_t bytes)
-{
-    cl_mem_flags flags = 0;
-    if (!runtime_ok(rt) ||
-        !b3solver_check_cl(rt, clGetMemObjectInfo(from, CL_MEM_FLAGS, sizeof flags, &flags, NULL),
-                           "clGetMemObjectInfo"))
-        return;
-    if (!(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))) {
-        b3solver_read_mem(rt, to, from, 0, bytes);
-        return;
-    }
-    cl_mem readable = b3solver_create_mem(rt, bytes);
-    b3solver_copy_mem(rt, readable, 0, from, 0, bytes);
-    b3solver_read_mem(rt, to, readable, 0, bytes);
-    if (readable)
-        clReleaseMemObject(readable);
-}
-
 static b3solver_capture *unless_failed(const runtime *rt, b3solver_capture *capture)
 {
     if (runtime_ok(rt))
@@ -49,10 +21,8 @@ static void copy_arrays(runtime *rt, const solve_job *job, section_role role,
 {
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         void *to = b3solver_capture_section(capture, role, array);
-        if (to && job->on_device)
-            download(rt, to, job->device[array], job_array_bytes(job, array));
-        else if (to && to != job->host[array])
-            memcpy(to, job->host[array], (size_t)job_array_bytes(job, array));
+        if (to)
+            b3solver_read_array(rt, job, array, to);
     }
     if (job->on_device)
         b3solver_finish(rt);
@@ -65,6 +35,8 @@ b3solver_capture *b3solver_snapshot_solve_inputs(runtime *rt, const solve_job *j
     memcpy(solve->params, &job->params, sizeof solve->params);
     solve->params[0] = sizeof solve->params;
     solve->max_substeps = job->params.max_substeps;
+    solve->rest_speed = job->params.rest_speed;
+    solve->rest_time = job->params.rest_time;
     memcpy(solve->counts, job->counts, sizeof solve->counts);
     solve->typed_joint_count = job->counts[PER_TYPED_JOINT];
     solve->bullet3 = job->bullet3;
@@ -135,7 +107,7 @@ static void copy_arguments(runtime *rt, const launch *work, section_role role,
         const saved_argument *saved = &capture->description.launch.arguments[i];
         void *to = b3solver_capture_section(capture, role, i);
         if (to && saved->kind == SAVED_BUFFER)
-            download(rt, to, argument_mem(&work->arguments[i]), saved->bytes);
+            b3solver_read_any_mem(rt, to, argument_mem(&work->arguments[i]), 0, saved->bytes);
         else if (to)
             memcpy(to, work->arguments[i].data, (size_t)saved->bytes);
     }

@@ -14,10 +14,6 @@ void b3solver_snapshot_solve_outputs(runtime *rt, const solve_job *job, b3solver
                                      const b3solver_report *report, b3solver_capture *capture);
 void b3solver_snapshot_launch_outputs(runtime *rt, const launch *work, b3solver_capture *capture);
 
-/* A buffer that stands in for a caller's, and so does not count as working memory. NULL once the
- * call has failed. */
-cl_mem b3solver_create_mem(runtime *rt, uint64_t bytes);
-
 /* Identifies the kernels of this release. */
 uint32_t b3solver_source_checksum(void);
 

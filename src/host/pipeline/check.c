@@ -11,14 +11,14 @@ void b3solver_check_load(solve_run *run)
     const solve_setup *setup = host.setup;
     const u32 compared = KIND_FIXED | KIND_CROWDED | KIND_CAUSE;
     const u32 *kinds =
-        b3solver_fetch_section(run, WORK_SCRATCH, setup->scratch.kinds, setup->count.bodies);
-    for (uint32_t body = 0; body < setup->count.bodies && runtime_ok(run->rt); body++)
+        b3solver_fetch_section(run, WORK_SCRATCH, setup->scratch.kinds, setup->capacity.bodies);
+    for (uint32_t body = 0; body < setup->capacity.bodies && runtime_ok(run->rt); body++)
         b3solver_expect_word(run, "the kind of body", body, 0, kinds[body] & compared,
                              SCRATCH(&host, u32, kinds)[body] & compared);
     uint32_t words = 4 * BODY_QUADS;
     const u32 *motions = b3solver_fetch_section(run, WORK_SCRATCH, setup->scratch.motions,
-                                                (uint64_t)setup->count.bodies * words);
-    for (size_t at = 0; at < (size_t)setup->count.bodies * words && runtime_ok(run->rt); at++)
+                                                (uint64_t)setup->capacity.bodies * words);
+    for (size_t at = 0; at < (size_t)setup->capacity.bodies * words && runtime_ok(run->rt); at++)
         b3solver_expect_float(run, "body", (uint32_t)(at / words), (uint32_t)(at % words),
                               motions[at], load_word(SCRATCH(&host, u32, motions), at));
 }
@@ -27,7 +27,7 @@ void b3solver_check_link(solve_run *run)
 {
     const solve_setup *setup = &run->plan.setup;
     b3solver_expect_section(run, "the bodies of unit", WORK_POOL, setup->pool.links,
-                            setup->count.units, sizeof(unit_links));
+                            setup->capacity.units, sizeof(unit_links));
     b3solver_expect_section(run, "size bin", WORK_POOL, setup->pool.size_bins, SIZE_BINS,
                             sizeof(u32));
 }
@@ -37,13 +37,13 @@ void b3solver_check_islands(solve_run *run)
     const solve_setup *setup = &run->plan.setup;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
         b3solver_expect_section(run, "the island of body", WORK_POOL, setup->pool.roots,
-                                setup->count.bodies, sizeof(u32));
+                                setup->capacity.bodies, sizeof(u32));
 }
 
 void b3solver_check_begin(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
-    uint32_t bodies = moves_bodies(&host) ? host.setup->count.bodies : 0;
+    uint32_t bodies = moves_bodies(&host) ? host.setup->capacity.bodies : 0;
     const uint32_t words = sizeof(island) / sizeof(u32);
     const u32 *islands = b3solver_fetch_section(run, WORK_SCRATCH, host.setup->scratch.islands,
                                                 (uint64_t)bodies * words);
@@ -69,12 +69,12 @@ static void adopt_section(solve_run *run, work_buffer buffer, uint32_t first, ui
 static void adopt_packing(solve_run *run, const solve_view *host, const solve_setup *setup)
 {
     adopt_section(run, WORK_POOL, setup->pool.island_sizes,
-                  (uint64_t)setup->count.bodies * sizeof(island_size) / sizeof(u32));
+                  (uint64_t)setup->capacity.bodies * sizeof(island_size) / sizeof(u32));
     adopt_section(run, WORK_SCRATCH, setup->scratch.island_buckets,
                   4 * (uint64_t)(setup->scratch.motions - setup->scratch.island_buckets));
     for (uint32_t bucket = 0; bucket < setup->island_buckets; bucket++)
         SCRATCH(host, island_bucket, island_buckets)[bucket].first_crowd = 0;
-    for (uint32_t body = 0; body < setup->count.bodies && runtime_ok(run->rt); body++)
+    for (uint32_t body = 0; body < setup->capacity.bodies && runtime_ok(run->rt); body++)
         seat_body(host, body);
 }
 
@@ -93,8 +93,8 @@ void b3solver_check_cells(solve_run *run)
 void b3solver_check_global(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
-    const u32 *keys = b3solver_fetch_section(run, WORK_KEYS, 0, host.setup->count.units);
-    for (uint32_t unit = 0; unit < host.setup->count.units && runtime_ok(run->rt); unit++) {
+    const u32 *keys = b3solver_fetch_section(run, WORK_KEYS, 0, host.setup->capacity.units);
+    for (uint32_t unit = 0; unit < host.setup->capacity.units && runtime_ok(run->rt); unit++) {
         if (host.keys[unit] < MAX_BATCHES)
             b3solver_expect_word(run, "the batch of unit", unit, 0, keys[unit], host.keys[unit]);
         else
@@ -107,14 +107,15 @@ void b3solver_check_global(solve_run *run)
 
 void b3solver_check_group(solve_run *run)
 {
-    b3solver_expect_section(run, "slot", WORK_ORDER, 0, run->plan.setup.count.units, sizeof(u32));
+    b3solver_expect_section(run, "slot", WORK_ORDER, 0, run->plan.setup.capacity.units,
+                            sizeof(u32));
     b3solver_expect_section(run, "the start of key", WORK_STARTS, 0, run->plan.key_count + 1,
                             sizeof(u32));
 }
 
 void b3solver_check_share(solve_run *run)
 {
-    uint32_t count = run->plan.setup.count.units;
+    uint32_t count = run->plan.setup.capacity.units;
     b3solver_expect_section(run, "body A of slot", WORK_KEYS, 0, count, sizeof(u32));
     b3solver_expect_section(run, "body B of slot", WORK_SPARE_KEYS, 0, count, sizeof(u32));
 }
@@ -124,7 +125,7 @@ void b3solver_check_share(solve_run *run)
 void b3solver_check_batch(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
-    uint32_t count = host.setup->count.units;
+    uint32_t count = host.setup->capacity.units;
     const u32 *theirs = b3solver_fetch_section(run, WORK_ORDER, 0, count);
     u32 *ours = host.order, *slot_of = host.spare_order;
     for (uint32_t slot = 0; slot < count && runtime_ok(run->rt); slot++)
@@ -173,7 +174,7 @@ static bool is_always_written(const solve_view *view, uint32_t part)
 
 static void expect_solved_rows(solve_run *run, const solve_view *host)
 {
-    uint32_t count = host->setup->count.rows, words = 4 * ROW_QUADS;
+    uint32_t count = host->setup->capacity.rows, words = 4 * ROW_QUADS;
     const u32 *rows = b3solver_fetch_section(run, WORK_SCRATCH, host->setup->scratch.rows,
                                              (uint64_t)count * words);
     for (uint32_t row = 0; row < count && runtime_ok(run->rt); row++)
@@ -186,7 +187,7 @@ static void expect_solved_rows(solve_run *run, const solve_view *host)
 /* Only the elements in use are written. */
 static void expect_typed_joints(solve_run *run, const solve_view *host)
 {
-    const problem_size *count = &host->setup->count;
+    const problem_size *count = &host->setup->capacity;
     const u32 *theirs =
         b3solver_fetch_section(run, WORK_SCRATCH, host->setup->scratch.typed_joints,
                                (uint64_t)count->typed_joints * WORDS_OF(typed_joint));
@@ -208,7 +209,7 @@ void b3solver_check_convert(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
     const solve_setup *setup = host.setup;
-    uint32_t count = setup->count.units;
+    uint32_t count = setup->capacity.units;
     b3solver_check_share(run);
     b3solver_expect_section(run, "the detail of slot", WORK_SPARE_ORDER, 0, count, sizeof(u32));
     b3solver_expect_section(run, "the fault of unit", WORK_SCRATCH, setup->scratch.causes, count,
@@ -238,9 +239,10 @@ void b3solver_check_store(solve_run *run)
     const solve_job *job = run->job;
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         const array_kind *kind = &b3solver_array_kinds[array];
-        if (kind->written && job_has(job, array))
-            b3solver_expect_records(run, kind->name, job->device[array], 0, run->host.arrays[array],
-                                    job->counts[kind->per], kind->record_bytes);
+        if (is_written(job->params.flags, array) && job_has(job, array))
+            b3solver_expect_records(run, kind->name, job->device[array], job->offsets[array],
+                                    run->host.arrays[array], job_records(job, array),
+                                    kind->record_bytes);
     }
     b3solver_expect_section(run, "the report, record", WORK_SCRATCH, 0, 1,
                             offsetof(solve_status, largest_bucket));

@@ -7,7 +7,7 @@ static const void *fetch(solve_run *run, cl_mem mem, uint64_t offset, uint64_t b
     host_buffer *fetched = &run->work->fetched;
     if (!b3solver_grow_host_buffer(run->rt, fetched, bytes + 1))
         return NULL;
-    b3solver_read_mem(run->rt, fetched->data, mem, offset, bytes);
+    b3solver_read_any_mem(run->rt, fetched->data, mem, offset, bytes);
     return b3solver_finish(run->rt) == B3SOLVER_OK ? fetched->data : NULL;
 }
 

@@ -15,6 +15,7 @@ typedef struct solve_outcome {
 
     solve_status known; /* of the newest solve that is known to be complete */
     bool any_known;
+    bool unreported; /* some solve was enqueued since the last wait */
     uint32_t launches;
     b3solver_status failure; /* if the latest solve could not be run to its end */
 } solve_outcome;

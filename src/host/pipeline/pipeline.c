@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "backend/program.h"
 #include "backend/trace.h"
 #include "pipeline/stage.h"
 
@@ -40,7 +41,7 @@ void b3solver_close_pipeline(pipeline *p, runtime *rt)
 
 uint64_t b3solver_pipeline_bytes(const runtime *rt, const solve_job *job)
 {
-    solve_plan plan = b3solver_plan_job(rt, job);
+    solve_plan plan = b3solver_plan_job(rt, job, NULL);
     uint64_t total = plan.sort_table_bytes;
     for (int i = 0; i < PIPELINE_BUFFERS; i++)
         total += plan.bytes[i];
@@ -56,10 +57,12 @@ static void fit_work(pipeline *p, runtime *rt, const solve_plan *plan, bool on_h
 
 void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
-    solve_plan plan = b3solver_plan_job(rt, job);
+    solve_plan plan = b3solver_plan_job(rt, job, NULL);
     fit_work(p, rt, &plan, !rt->queue, false);
     target on = b3solver_make_target(rt, !rt->queue, &plan.setup);
     b3solver_build_step(&on);
+    if (rt->queue && job_has(job, ARRAY_BODY_STATUSES))
+        b3solver_get_kernel(rt, KERNEL_FINISH_BODIES);
 }
 
 /* The host's copy of an array: the job's own, or in check mode one fetched from the device. */
@@ -71,8 +74,7 @@ static void *host_array(solve_run *run, caller_array array)
     host_buffer *mirror = &run->work->mirrors[array];
     b3solver_grow_host_buffer(run->rt, mirror, job_array_bytes(job, array));
     if (b3solver_array_kinds[array].read)
-        b3solver_read_mem(run->rt, mirror->data, job->device[array], 0,
-                          job_array_bytes(job, array));
+        b3solver_read_array(run->rt, job, array, mirror->data);
     return mirror->data;
 }
 
@@ -90,15 +92,16 @@ static target prepare_target(solve_run *run, bool on_host)
 
 void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
-    solve_run run = {.rt = rt, .work = p, .job = job, .plan = b3solver_plan_job(rt, job)};
-    bool checks = job->on_device && (job->params.flags & B3SOLVER_FLAG_CHECK);
-    target *on = job->on_device ? &run.device : &run.host;
-    *on = prepare_target(&run, !job->on_device);
-    b3solver_build_step(on);
+    solve_run run = {.rt = rt, .work = p, .job = job};
     if (job->on_device) {
         b3solver_poll_outcome(&p->outcome);
         run.earlier = p->outcome.any_known ? &p->outcome.known : NULL;
     }
+    run.plan = b3solver_plan_job(rt, job, run.earlier);
+    bool checks = job->on_device && (job->params.flags & B3SOLVER_FLAG_CHECK);
+    target *on = job->on_device ? &run.device : &run.host;
+    *on = prepare_target(&run, !job->on_device);
+    b3solver_build_step(on);
     if (checks) {
         run.host = prepare_target(&run, true);
         b3solver_finish(rt);

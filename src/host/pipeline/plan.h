@@ -13,7 +13,8 @@ typedef struct solve_plan {
     bool one_group;        /* runs the whole step */
 } solve_plan;
 
-solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job);
+/* `earlier` are the counters of an earlier solve, or NULL for the plan that needs most memory. */
+solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job, const solve_status *earlier);
 
 /* The most places that small islands can take: see schedule/islands.h. */
 static inline uint32_t island_places_for(problem_size size)

@@ -5,7 +5,7 @@
 
 void b3solver_link(const solve_run *run, target *on)
 {
-    uint32_t units = run->plan.setup.count.units;
+    uint32_t units = run->plan.setup.capacity.units;
     bool counts_apart = !on->tuning->wide_groups && b3solver_groups_for(on, units, 1) > 1;
     b3solver_launch_each(on, KERNEL_LINK_UNITS, units, !counts_apart);
     b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart, 0);
@@ -14,7 +14,7 @@ void b3solver_link(const solve_run *run, target *on)
 void b3solver_find_islands(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
-    uint32_t bodies = setup->count.bodies;
+    uint32_t bodies = setup->capacity.bodies;
     bool few =
         on->tuning->wide_groups && (!run->earlier || run->earlier->island_places < bodies / 2);
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
@@ -33,7 +33,7 @@ uint32_t b3solver_island_groups(const solve_run *run, const target *on)
 void b3solver_find_cells(const solve_run *run, target *on)
 {
     const tuning *t = on->tuning;
-    uint32_t bodies = run->plan.setup.count.bodies, span = 1;
+    uint32_t bodies = run->plan.setup.capacity.bodies, span = 1;
     launch_shape shape = {b3solver_groups_for(on, bodies, t->usual_group),
                           b3solver_size_for(on, KERNEL_PLACE_BODIES, t->usual_group),
                           GRID_COUNT * sizeof(u32)};
@@ -42,7 +42,8 @@ void b3solver_find_cells(const solve_run *run, target *on)
         shape.groups = divide_up(GRID_COUNT * divide_up(bodies, span), shape.size);
     }
     on->kind->launch(on, KERNEL_PLACE_BODIES, shape, span);
-    b3solver_launch_each(on, KERNEL_INDEX_UNITS, max_u32(run->plan.setup.count.units, bodies), 0);
+    b3solver_launch_each(on, KERNEL_INDEX_UNITS, max_u32(run->plan.setup.capacity.units, bodies),
+                         0);
 }
 
 /* All launches but the last only save time: it gives the same result without them. */
@@ -50,7 +51,7 @@ void b3solver_batch_globally(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
     bool guessed = run->earlier && !(setup->flags & SETUP_GLOBAL_BATCHES);
-    uint32_t expected = min_u32(guessed ? run->earlier->global_count : NONE, setup->count.units);
+    uint32_t expected = min_u32(guessed ? run->earlier->global_count : NONE, setup->capacity.units);
     bool many = !is_host(on) && apparent_size(on->rt, expected) > on->tuning->few_global_units;
     if (many) {
         b3solver_launch_each(on, KERNEL_RANK_GLOBAL_UNITS, expected, 0);
@@ -58,9 +59,11 @@ void b3solver_batch_globally(const solve_run *run, target *on)
             b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, expected, 0);
     }
     /* So few units are all in small islands, unless they were told otherwise. */
-    bool possible = setup->count.units > ONE_CELL_UNITS || (setup->flags & SETUP_GLOBAL_BATCHES) ||
+    bool possible = setup->capacity.units > ONE_CELL_UNITS ||
+                    (setup->flags & SETUP_GLOBAL_BATCHES) ||
                     setup->step.integrator != INTEGRATE_SUBSTEPS;
-    launch_shape one = {possible && setup->count.units > 0, on->tuning->usual_group, sizeof(u32)};
+    launch_shape one = {possible && setup->capacity.units > 0, on->tuning->usual_group,
+                        sizeof(u32)};
     on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, many);
 }
 
@@ -76,7 +79,7 @@ static uint32_t local_capacity(const solve_run *run)
     enum { STEP = 64, OTHER_BYTES = 2 * LOCAL_BUCKET_BYTES /* a driver may take some too */ };
     uint64_t local_bytes = run->rt->local_memory_bytes;
     uint64_t room = (local_bytes - min_u64(local_bytes, OTHER_BYTES)) / LOCAL_UNIT_BYTES;
-    uint32_t wanted = run->plan.setup.count.units;
+    uint32_t wanted = run->plan.setup.capacity.units;
     if (run->earlier && !run->plan.one_group)
         wanted =
             min_u32(wanted, max_u32(run->earlier->largest_bucket, run->plan.usual_bucket) / 2 * 3);
@@ -93,7 +96,7 @@ void b3solver_batch(const solve_run *run, target *on)
                             t->least_group);
     uint32_t groups = level_first_key(&plan->setup, LEVEL_ISLANDS) - MAX_BATCHES +
                       b3solver_island_groups(run, on);
-    launch_shape shape = {plan->setup.count.units > 0 ? groups : 0,
+    launch_shape shape = {plan->setup.capacity.units > 0 ? groups : 0,
                           plan->one_group ? t->usual_group : size,
                           LOCAL_BUCKET_BYTES + capacity * LOCAL_UNIT_BYTES};
     on->kind->launch(on, KERNEL_BATCH_BUCKETS, shape, capacity);

@@ -1,5 +1,6 @@
 /* Launches the stages that read the caller's records and write the results. */
 #include "backend/program.h"
+#include "exchange/finish.h"
 #include "exchange/share.h"
 #include "pipeline/stage.h"
 #include "support/integers.h"
@@ -22,20 +23,21 @@ static bool is_cold_bullet3(const target *on)
 
 void b3solver_load(const solve_run *run, target *on)
 {
-    const problem_size *count = &run->plan.setup.count;
-    b3solver_launch_each(on, KERNEL_LOAD_BODIES, max_u32(count->bodies + 1, count->rows), 0);
+    const problem_size *count = &run->plan.setup.capacity;
+    b3solver_launch_each(on, KERNEL_LOAD_BODIES, max_u32(count->bodies + 1, count->rows),
+                         run->work->outcome.unreported && !is_host(on));
 }
 
 void b3solver_begin(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
-        b3solver_launch_each(on, KERNEL_BEGIN_BODIES, setup->count.bodies, 0);
+        b3solver_launch_each(on, KERNEL_BEGIN_BODIES, setup->capacity.bodies, 0);
 }
 
 void b3solver_share(const solve_run *run, target *on)
 {
-    uint32_t units = run->plan.setup.count.units;
+    uint32_t units = run->plan.setup.capacity.units;
     if (units <= MAX_DEGREE)
         return;
     if (run->plan.one_group || (run->earlier && run->earlier->crowd_count == 0)) {
@@ -76,20 +78,35 @@ void b3solver_build_step(const target *on)
 void b3solver_convert(const solve_run *run, target *on)
 {
     uint32_t size = on->tuning->convert_group;
-    launch_shape shape = {b3solver_groups_for(on, run->plan.setup.count.units, size), size, 0};
+    launch_shape shape = {b3solver_groups_for(on, run->plan.setup.capacity.units, size), size, 0};
     on->kind->launch(on, convert_kernel(on), shape, 0);
+}
+
+static void finish_bodies(const solve_run *run, const target *on)
+{
+    uint32_t bodies = on->setup->capacity.bodies;
+    bool has_statuses = job_has(run->job, ARRAY_BODY_STATUSES);
+    if (has_statuses || (on->setup->flags & SETUP_MOVES_BODIES))
+        b3solver_launch_each(on, KERNEL_FINISH_BODIES, bodies, FINISH_MOVE);
+    for (uint32_t part = FINISH_GATHER; has_statuses && part <= FINISH_SPREAD; part++)
+        b3solver_launch_each(on, KERNEL_FINISH_BODIES, bodies, part);
 }
 
 void b3solver_store(const solve_run *run, target *on)
 {
     static const caller_array impulses[] = {ARRAY_IMPULSES, ARRAY_ROW_IMPULSES};
-    const problem_size *count = &run->plan.setup.count;
+    const problem_size *count = &run->plan.setup.capacity;
     if (run->job->params.flags & B3SOLVER_FLAG_RESIDUAL)
         b3solver_launch_each(on, KERNEL_MEASURE_RESIDUAL, min_u32(count->units, FEW_ITEMS), 0);
     b3solver_launch_each(on, store_kernel(on),
-                         max_u32(max_u32(count->bodies, count->rows), count->units), 0);
+                         max_u32(max_u32(count->bodies, count->rows),
+                                 max_u32(count->units, job_has(run->job, ARRAY_COUNTS))),
+                         0);
     /* A step of no time has no sweep to write its impulses. */
     for (int i = 0; i < 2 && run->plan.setup.step.integrator == INTEGRATE_NOTHING; i++)
         if (on->arrays[impulses[i]])
-            on->kind->fill(on, on->arrays[impulses[i]], 0, job_array_bytes(run->job, impulses[i]));
+            on->kind->fill(on, on->arrays[impulses[i]],
+                           is_host(on) ? 0 : run->job->offsets[impulses[i]], 0,
+                           job_array_bytes(run->job, impulses[i]));
+    finish_bodies(run, on);
 }

@@ -26,8 +26,8 @@ static slicing slices_for(const solve_run *run, const target *on, bool one_group
     const step_constants *k = &setup->step;
     if (is_host(on) || on->rt->most_passes == 0)
         return (slicing){1, 0};
-    uint64_t visits = setup->count.units + setup->count.rows + setup->count.bodies / 4 + 1 +
-                      (uint64_t)TYPED_JOINT_VISITS * setup->count.typed_joints;
+    uint64_t visits = setup->capacity.units + setup->capacity.rows + setup->capacity.bodies / 4 +
+                      1 + (uint64_t)TYPED_JOINT_VISITS * setup->capacity.typed_joints;
     uint64_t allowed = (uint64_t)WATCHED_VISITS * (one_group ? 1 : divide_up(on->cores, 4));
     uint32_t each = max_u32((uint32_t)min_u64(allowed / visits, on->rt->most_passes), 1);
     uint32_t passes = k->integrator == INTEGRATE_SUBSTEPS
@@ -60,7 +60,7 @@ static void solve_small_islands(const solve_run *run, const target *on)
 {
     const tuning *t = on->tuning;
     const solve_setup *setup = &run->plan.setup;
-    uint32_t groups = b3solver_island_groups(run, on), bucket = setup->count.units;
+    uint32_t groups = b3solver_island_groups(run, on), bucket = setup->capacity.units;
     if (run->earlier && !run->plan.one_group)
         bucket = run->earlier->largest_bucket;
     uint32_t size = max_u32(min_u32(bucket / t->swept_an_item, t->usual_group), t->least_group);
@@ -77,7 +77,7 @@ static void launch_large_team(const solve_run *run, const target *on, kernel_id 
     /* Groups that only wait slow the others down, so a GPU gets its most only if they have work. */
     uint32_t groups = min_u32(t->team_groups_a_core * on->cores, MOST_TEAM_GROUPS);
     uint32_t tasks =
-        max_u32(setup->first_grid_buckets, setup->count.bodies / setup->task_bodies / 4);
+        max_u32(setup->first_grid_buckets, setup->capacity.bodies / setup->task_bodies / 4);
     if (t->wide_groups && tasks < 2 * groups)
         groups = min_u32(groups / 2, tasks);
     if (on->rt->groups_can_wait) {
@@ -116,6 +116,6 @@ void b3solver_solve(const solve_run *run, target *on)
         setup->step.integrator == INTEGRATE_SUBSTEPS && !(setup->flags & SETUP_GLOBAL_BATCHES);
     if (has_islands)
         solve_small_islands(run, on);
-    if (setup->count.units > (has_islands ? SMALL_ISLAND_LOAD / 2 : 0))
+    if (setup->capacity.units > (has_islands ? SMALL_ISLAND_LOAD / 2 : 0))
         solve_the_rest(run, on);
 }

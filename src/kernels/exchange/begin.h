@@ -32,7 +32,7 @@ MATH pose_change fly(const solve_view *view, u32 body, body_state *state)
 KERNEL(begin_bodies)
 {
     const step_constants *k = &view->setup->step;
-    FOR_EACH (view, body, view->setup->count.bodies) {
+    FOR_EACH (view, body, counts_of(view).bodies) {
         u32 reference = SCRATCH(view, u32, body_islands)[body];
         body_state state = load_body(view, body);
         if (body == 0)

@@ -31,7 +31,7 @@ MATH void store_new_part(const solve_view *view, slot_lanes at, mask sound, u32 
 MATH wu32 centre_body(const solve_view *view, wu32 links, wu32 other_links)
 {
     wu32 body = (links == world_link(view) ? other_links : links) & LINK_BODY;
-    return body < view->setup->count.bodies ? body : (wu32)0;
+    return body < view->setup->capacity.bodies ? body : (wu32)0;
 }
 
 /* The body's acceleration along the axes that are not locked, and its whole mass. */
@@ -56,7 +56,7 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
                            mask wanted)
 {
     contact_uses uses = uses_of(view);
-    manifold m;
+    manifold m = {0};
     wu32 cause =
         read_manifold(&view->caller, wanted ? head->entry & ENTRY_UNIT : (wu32)0,
                       centre_body(view, head->a, head->b), centre_body(view, head->b, head->a), &m);
@@ -69,8 +69,13 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
     if (moves_bodies(view))
         island_bodies = words_to_real(gather_island_word(view, head->island, 0) & LINK_BODY);
     contact c = {0};
-    demand asked = contact_prepare(&view->setup->step, view->integrator, uses, &c, &m.input,
-                                   &m.warm, &m.surface, island_bodies, &a, &drive_a, &b, &drive_b);
+    if (uses.materials) {
+        start_law(&view->setup->step, &c.law, &m.material);
+        scale_masses(&c.law, &a, &b);
+    }
+    demand asked =
+        contact_prepare(&view->setup->step, view->integrator, uses, &c, &m.input, &m.warm,
+                        &m.surface, &m.material, island_bodies, &a, &drive_a, &b, &drive_b);
 
     mask sound = wanted && cause == 0;
     make_demand(view, head->island, moves_bodies(view) ? sound : sound && asked.struck, asked);
@@ -89,6 +94,8 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
         STORE_NEW_PART(view, at, sound, PART_SPRING, c.spring);
     if (uses.surfaces)
         STORE_NEW_PART(view, at, sound, PART_EXTRA, c.extra);
+    if (uses.materials)
+        STORE_NEW_PART(view, at, sound, PART_LAW, c.law);
     return wanted ? cause : (wu32)0;
 }
 
@@ -107,7 +114,7 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
 {
     slot_lanes at = tile_slots(first_slot);
     record_head head = load_head(view, at);
-    mask used = at.slots < view->setup->count.units;
+    mask used = at.slots < counts_of(view).units;
     wu32 units = (used ? head.entry : (wu32)lane_word(head.entry, 0)) & ENTRY_UNIT;
     mask wanted = is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
     mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;

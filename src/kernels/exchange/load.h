@@ -12,7 +12,7 @@ MATH void load_caller_body(const solve_view *view, u32 body)
         vec3_zero(), vec3_zero(), vec3_zero(), {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f}};
     body_state state = zeros;
     u32 kind = 0;
-    if (body < view->setup->count.bodies)
+    if (body < view->setup->capacity.bodies)
         kind = read_body(&view->caller, body, body == view->setup->static_index, &state);
     vec3 m = state.inverse_mass;
     if (kind != 0)
@@ -38,14 +38,32 @@ MATH void fill_quads(const solve_view *view, GLOBAL u32 *words, u32 count, u32 w
         store_quad(words, i, filler);
 }
 
+MATH void start_status(const solve_view *view, bool has_unreported)
+{
+    const fault_list none = {0};
+    GLOBAL fault_list *lasting = (GLOBAL fault_list *)view->faults;
+    for (u32 i = 0; i < WORDS_OF(solve_status); i++)
+        view->scratch[i] = 0;
+    if (has_unreported)
+        STATUS(view)->earlier_faults = *lasting;
+    else
+        *lasting = none;
+    STATUS(view)->units = counts_of(view).units;
+}
+
+/* The value is 1 if the caller has yet to hear how earlier solves went. */
 KERNEL(load_bodies)
 {
     const solve_setup *setup = view->setup;
-    FOR_EACH (view, body, setup->count.bodies + 1)
-        load_caller_body(view, body);
-    FOR_EACH (view, row, setup->count.rows)
+    problem_size count = counts_of(view);
+    if (view->group == 0 && LOCAL_ID == 0)
+        start_status(view, view->value);
+    FOR_EACH (view, body, count.bodies + 1)
+        load_caller_body(view, body < count.bodies ? body : setup->capacity.bodies);
+    FOR_EACH (view, row, count.rows)
         SCRATCH(view, u32, row_claims)[row] = 0;
-    fill_quads(view, view->scratch, setup->scratch.members, 0);
+    fill_quads(view, SCRATCH(view, u32, progress), setup->scratch.members - setup->scratch.progress,
+               0);
     fill_quads(view, view->pool, setup->pool.cell_table, 0);
     fill_quads(view, POOL(view, u32, cell_table), setup->pool.links - setup->pool.cell_table, NONE);
 }

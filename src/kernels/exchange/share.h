@@ -31,7 +31,7 @@ MATH void share_slot(const solve_view *view, u32 slot, bool weighs)
 /* The value has the parts to do. Only a single group can do both. */
 KERNEL(share_crowds)
 {
-    u32 count = STATUS(view)->crowd_count > 0 ? view->setup->count.units : 0;
+    u32 count = STATUS(view)->crowd_count > 0 ? counts_of(view).units : 0;
     for (u32 part = SHARE_WEIGH; part <= SHARE_SAMPLE; part++) {
         FOR_EACH (view, slot, view->value & part ? count : 0)
             share_slot(view, slot, part == SHARE_WEIGH);

@@ -3,6 +3,7 @@
 #define B3SOLVER_EXCHANGE_STORE_H
 
 #include "exchange/begin.h"
+#include "exchange/faults.h"
 #include "exchange/rows.h"
 #include "exchange/typed_joints.h"
 #include "physics/contact_warm.h"
@@ -22,12 +23,6 @@ MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solve
     }
 }
 
-MATH void report_bad(const solve_view *view, u32 kind, u32 index, u32 cause)
-{
-    shared_add(STATUS(view)->bad_counts + kind, 1);
-    shared_max(STATUS(view)->first_bad + kind, ~(index << CAUSE_BITS | cause));
-}
-
 MATH float replacement(float old, float value)
 {
     return value == old ? old : value + 0.0f;
@@ -45,12 +40,10 @@ MATH void replace_xyz(GLOBAL u32 *words, size_t index, vec3 xyz)
 MATH void store_caller_body(const solve_view *view, u32 body)
 {
     u32 kind = SCRATCH(view, u32, kinds)[body];
-    u32 cause = kind & KIND_CAUSE;
     body_state state = load_body(view, body);
-    if (cause == 0 && !(vec3_is_finite(state.linear) && vec3_is_finite(state.angular)))
-        cause = CAUSE_OVERFLOW;
+    u32 cause = cause_of_body(view, body, &state);
     if (cause != 0) {
-        report_bad(view, BAD_BODIES, body, cause);
+        report_bad(view, BAD_BODIES, body, cause, 1);
     } else if (!(kind & KIND_FIXED)) {
         GLOBAL u32 *words = is_bullet3(&view->caller)
                                 ? body_words(&view->caller, body) + BULLET3_VELOCITY_WORD
@@ -59,11 +52,7 @@ MATH void store_caller_body(const solve_view *view, u32 body)
         replace_xyz(words, 1, state.angular);
     }
     if (view->caller.pose_changes) {
-        const pose_change none = no_change();
-        pose_change pose = cause == 0 && moves_bodies(view) ? load_pose(view, body) : none;
-        if (!vec3_is_finite(pose.translation) ||
-            !quad_is_finite(quad_make(pose.rotation.axis, pose.rotation.w)))
-            pose = none;
+        pose_change pose = pose_change_out(view, body, cause);
         store_quad(view->caller.pose_changes, 2 * (size_t)body,
                    quad_make(vec3_add(pose.translation, vec3_zero()), 0.0f));
         store_quad(view->caller.pose_changes, 2 * (size_t)body + 1,
@@ -80,7 +69,8 @@ MATH void end_velocity_step(const solve_view *view, const record_head *head, con
     contact_frame frame = frame_of(c->fixed.normal);
     relative_motion speeds = velocity_between(&c->fixed, &a, &b);
     relative_motion move = {wvec3_scale(speeds.linear, dt), wvec3_scale(speeds.angular, dt)};
-    add_drift(c, false, &frame, move, t);
+    const contact_uses plain = {true, false, false, false, false};
+    add_drift(c, plain, &frame, move, t);
 }
 
 MATH contact_warm warm_start_out(const solve_view *view, const record_head *head, wu32 first,
@@ -113,7 +103,7 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
 MATH void store_contact_tile(const solve_view *view, slot_lanes at)
 {
     record_head head = load_head(view, at);
-    mask lanes = at.slots < view->setup->count.units && is_contact(view, head.entry);
+    mask lanes = at.slots < counts_of(view).units && is_contact(view, head.entry);
     if (!ANY(lanes))
         return;
     wu32 units = (lanes ? head.entry : (wu32)first_set_word(head.entry, lanes)) & ENTRY_UNIT;
@@ -141,7 +131,7 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
 MATH void store_typed_tile(const solve_view *view, slot_lanes at)
 {
     record_head head = load_head(view, at);
-    FOR_EACH_LANE (lane, at.slots < view->setup->count.units && !is_contact(view, head.entry)) {
+    FOR_EACH_LANE (lane, at.slots < counts_of(view).units && !is_contact(view, head.entry)) {
         unit_name name = name_of(view, lane_word(head.entry, lane) & ENTRY_UNIT);
         unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
         if (is_typed(view, name))
@@ -151,22 +141,24 @@ MATH void store_typed_tile(const solve_view *view, slot_lanes at)
 
 MATH void store_all(const solve_view *view)
 {
-    const solve_setup *setup = view->setup;
-    FOR_EACH (view, body, setup->count.bodies)
+    problem_size count = counts_of(view);
+    FOR_EACH (view, kind, view->caller.counts ? BAD_KINDS : 0)
+        report_bad(view, kind, room_for(view, kind), 0, records_past_capacity(view, kind));
+    FOR_EACH (view, body, count.bodies)
         store_caller_body(view, body);
     FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0)
         store_contact_tile(view, tile_slots(tile * LANES));
     FOR_EACH (view, tile, view->caller.joint_states ? tile_count(view) : 0)
         store_typed_tile(view, tile_slots(tile * LANES));
-    FOR_EACH (view, row, setup->count.rows)
+    FOR_EACH (view, row, count.rows)
         store_caller_row(view, row);
-    FOR_EACH (view, unit, setup->count.units) {
+    FOR_EACH (view, unit, count.units) {
         u32 cause = SCRATCH(view, u8, causes)[unit];
         unit_name name = name_of(view, unit);
         if (cause != 0)
-            report_bad(view, BAD_CONTACTS + name.kind, name.index, cause);
+            report_bad(view, BAD_CONTACTS + name.kind, name.index, cause, 1);
     }
-    FOR_EACH (view, batch, setup->count.units > 0 ? MAX_BATCHES : 0)
+    FOR_EACH (view, batch, count.units > 0 ? MAX_BATCHES : 0)
         STATUS(view)->global_ends[batch] = view->starts[batch + 1];
 }
 
@@ -203,7 +195,7 @@ KERNEL(measure_residual)
         contact_body a = gather_body(view, head.a), b = gather_body(view, head.b);
         island_lanes islands = gather_islands(view, start, head.island);
         real residual = contact_residual(view->integrator, &islands.time, &c, &a, &b);
-        FOR_EACH_LANE (lane, lanes) {
+        FOR_EACH_LANE (lane, lanes && !is_soft(&c.law)) {
             u32 bits = finite_bits(ABS(lane_float(residual, lane)));
             worst = bits > worst ? bits : worst;
         }

@@ -7,7 +7,7 @@
  * is that of b3solver_problem. Captures store the rows' numbers, so add to the end only. */
 /* clang-format off */
 #define CALLER_ARRAYS(NATIVE, BULLET3)                                                             \
-    NATIVE(BODIES, bodies, bodies, b3solver_body, PER_BODY, READ | REQUIRED)                       \
+    NATIVE(BODIES, bodies, bodies, b3solver_body, PER_BODY, READ | REQUIRED | POSE)                \
     NATIVE(VELOCITIES, velocities, velocities, b3solver_motion, PER_BODY,                          \
            READ | WRITTEN | REQUIRED)                                                              \
     NATIVE(ACCELERATIONS, accelerations, accelerations, b3solver_motion, PER_BODY, READ)           \
@@ -29,14 +29,22 @@
             READ | REQUIRED)                                                                       \
     BULLET3(BULLET3_CONTACTS, bullet3_contacts, contacts, b3solver_bullet3_contact, PER_CONTACT,   \
             READ | REQUIRED)                                                                       \
-    NATIVE(ORIENTATIONS, orientations, orientations, b3solver_orientation, PER_BODY, READ)         \
+    NATIVE(ORIENTATIONS, orientations, orientations, b3solver_orientation, PER_BODY, READ | POSE)  \
     NATIVE(TYPED_JOINTS, typed_joints, typed_joints, b3solver_typed_joint, PER_TYPED_JOINT,        \
            READ | REQUIRED)                                                                        \
     NATIVE(JOINT_STATES, joint_states, joint_states, b3solver_joint_state, PER_TYPED_JOINT,        \
-           READ | WRITTEN)
+           READ | WRITTEN)                                                                         \
+    NATIVE(BODY_IDS, body_ids, body_ids, uint32_t, PER_BODY, READ)                                 \
+    NATIVE(BODY_STATUSES, body_statuses, body_statuses, b3solver_body_status, PER_BODY,            \
+           READ | WRITTEN)                                                                         \
+    NATIVE(MATERIALS, materials, materials, b3solver_material, PER_CONTACT, READ)                  \
+    NATIVE(COUNTS, counts, counts, b3solver_counts, PER_CALL, READ)
 /* clang-format on */
 
 #define EVERY_CALLER_ARRAY(ROW) CALLER_ARRAYS(ROW, ROW)
 #define SKIP_ARRAY(id, field, name, record, per, uses)
+
+#define ARRAY_ID(id, field, name, record, per, uses) ARRAY_##id,
+typedef enum caller_array { EVERY_CALLER_ARRAY(ARRAY_ID) ARRAY_COUNT } caller_array;
 
 #endif

@@ -3,13 +3,14 @@
 #define B3SOLVER_INPUT_MANIFOLDS_H
 
 #include "input/records.h"
-#include "physics/contact_records.h"
+#include "physics/contact_material.h"
 
 typedef struct manifold {
     contact_input input;
     contact_warm warm;
     contact_surface surface;
-    real poison; /* NaN if a value in use is not finite */
+    contact_material material; /* only if the call has them */
+    real poison;               /* NaN if a value in use is not finite */
 } manifold;
 
 MATH void set_point(manifold *m, int i, wquad from_a, wquad from_b)
@@ -91,6 +92,32 @@ MATH mask read_surface(const caller_view *caller, wu32 units, manifold *m)
     return (real_bits(rest.y) | real_bits(rest.z) | real_bits(rest.w)) == 0;
 }
 
+MATH mask is_mass_scale(real value)
+{
+    return value == 0.0f || value >= LEAST_MASS_SCALE;
+}
+
+/* Returns whether its values are in range. */
+MATH mask read_material(const caller_view *caller, wu32 units, manifold *m)
+{
+    if (!caller->materials)
+        return EVERY_LANE;
+    contact_material *in = &m->material;
+    UNROLL
+    for (u32 i = 0; i < NATIVE_MATERIAL_QUADS; i++)
+        set_quad_at((real *)in, i,
+                    gather_quad(caller->materials, units * NATIVE_MATERIAL_QUADS, i));
+    real may_be_endless =
+        wlesser(1.0f, ABS(in->mass_scale_a) + ABS(in->mass_scale_b) + ABS(in->max_impulse));
+    m->poison = poison(poison(m->poison, wquad_make(in->friction_direction, in->friction_along)),
+                       wquad_make(wvec3_make(in->stiffness, in->damping, may_be_endless), 0.0f));
+    return in->friction_along >= 0.0f && in->stiffness >= 0.0f && in->damping >= 0.0f &&
+           is_mass_scale(in->mass_scale_a) && is_mass_scale(in->mass_scale_b) &&
+           in->max_impulse >= 0.0f &&
+           (real_bits(in->reserved[0]) | real_bits(in->reserved[1]) | real_bits(in->reserved[2])) ==
+               0;
+}
+
 /* Returns why each lane's manifold must be left out, or 0. The bodies are those that Bullet3's
  * points are measured from. */
 MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32 body_b,
@@ -103,14 +130,14 @@ MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32
     else
         read_native_manifold(caller, units, m);
     read_warm_start(caller, units, m);
-    mask known = read_surface(caller, units, m);
+    mask known = read_surface(caller, units, m), in_range = read_material(caller, units, m);
     m->poison =
         wfused(in->restitution, 0.0f, poison(m->poison, wquad_make(in->normal, in->friction)));
 
     real square = wvec3_dot(in->normal, in->normal);
     mask material = in->friction >= 0.0f && in->restitution >= 0.0f && in->restitution <= 1.0f &&
                     m->surface.spin_friction >= 0.0f && m->surface.rolling_friction >= 0.0f;
-    wu32 cause = material && known ? (wu32)0 : (wu32)CAUSE_MATERIAL;
+    wu32 cause = material && known && in_range ? (wu32)0 : (wu32)CAUSE_MATERIAL;
     cause = square >= 0.25f && square <= 4.0f ? cause : (wu32)CAUSE_NORMAL;
     return m->poison == 0.0f ? cause : (wu32)CAUSE_NOT_FINITE;
 }

@@ -16,6 +16,7 @@
 #define NATIVE_MOTION_QUADS 2
 #define NATIVE_CONTACT_QUADS 11
 #define NATIVE_SURFACE_QUADS 2
+#define NATIVE_MATERIAL_QUADS 3
 #define NATIVE_WARM_QUADS 4
 #define NATIVE_IMPULSE_QUADS 3
 #define NATIVE_ROW_QUADS 5
@@ -28,6 +29,7 @@
 
 /* Places, in words. */
 #define SURFACE_USED_WORDS 5 /* those before `reserved` */
+#define MATERIAL_USED_WORDS 9
 #define BULLET3_VELOCITY_WORD 8
 #define BULLET3_INVERSE_MASS_WORD 17
 
@@ -51,6 +53,13 @@
 #define CAUSE_LIMITS 14u
 #define CAUSE_VALUE 15u
 #define CAUSE_BITS 4
+
+/* Likewise the B3SOLVER_BODY_* flags. */
+#define BODY_AT_REST 0x1u
+#define BODY_LEFT_OUT 0x2u
+#define BODY_BAD_LINK 0x4u
+#define BODY_BAD_WORLD 0x8u
+#define BODY_RESET 0x10u
 
 /* Places in a manifold, in words, for code that serves both formats. */
 typedef struct manifold_layout {
@@ -99,6 +108,29 @@ typedef struct caller_view {
 #define ARRAY_FIELD(id, field, name, record, per, uses) GLOBAL u32 *field;
     EVERY_CALLER_ARRAY(ARRAY_FIELD)
 } caller_view;
+
+/* The words of b3solver_counts. */
+#define COUNT_OF_BODIES 0
+#define COUNT_OF_CONTACTS 1
+#define COUNT_OF_JOINTS 2
+#define COUNT_OF_ROWS 3
+#define COUNT_OF_TYPED_JOINTS 4
+
+/* What is in use of `room`. */
+MATH problem_size counts_within(const caller_view *caller, problem_size room)
+{
+    GLOBAL const u32 *given = caller->counts;
+    if (!given)
+        return room;
+    u32 joints =
+        fewer(load_word(given, COUNT_OF_JOINTS), room.units - room.contacts - room.typed_joints);
+    room.bodies = fewer(load_word(given, COUNT_OF_BODIES), room.bodies);
+    room.contacts = fewer(load_word(given, COUNT_OF_CONTACTS), room.contacts);
+    room.rows = fewer(load_word(given, COUNT_OF_ROWS), room.rows);
+    room.typed_joints = fewer(load_word(given, COUNT_OF_TYPED_JOINTS), room.typed_joints);
+    room.units = room.contacts + joints + room.typed_joints;
+    return room;
+}
 
 MATH bool is_bullet3(const caller_view *caller)
 {

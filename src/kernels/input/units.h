@@ -50,6 +50,13 @@ MATH unit_ends typed_joint_ends(const caller_view *caller, u32 index)
     return ends;
 }
 
+MATH unit_ends ends_of_unit(const caller_view *caller, unit_name name, u32 row_count)
+{
+    return name.kind == UNIT_JOINT         ? joint_ends(caller, name.index, row_count)
+           : name.kind == UNIT_TYPED_JOINT ? typed_joint_ends(caller, name.index)
+                                           : manifold_ends(caller, name.index);
+}
+
 /* A manifold whose point count is valid. */
 typedef struct manifold_source {
     GLOBAL const u32 *words;
@@ -115,29 +122,34 @@ MATH int compare_words(GLOBAL const u32 *x, GLOBAL const u32 *y, u32 first, u32 
     return 0;
 }
 
-/* By children; normal, count and materials; the points in use; any surface; the bodies. */
-OUTLINED int compare_manifold_words(u32 format, GLOBAL const u32 *x, GLOBAL const u32 *y,
-                                    GLOBAL const u32 *surface_x, GLOBAL const u32 *surface_y)
+/* By children; normal, count and materials; the points in use; any surface and material; the
+ * bodies. */
+OUTLINED int compare_manifold_words(u32 format, GLOBAL const u32 *contacts,
+                                    GLOBAL const u32 *surfaces, GLOBAL const u32 *materials,
+                                    size_t first, size_t second)
 {
     manifold_layout at = layout_of(format);
+    GLOBAL const u32 *x = contacts + first * at.words, *y = contacts + second * at.words;
     int order = compare_words(x, y, at.children, 2);
     if (order == 0)
         order = compare_words(x, y, at.normal, at.normal_words);
     for (u32 i = 0; order == 0 && i < point_count_of(x, format); i++)
         order = compare_words(x, y, at.points + i * at.point_words, at.used_point_words);
-    if (order == 0 && surface_x)
-        order = compare_words(surface_x, surface_y, 0, SURFACE_USED_WORDS);
+    if (order == 0 && surfaces)
+        order = compare_words(surfaces + first * 4 * NATIVE_SURFACE_QUADS,
+                              surfaces + second * 4 * NATIVE_SURFACE_QUADS, 0, SURFACE_USED_WORDS);
+    if (order == 0 && materials)
+        order =
+            compare_words(materials + first * 4 * NATIVE_MATERIAL_QUADS,
+                          materials + second * 4 * NATIVE_MATERIAL_QUADS, 0, MATERIAL_USED_WORDS);
     return order != 0 ? order : compare_words(x, y, at.bodies, 2);
 }
 
 /* 0 means that the two are the same in every field that is used. */
 MATH int compare_manifolds(const caller_view *caller, u32 x, u32 y)
 {
-    GLOBAL const u32 *surfaces = caller->surfaces;
-    return compare_manifold_words(caller->format, manifold_words(caller, x),
-                                  manifold_words(caller, y),
-                                  surfaces ? surfaces + (size_t)x * 4 * NATIVE_SURFACE_QUADS : 0,
-                                  surfaces ? surfaces + (size_t)y * 4 * NATIVE_SURFACE_QUADS : 0);
+    return compare_manifold_words(caller->format, manifold_words(caller, 0), caller->surfaces,
+                                  caller->materials, x, y);
 }
 
 #endif

@@ -54,7 +54,7 @@ MATH void follow_move(const step_constants *k, const substep *t, contact_uses us
             due && c->gap[i] < NO_POINT ? c->gap[i] + at_point(&c->fixed, i, opened) : c->gap[i];
     contact_drift before = c->drift;
     wvec2 rolled = c->extra.rolling_drift;
-    add_drift(c, uses.surfaces, frame, move, t);
+    add_drift(c, uses, frame, move, t);
     c->drift.slide = wvec2_select(due, c->drift.slide, before.slide);
     c->drift.twist = due ? c->drift.twist : before.twist;
     c->extra.rolling_drift = wvec2_select(due, c->extra.rolling_drift, rolled);
@@ -66,6 +66,8 @@ MATH void follow_move(const step_constants *k, const substep *t, contact_uses us
         c->spring.stretch = wvec3_select(
             due, wvec3_add_scaled(stretch, pressed, -wquick_inverse_or_zero(s.drag)), stretch);
     }
+    if (uses.materials)
+        follow_stretches(c, t, due);
     c->state.marks = with_marks(c->state.marks, MARK_MOVED, 0);
 }
 
@@ -77,6 +79,9 @@ MATH void open_substep(const substep *t, contact *c, contact_uses uses)
     if (uses.totals)
         tally(c, uses.surfaces, &c->state, c->extra.rolling, due);
     scale_impulses(c, uses.surfaces, due ? t->kept : whole);
+    if (uses.materials)
+        c->law.impulse_left =
+            due ? c->law.impulse_left - point_sum(c->state.normal) : c->law.impulse_left;
     c->state.marks = with_marks(c->state.marks, MARK_CLOSED, 0);
 }
 
@@ -89,7 +94,7 @@ MATH void contact_solve(const step_constants *k, step_pass pass, const substep *
                         pass.kind == PASS_PUSH || (pass.kind == PASS_SOLVE && uses.drift)};
     bool back = pass.flags & SWEEP_BACK;
     if (back) {
-        solve_slide(aim, c, uses.surfaces, frame, a, b);
+        solve_slide(aim, c, uses, frame, a, b);
         solve_twist(aim, c, frame, a, b);
         if (uses.surfaces)
             solve_rolling(aim, c, frame, a, b);
@@ -99,7 +104,7 @@ MATH void contact_solve(const step_constants *k, step_pass pass, const substep *
         if (uses.surfaces)
             solve_rolling(aim, c, frame, a, b);
         solve_twist(aim, c, frame, a, b);
-        solve_slide(aim, c, uses.surfaces, frame, a, b);
+        solve_slide(aim, c, uses, frame, a, b);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef B3SOLVER_PHYSICS_CONTACT_FRICTION_H
 #define B3SOLVER_PHYSICS_CONTACT_FRICTION_H
 
-#include "physics/contact_frame.h"
+#include "physics/contact_material.h"
 #include "physics/passes.h"
 
 MATH real wvec2_square(wvec2 a)
@@ -83,15 +83,37 @@ MATH void solve_twist(friction_aim aim, contact *c, const contact_frame *frame, 
     b->angular = wvec3_add_scaled(b->angular, turn_b, -change);
 }
 
-MATH void solve_slide(friction_aim aim, contact *c, bool surfaces, const contact_frame *frame,
+/* Friction with a limit along the grain and one across it. Returns the impulse. */
+MATH wvec2 solve_in_box(const contact *c, wvec2 speed, real pressure)
+{
+    const contact_law *law = &c->law;
+    wvec2 across = across_grain(law);
+    real old_u = wvec2_dot(c->state.friction, law->along),
+         old_v = wvec2_dot(c->state.friction, across);
+    real free_u = FMA(-law->mass_along, wvec2_dot(speed, law->along), old_u);
+    real most_u = law->friction_along * pressure, most_v = c->fixed.friction * pressure;
+    real u = wclamped(free_u, -most_u, most_u);
+    real speed_v = FMA(law->cross_response, u - old_u, wvec2_dot(speed, across));
+    real v = wclamped(FMA(-law->mass_across, speed_v, old_v), -most_v, most_v);
+    u = wclamped(FMA(-law->mass_along * law->cross_response, v - old_v, free_u), -most_u, most_u);
+    return wvec2_make(FMA(u, law->along.u, v * across.u), FMA(u, law->along.v, v * across.v));
+}
+
+MATH void solve_slide(friction_aim aim, contact *c, contact_uses uses, const contact_frame *frame,
                       contact_body *a, contact_body *b)
 {
     const contact_fixed *fixed = &c->fixed;
     wvec2 speed = to_tangents(frame, velocity_between(fixed, a, b).linear);
-    if (surfaces)
+    if (uses.surfaces)
         speed = wvec2_make(speed.u - c->extra.belt.u, speed.v - c->extra.belt.v);
-    wvec2 change = solve_in_circle(&c->state.friction, aimed_both(aim, speed, c->drift.slide),
-                                   fixed->slide_mass, fixed->friction * point_sum(c->state.normal));
+    speed = aimed_both(aim, speed, c->drift.slide);
+    real pressure = point_sum(c->state.normal);
+    wvec2 next = c->state.friction;
+    solve_in_circle(&next, speed, fixed->slide_mass, fixed->friction * pressure);
+    if (uses.materials && ANY(has_grain(&c->law)))
+        next = wvec2_select(has_grain(&c->law), solve_in_box(c, speed, pressure), next);
+    wvec2 change = wvec2_make(next.u - c->state.friction.u, next.v - c->state.friction.v);
+    c->state.friction = next;
     push_apart(fixed, a, b, from_tangents(frame, change), wvec3_zero());
 }
 
@@ -109,21 +131,36 @@ MATH wvec2 drifted_both(real kept, wvec2 drift, wvec2 slip, wvec2 impulse, real 
                       drifted(kept, drift.v, slip.v, square, limit));
 }
 
+MATH wvec2 drifted_in_box(real kept, const contact *c, wvec2 slip, real pressure)
+{
+    wvec2 along = c->law.along, across = across_grain(&c->law);
+    real force_u = wvec2_dot(c->state.friction, along),
+         force_v = wvec2_dot(c->state.friction, across);
+    real u = drifted(kept, wvec2_dot(c->drift.slide, along), wvec2_dot(slip, along),
+                     force_u * force_u, c->law.friction_along * pressure);
+    real v = drifted(kept, wvec2_dot(c->drift.slide, across), wvec2_dot(slip, across),
+                     force_v * force_v, c->fixed.friction * pressure);
+    return wvec2_make(FMA(u, along.u, v * across.u), FMA(u, along.v, v * across.v));
+}
+
 /* `move` is that of the substep whose impulses the manifold still has. */
-MATH void add_drift(contact *c, bool surfaces, const contact_frame *frame, relative_motion move,
+MATH void add_drift(contact *c, contact_uses uses, const contact_frame *frame, relative_motion move,
                     const substep *t)
 {
     real pressure = point_sum(c->state.normal);
     wvec2 slip = to_tangents(frame, move.linear);
-    if (surfaces) {
+    if (uses.surfaces) {
         contact_extra *extra = &c->extra;
         slip = wvec2_make(FMA(-t->h, extra->belt.u, slip.u), FMA(-t->h, extra->belt.v, slip.v));
         extra->rolling_drift =
             drifted_both(t->kept, extra->rolling_drift, to_tangents(frame, move.angular),
                          extra->rolling, extra->rolling_arm * pressure);
     }
-    c->drift.slide = drifted_both(t->kept, c->drift.slide, slip, c->state.friction,
-                                  c->fixed.friction * pressure);
+    wvec2 slide = drifted_both(t->kept, c->drift.slide, slip, c->state.friction,
+                               c->fixed.friction * pressure);
+    if (uses.materials && ANY(has_grain(&c->law)))
+        slide = wvec2_select(has_grain(&c->law), drifted_in_box(t->kept, c, slip, pressure), slide);
+    c->drift.slide = slide;
     c->drift.twist = drifted(t->kept, c->drift.twist, wvec3_dot(move.angular, frame->normal),
                              c->state.twist * c->state.twist, c->fixed.twist_arm * pressure);
 }

@@ -7,6 +7,7 @@
 #define B3SOLVER_PHYSICS_CONTACT_NORMAL_H
 
 #include "physics/contact_block.h"
+#include "physics/contact_material.h"
 #include "physics/passes.h"
 
 /* Returns `gained`, the change in the patch's motion so far, with this point's added. */
@@ -137,6 +138,27 @@ MATH wvec3 take_out_least(const contact *c, real impulse[POINTS])
     return wsym3_times(c->fixed.response, patch_sum(&c->fixed, lacking));
 }
 
+/* Replaces the impulses in the lanes that are soft. A spring has no time to act in an impact. */
+MATH void soften_impulses(const step_constants *k, step_pass pass, const substep *t,
+                          const contact *c, wvec3 speeds, real impulse[POINTS])
+{
+    real zero = 0.0f, slack[POINTS], soft[POINTS];
+    bool pushes = pass.kind == PASS_PUSH;
+    EACH_POINT (i) {
+        real error = c->gap[i] - c->law.stretch[i];
+        real open = error > cushion_of(&c->fixed) && c->state.normal[i] <= 0.0f
+                        ? error * t->inverse_h
+                        : zero;
+        slack[i] =
+            at_point(&c->fixed, i, speeds) + (pushes ? push_speed(k, t, c, error, zero) : open);
+        soft[i] = c->state.normal[i];
+    }
+    if (pass.kind != PASS_IMPACT)
+        solve_soft_points(c, pushes, t, slack, soft);
+    EACH_POINT (i)
+        impulse[i] = is_soft(&c->law) ? soft[i] : impulse[i];
+}
+
 MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,
                         contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
                         contact_body *b)
@@ -153,8 +175,13 @@ MATH void solve_normals(const step_constants *k, step_pass pass, const substep *
         slack[i] = at_point(fixed, i, speeds);
     real keep = aim_points(k, pass, t, uses, c, slack);
     solve_points(fixed, c->gap, slack, impulse, pass.kind != PASS_SOLVE || uses.drift);
-    EACH_POINT (i) {
+    EACH_POINT (i)
         impulse[i] = rebounds ? impulse[i] + c->least[i] : impulse[i] * keep;
+    if (uses.materials && ANY(is_soft(&c->law)))
+        soften_impulses(k, pass, t, c, speeds, impulse);
+    if (uses.materials)
+        cap_impulses(c, pass.kind == PASS_IMPACT, t, impulse);
+    EACH_POINT (i) {
         change[i] = impulse[i] - c->state.normal[i];
         c->state.normal[i] = impulse[i];
     }

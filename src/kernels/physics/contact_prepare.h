@@ -283,7 +283,8 @@ MATH demand contact_demand(const step_constants *k, contact *c, const contact_wa
     wvec3 later = wvec3_make(wfused(-k->dt, pull, speeds.x), speeds.y, speeds.z);
     real expected = wgreater(wgreater(towards_b * a->mass, towards_a * b->mass), zero);
     force = force > 0.0f || arrival_speed(c, later, k->dt) == 0.0f ? force : expected;
-    c->drift.own.impact_speed = impact_speed(k, pull, size);
+    real never = NO_POINT;
+    c->drift.own.impact_speed = is_soft(&c->law) ? never : impact_speed(k, pull, size);
     real longest = JOINING_SUBSTEPS * k->dt / (float)k->least_substeps;
     real load =
         force * c->fixed.response.xx *
@@ -308,11 +309,12 @@ MATH real prepare_geometry(const step_constants *k, contact *c, const contact_in
     return size_of_contact(k, &c->fixed, a, b);
 }
 
-/* `c` starts as zeros. With INTEGRATE_VELOCITIES it can demand only an impact. */
+/* `c` starts as zeros, but for start_law. With INTEGRATE_VELOCITIES it can demand only an impact.
+ */
 MATH demand contact_prepare(const step_constants *k, u32 integrator, contact_uses uses, contact *c,
                             const contact_input *in, const contact_warm *warm,
-                            const contact_surface *surface, real island_bodies,
-                            const contact_body *a, const contact_drive *drive_a,
+                            const contact_surface *surface, const contact_material *material,
+                            real island_bodies, const contact_body *a, const contact_drive *drive_a,
                             const contact_body *b, const contact_drive *drive_b)
 {
     contact_frame frame;
@@ -328,6 +330,12 @@ MATH demand contact_prepare(const step_constants *k, u32 integrator, contact_use
     if (uses.drift)
         recall_contact(k, c, uses, &frame, warm);
     real slop = SLOP_SHARE / (k->fineness * k->fineness) * wlesser(size, usual_size(k));
+    if (uses.materials) {
+        prepare_grain(c, &frame, material);
+        recall_stretches(k, c, speeds);
+        slop = is_soft(&c->law) ? zero : slop;
+        c->fixed.restitution = is_soft(&c->law) ? zero : c->fixed.restitution;
+    }
     if (integrator == INTEGRATE_SUBSTEPS && !uses.spring)
         leave_slop(c, slop);
     real cushion = point_sum(c->state.normal) > 0.0f ? CUSHION_SHARE * size : zero;

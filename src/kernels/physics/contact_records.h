@@ -43,6 +43,16 @@ typedef struct contact_surface {
     real spin_friction, rolling_friction;
 } contact_surface;
 
+/* b3solver_material, field for field. */
+typedef struct contact_material {
+    wvec3 friction_direction;
+    real friction_along;
+    real stiffness, damping;
+    real mass_scale_a, mass_scale_b;
+    real max_impulse;
+    real reserved[3];
+} contact_material;
+
 /* b3solver_warm_start, field for field. Zero when the call has none. */
 typedef struct contact_warm {
     real normal[POINTS];
@@ -127,6 +137,18 @@ typedef struct contact_extra {
     real unused[2];
 } contact_extra;
 
+/* Only with materials: see contact_material.h. */
+typedef struct contact_law {
+    real stiffness, damping;
+    real scale_a, scale_b; /* of the inverse masses */
+    real stretch[POINTS];  /* of each point's spring; negative under load */
+    wvec2 along;           /* a unit vector, or zero if friction is the same in all directions */
+    real friction_along;
+    real cross_response; /* the speed across that an impulse along gives */
+    real mass_along, mass_across;
+    real most_force, impulse_left; /* infinite where there is no cap */
+} contact_law;
+
 /* A driver loads and stores only the parts that a pass uses. In PASS_IMPACT it puts the record's
  * `impact` in `state`, so that one solver serves both. */
 typedef struct contact {
@@ -140,11 +162,12 @@ typedef struct contact {
     contact_impulses totals;
     contact_spring spring;
     contact_extra extra;
+    contact_law law;
 } contact;
 
 /* What a call uses. Where these are constants, the code for the rest drops out. */
 typedef struct contact_uses {
-    bool drift, totals, spring, surfaces;
+    bool drift, totals, spring, surfaces, materials;
 } contact_uses;
 
 MATH mask has_marks(real marks, u32 bits)

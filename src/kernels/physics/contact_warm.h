@@ -35,6 +35,12 @@ MATH real from_small(wu32 small)
     return bits_real(size != 0 ? bits : (wu32)0);
 }
 
+/* Of a word with a small number `shift` bits up. */
+MATH u32 with_small_negated(u32 word, u32 shift)
+{
+    return word >> shift & 0x7FFFu ? word ^ 0x8000u << shift : word;
+}
+
 MATH mask has_memory(const contact_warm *warm)
 {
     return has_marks(warm->internal[1], HAS_MEMORY);

@@ -91,7 +91,7 @@ MATH GLOBAL sort_entry *sort_bucket(const solve_view *view, GLOBAL sort_entry *e
         merge_sort(view, entries, spare, count);
         return entries;
     }
-    u32 digits = (39 - LEADING_ZEROS(view->setup->count.bodies + 1)) / 8;
+    u32 digits = (39 - LEADING_ZEROS(view->setup->capacity.bodies + 1)) / 8;
     for (u32 pass = 0; pass < digits; pass++) {
         GLOBAL sort_entry *sorted = spare;
         sort_by_digit(entries, sorted, count, pass * 8);
@@ -183,7 +183,7 @@ MATH void settle_outside_buckets(const solve_view *view)
     u32 unused = view->starts[level_first_key(view->setup, LEVEL_UNUSED)];
     FOR_EACH (view, i, tile_count(view) * LANES - unused) {
         store_links(view, unused + i, no_links(view));
-        if (unused + i >= view->setup->count.units)
+        if (unused + i >= counts_of(view).units)
             view->order[unused + i] = 0;
     }
 }

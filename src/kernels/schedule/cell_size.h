@@ -7,6 +7,14 @@
 
 #define SIZE_BIN_SHIFT 21
 #define BINS_PER_OCTAVE 4
+#define SIZE_SAMPLES 1024 /* pairs: this many to twice as many */
+
+/* 0 if it is to be chosen. */
+MATH float given_cell_size(const solve_view *view)
+{
+    float given = view->setup->cell_size;
+    return given == 0.0f && counts_of(view).units <= ONE_CELL_UNITS ? ONE_CELL_SIZE : given;
+}
 
 MATH float largest_component(vec3 v)
 {
@@ -23,9 +31,9 @@ MATH float shorter_anchor(const solve_view *view, u32 index, vec3 position_a, ve
 
 MATH void sample_size(const solve_view *view, u32 unit, unit_links links)
 {
-    const solve_setup *setup = view->setup;
-    if (setup->cell_size > 0.0f || !is_owned(links.a | links.b) ||
-        (mixed(mixed(0, links.a), links.b) & setup->sample_mask) != 0)
+    u32 one_in = 0x80000000u >> LEADING_ZEROS(counts_of(view).units / SIZE_SAMPLES | 1);
+    if (given_cell_size(view) > 0.0f || !is_owned(links.a | links.b) ||
+        (mixed(mixed(0, links.a), links.b) & (one_in - 1)) != 0)
         return;
     vec3 a = body_position(&view->caller, links.a);
     vec3 b = body_position(&view->caller, links.b);
@@ -48,8 +56,8 @@ MATH void sample_size(const solve_view *view, u32 unit, unit_links links)
  * size is held to twice the median, or a few large bodies would overfill the cells of the rest. */
 MATH float chosen_cell_size(const solve_view *view)
 {
-    if (view->setup->cell_size > 0.0f)
-        return view->setup->cell_size;
+    if (given_cell_size(view) > 0.0f)
+        return given_cell_size(view);
     GLOBAL const u32 *bins = POOL(view, u32, size_bins);
     u32 high = STATUS(view)->size_bin_high;
     u32 low = ~STATUS(view)->size_bin_low_complement;

@@ -170,7 +170,7 @@ MATH u32 fill_cells(const solve_view *view, body_range bodies, u32 grid, float c
 KERNEL(place_bodies)
 {
     __local u32 *counts = shared;
-    u32 bodies = view->setup->count.bodies, span = view->value;
+    u32 bodies = counts_of(view).bodies, span = view->value;
     float cell_size = chosen_cell_size(view);
     FOR_EACH_IN_GROUP (grid, GRID_COUNT)
         counts[grid] = 0;
@@ -198,9 +198,9 @@ KERNEL(place_bodies)
 KERNEL(place_bodies)
 {
     float cell_size = chosen_cell_size(view);
-    FOR_EACH (view, body, view->setup->count.bodies)
+    FOR_EACH (view, body, counts_of(view).bodies)
         prepare_body(view, body, cell_size);
-    body_range all = {0, view->setup->count.bodies};
+    body_range all = {0, counts_of(view).bodies};
     for (u32 grid = 0; grid < GRID_COUNT; grid++)
         if (((grid + 1) * view->groups - 1) / GRID_COUNT == view->group)
             STATUS(view)->cell_counts[grid] = fill_cells(view, all, grid, cell_size);

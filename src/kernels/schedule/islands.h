@@ -58,7 +58,7 @@ MATH GLOBAL island_size *size_of_island(const solve_view *view, u32 body)
 /* Counting stops once an island is large, or all its bodies would queue at one word. */
 KERNEL(size_islands)
 {
-    FOR_EACH (view, body, view->setup->count.bodies) {
+    FOR_EACH (view, body, counts_of(view).bodies) {
         u32 degree = SCRATCH(view, u32, kinds)[body] == 0 ? POOL(view, u32, degrees)[body] : 0;
         POOL(view, u32, roots)
         [body] = degree > 0 ? find_root(POOL(view, u32, parents), body) : NONE;

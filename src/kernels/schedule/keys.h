@@ -101,9 +101,12 @@ MATH void index_unit(const solve_view *view, u32 unit)
 
 KERNEL(index_units)
 {
-    FOR_EACH (view, unit, view->setup->count.units)
+    u32 units = counts_of(view).units;
+    FOR_EACH (view, unit, units)
         index_unit(view, unit);
-    FOR_EACH (view, body, moves_bodies(view) ? view->setup->count.bodies : 0)
+    FOR_EACH (view, spare, view->setup->capacity.units - units) /* the sort takes these too */
+        view->keys[units + spare] = level_first_key(view->setup, LEVEL_UNUSED);
+    FOR_EACH (view, body, moves_bodies(view) ? counts_of(view).bodies : 0)
         seat_body(view, body);
 }
 

@@ -6,13 +6,11 @@
 #include "schedule/islands.h"
 
 /* Counts a joint's claim on each of its rows, so that shared ones are found. */
-MATH unit_ends claim_rows(const solve_view *view, u32 joint)
+MATH void claim_rows(const solve_view *view, u32 joint)
 {
-    unit_ends ends = joint_ends(&view->caller, joint, view->setup->count.rows);
     row_range rows = joint_rows(&view->caller, joint);
-    for (u32 i = 0; ends.cause == 0 && i < rows.count; i++)
+    for (u32 i = 0; i < rows.count; i++)
         shared_add(SCRATCH(view, u32, row_claims) + rows.first + i, 1);
-    return ends;
 }
 
 /* The link for an index of the caller's. Sets `cause` if there is none. */
@@ -20,7 +18,7 @@ MATH u32 link_to(const solve_view *view, u32 index, u32 *cause)
 {
     bool marked_fixed = is_bullet3(&view->caller) && index >> 31;
     u32 body = marked_fixed ? 0u - index : index;
-    if (body >= view->setup->count.bodies) {
+    if (body >= counts_of(view).bodies) {
         if (index != NONE)
             *cause = CAUSE_BODY_INDEX;
         return world_link(view);
@@ -38,9 +36,9 @@ MATH u32 link_to(const solve_view *view, u32 index, u32 *cause)
 MATH unit_links link_unit(const solve_view *view, u32 unit)
 {
     unit_name name = name_of(view, unit);
-    unit_ends ends = name.kind == UNIT_JOINT         ? claim_rows(view, name.index)
-                     : name.kind == UNIT_TYPED_JOINT ? typed_joint_ends(&view->caller, name.index)
-                                                     : manifold_ends(&view->caller, name.index);
+    unit_ends ends = ends_of_unit(&view->caller, name, counts_of(view).rows);
+    if (name.kind == UNIT_JOINT && ends.cause == 0)
+        claim_rows(view, name.index);
     u32 cause = ends.cause;
     unit_links links = {link_to(view, ends.a, &cause), link_to(view, ends.b, &cause)};
     if (cause == 0 && links.a == links.b && links.a != world_link(view))
@@ -75,7 +73,7 @@ MATH void count_unit(const solve_view *view, unit_links links, bool single)
 /* The value is 1 to count the units too. */
 KERNEL(link_units)
 {
-    FOR_EACH (view, unit, view->setup->count.units) {
+    FOR_EACH (view, unit, counts_of(view).units) {
         unit_links links = link_unit(view, unit);
         if (view->value)
             count_unit(view, links, view->groups * LOCAL_SIZE == 1);
@@ -85,7 +83,7 @@ KERNEL(link_units)
 /* For a single work-item. */
 KERNEL(count_units)
 {
-    FOR_EACH (view, unit, view->setup->count.units)
+    FOR_EACH (view, unit, counts_of(view).units)
         count_unit(view, POOL(view, unit_links, links)[unit], true);
 }
 

@@ -111,7 +111,7 @@ MATH void batch_bucket(const solve_view *view, u32 key, __local void *shared)
     u32 first = view->starts[key], size = view->starts[key + 1] - first;
     bool sorts = has_flag(view, SETUP_SORT);
     u32 count =
-        size + ENDS_AHEAD <= capacity && view->setup->count.bodies < KEY_BODY - 1 ? size : 0;
+        size + ENDS_AHEAD <= capacity && view->setup->capacity.bodies < KEY_BODY - 1 ? size : 0;
     u32 large_count = size - count;
     __global sort_entry *large = bucket_entries(view, first);
     __local u32 *words = (__local u32 *)memory;

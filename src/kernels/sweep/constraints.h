@@ -21,20 +21,23 @@
 #define PART_TOTALS (PART_LEAST + 1)
 #define PART_SPRING (PART_TOTALS + QUADS_OF(contact_impulses))
 #define PART_EXTRA (PART_SPRING + QUADS_OF(contact_spring))
-#define PART_END (PART_EXTRA + QUADS_OF(contact_extra))
+#define PART_LAW (PART_EXTRA + QUADS_OF(contact_extra))
+#define PART_END (PART_LAW + QUADS_OF(contact_law))
 
 MATH u32 quads_for_flags(u32 flags)
 {
-    return flags & SETUP_SURFACES ? PART_END
-           : flags & SETUP_SPRING ? PART_EXTRA
-           : flags & SETUP_TOTALS ? PART_SPRING
-                                  : PART_TOTALS;
+    return flags & SETUP_MATERIALS  ? PART_END
+           : flags & SETUP_SURFACES ? PART_LAW
+           : flags & SETUP_SPRING   ? PART_EXTRA
+           : flags & SETUP_TOTALS   ? PART_SPRING
+                                    : PART_TOTALS;
 }
 
 MATH contact_uses uses_of(const solve_view *view)
 {
     contact_uses uses = {has_flag(view, SETUP_DRIFT), has_flag(view, SETUP_TOTALS),
-                         has_flag(view, SETUP_SPRING), has_flag(view, SETUP_SURFACES)};
+                         has_flag(view, SETUP_SPRING), has_flag(view, SETUP_SURFACES),
+                         has_flag(view, SETUP_MATERIALS)};
     return uses;
 }
 
@@ -135,6 +138,8 @@ MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own
     LOAD_PART(view, own, PART_GAP, c->gap);
     if (has_flag(view, SETUP_SURFACES))
         LOAD_PART(view, own, PART_EXTRA, c->extra);
+    if (has_flag(view, SETUP_MATERIALS))
+        LOAD_PART(view, own, PART_LAW, c->law);
 }
 
 MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)

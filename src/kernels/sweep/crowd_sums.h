@@ -29,6 +29,8 @@ MATH void sum_contacts(const solve_view *view, u32 body, const contact *c, mask 
     contact_body a = gather_body(view, body);
     a.linear = a.angular = wvec3_zero();
     contact_body b = a;
+    if (has_flag(view, SETUP_MATERIALS))
+        scale_masses(&c->law, &a, &b);
     contact_apply(c, has_flag(view, SETUP_SURFACES), &a, &b);
     wvec3 linear = wvec3_select(is_b, b.linear, a.linear);
     wvec3 angular = wvec3_select(is_b, b.angular, a.angular);

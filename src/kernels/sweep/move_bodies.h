@@ -81,7 +81,8 @@ MATH u32 move_body(const solve_view *view, step_pass pass, u32 body, body_state 
     correct_spin(view, body, state, pass.substep == 0, h);
     motion move = motion_scale(velocity_of(state), h);
     store_move(view, body, move);
-    if (view->caller.pose_changes || has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS))
+    if (view->caller.pose_changes || view->caller.body_statuses ||
+        has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS | SETUP_MOVES_BODIES))
         store_pose(view, body,
                    pass.substep == 0 ? pose_change_of(move)
                                      : moved_further(load_pose(view, body), move));

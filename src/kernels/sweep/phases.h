@@ -53,7 +53,7 @@ MATH u32 size_of_keys(const solve_view *view, u32 key, u32 end_key)
 
 MATH step_share large_share(const solve_view *view)
 {
-    step_share all = {NONE, 0, 0, 0, {0, view->setup->count.bodies}, STATUS(view)->crowd_count > 0};
+    step_share all = {NONE, 0, 0, 0, {0, counts_of(view).bodies}, STATUS(view)->crowd_count > 0};
     while (all.large_batches < MAX_BATCHES &&
            size_of_keys(view, all.large_batches, all.large_batches + 1) >
                SMALL_BATCH_TASKS * view->setup->task_slots)

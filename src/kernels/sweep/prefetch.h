@@ -9,7 +9,7 @@
 
 MATH u32 tile_of(const solve_view *view, u32 slot)
 {
-    return fewer(slot, view->setup->count.units - 1) / LANES * LANES;
+    return fewer(slot, counts_of(view).units - 1) / LANES * LANES;
 }
 
 MATH void prefetch_records(const solve_view *view, u32 slot)

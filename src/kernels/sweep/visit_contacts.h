@@ -41,7 +41,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         gather_move(view, w->head.b, time->h, &b);
         catch_up(view, w, lanes, time, &c, &frame, &a, &b);
     }
-    see_shares(w, lanes, &c, &a, &b);
+    see_shares(view, w, lanes, &c, &a, &b);
     if ((pass.flags & SWEEP_OPENS) && pass.substep > 0)
         open_substeps(view, w, lanes, time, &c);
     if (pass.kind == PASS_RELAX && ANY(lanes && has_marks(c.state.marks, MARK_STRUCK))) {
@@ -51,8 +51,10 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
 
     u32 signals = 0;
     if (pass.kind == PASS_WARM) {
-        if (pass.substep == 0)
+        if (pass.substep == 0) {
             scale_impulses(&c, uses.surfaces, time->kept * time->h);
+            c.law.impulse_left -= point_sum(c.state.normal);
+        }
         contact_apply(&c, uses.surfaces, &a, &b);
     } else {
         contact_solve(&view->setup->step, pass, time, uses, &c, &frame, &a, &b);

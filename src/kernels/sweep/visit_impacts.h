@@ -57,7 +57,7 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
     contact c = {0};
     load_contact(view, w->shared, w->own, PART_IMPACT, &c);
     contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
-    see_shares(w, lanes, &c, &a, &b);
+    see_shares(view, w, lanes, &c, &a, &b);
     contact_frame frame = frame_of(c.fixed.normal);
     if (aims_rebound(pass))
         return begin_rebound(view, pass, w, lanes, &c,

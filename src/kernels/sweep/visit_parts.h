@@ -7,8 +7,9 @@
 #include "sweep/crowd_shares.h"
 #include "sweep/window.h"
 
-/* Splits the mass of those that are crowded. */
-MATH void see_shares(const window *w, mask lanes, contact *c, contact_body *a, contact_body *b)
+/* Splits the mass of those that are crowded, and scales it by the material. */
+MATH void see_shares(const solve_view *view, const window *w, mask lanes, contact *c,
+                     contact_body *a, contact_body *b)
 {
     wu32 splits = lanes ? w->head.detail : (wu32)0;
     if (ANY(splits != 0)) {
@@ -16,11 +17,17 @@ MATH void see_shares(const window *w, mask lanes, contact *c, contact_body *a, c
         centre_piece(a, &c->fixed.centre_a);
         centre_piece(b, &c->fixed.centre_b);
     }
+    if (has_flag(view, SETUP_MATERIALS))
+        scale_masses(&c->law, a, b);
 }
 
-MATH void scatter_ends(const solve_view *view, const window *w, mask lanes, const contact_body *a,
-                       const contact_body *b)
+MATH void scatter_ends(const solve_view *view, const window *w, mask lanes, contact_body *a,
+                       contact_body *b)
 {
+    if (has_flag(view, SETUP_MATERIALS)) { /* the true ones share a quad with the velocities */
+        a->inverse_mass = gather_body(view, w->head.a).inverse_mass;
+        b->inverse_mass = gather_body(view, w->head.b).inverse_mass;
+    }
     scatter_velocity(view, w->head.a, lanes, a);
     scatter_velocity(view, w->head.b, lanes, b);
 }
@@ -54,6 +61,8 @@ MATH void store_state(const solve_view *view, const window *w, mask lanes, u32 p
     STORE_PART(view, w->own, lanes, part, c->state);
     if (has_flag(view, SETUP_SURFACES))
         STORE_PART(view, w->own, lanes, PART_EXTRA, c->extra);
+    if (has_flag(view, SETUP_MATERIALS))
+        STORE_PART(view, w->own, lanes, PART_LAW, c->law);
 }
 
 #endif

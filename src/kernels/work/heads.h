@@ -28,7 +28,7 @@ MATH slot_lanes tile_slots(u32 first_slot)
 
 MATH u32 tile_count(const solve_view *view)
 {
-    return (view->setup->count.units + LANES - 1) / LANES;
+    return (counts_of(view).units + LANES - 1) / LANES;
 }
 
 MATH wu32 load_slot_words(GLOBAL const u32 *words, slot_lanes at)
@@ -85,7 +85,7 @@ MATH mask is_contact(const solve_view *view, wu32 entry)
 {
     if (!has_flag(view, SETUP_JOINTS))
         return EVERY_LANE;
-    return (entry & ENTRY_UNIT) < view->setup->count.contacts;
+    return (entry & ENTRY_UNIT) < counts_of(view).contacts;
 }
 
 MATH mask is_solved(const record_head *head)

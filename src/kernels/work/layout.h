@@ -64,14 +64,22 @@
 #define BAD_CONTACTS 1
 #define BAD_JOINTS 2
 #define BAD_TYPED_JOINTS 3
-#define BAD_KINDS 4
+#define BAD_ROWS 4
+#define BAD_KINDS 5
+
+/* The records that a solve left out. */
+typedef struct fault_list {
+    u32 any; /* were an array first, Oclgrind would take all its buffer for that array */
+    u32 counts[BAD_KINDS];
+    /* The complement of index << CAUSE_BITS | cause, so the greatest is first. A record past its
+     * capacity has no cause. */
+    u32 first[BAD_KINDS];
+} fault_list;
 
 /* Counters, at the start of the scratch. A solve starts them at zero. */
 typedef struct solve_status {
-    u32 residual_bits; /* were an array first, Oclgrind would take all the scratch for that array */
-    u32 bad_counts[BAD_KINDS];
-    u32 first_bad[BAD_KINDS]; /* the complement of index << CAUSE_BITS | cause, so the greatest is
-                                 first */
+    u32 residual_bits;
+    fault_list faults;
     float cell_size;
     u32 global_count;
     u32 crowd_count;
@@ -89,6 +97,9 @@ typedef struct solve_status {
     u32 has_bounces; /* 1 if a solve of velocities has any restitution */
     u32 passes;      /* the most that any team went through */
     u32 phases;      /* that the team of the whole device went through */
+    u32 units;
+    /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
+    fault_list earlier_faults;
 } solve_status;
 
 typedef struct unit_links {
@@ -229,17 +240,20 @@ typedef struct pool_sections {
 #define SETUP_SPRING 0x100u
 #define SETUP_TYPED_JOINTS 0x200u /* SETUP_JOINTS is set too */
 #define SETUP_ORIENTATIONS 0x400u
+#define SETUP_MATERIALS 0x800u /* SETUP_SURFACES is set too */
+#define SETUP_MOVES_BODIES 0x1000u
 #define SETUP_NOT_PLAIN                                                                            \
-    (SETUP_SURFACES | SETUP_JOINTS | SETUP_TYPED_JOINTS | SETUP_ORIENTATIONS | SETUP_SPRING)
+    (SETUP_MATERIALS | SETUP_SURFACES | SETUP_JOINTS | SETUP_TYPED_JOINTS | SETUP_ORIENTATIONS |   \
+     SETUP_SPRING)
 
 typedef struct solve_setup {
-    u32 flags;             /* SETUP_* */
-    u32 format;            /* FORMAT_* */
-    problem_size count;    /* what is solved */
-    problem_size capacity; /* what the memory is laid out for */
+    u32 flags;                /* SETUP_* */
+    u32 format;               /* FORMAT_* */
+    problem_size capacity;    /* the call's counts: see counts_of */
+    u32 offsets[ARRAY_COUNT]; /* of the caller's arrays in their buffers, in words */
+    float rest_speed, rest_time;
     u32 static_index;
     float cell_size; /* 0 to choose */
-    u32 sample_mask;
     u32 table_size;
     u32 first_grid_buckets;
     u32 later_buckets;                 /* of each other grid, and of LEVEL_ANCHORED */

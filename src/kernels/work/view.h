@@ -10,12 +10,12 @@
  *
  * `keys` to `spare_order` are the four sides of the radix sort. `keys` has each unit's key until
  * the units are grouped; after that the four hold the slots' heads. `starts` has each key's first
- * slot.
+ * slot. `faults` is a fault_list that lasts from solve to solve.
  */
 /* clang-format off */
 #define WORK_BUFFERS(ROW)                                                                          \
     ROW(SCRATCH, scratch) ROW(POOL, pool) ROW(KEYS, keys) ROW(SPARE_KEYS, spare_keys)              \
-    ROW(ORDER, order) ROW(SPARE_ORDER, spare_order) ROW(STARTS, starts)                            \
+    ROW(ORDER, order) ROW(SPARE_ORDER, spare_order) ROW(STARTS, starts) ROW(FAULTS, faults)        \
     ROW(CACHE_ENTRIES, cache_entries) ROW(CACHE_INDEX, cache_index)
 /* clang-format on */
 
@@ -49,6 +49,12 @@ MATH bool has_flag(const solve_view *view, u32 flag)
     return (view->flags & flag) != 0;
 }
 
+/* How many records there are. Only kernels may know that. */
+MATH problem_size counts_of(const solve_view *view)
+{
+    return counts_within(&view->caller, view->setup->capacity);
+}
+
 MATH bool moves_bodies(const solve_view *view)
 {
     return view->integrator == INTEGRATE_SUBSTEPS;
@@ -59,6 +65,7 @@ MATH void assume_plain(solve_view *view)
 {
     view->flags &= ~SETUP_NOT_PLAIN;
     view->caller.surfaces = view->caller.orientations = view->caller.joint_states = 0;
+    view->caller.materials = 0;
 }
 
 /* For one that serves only the Bullet3 entry points, with no cache. */
@@ -69,11 +76,13 @@ MATH void assume_cold_bullet3(solve_view *view)
     view->integrator = INTEGRATE_VELOCITIES;
     view->caller.format = FORMAT_BULLET3;
     view->caller.warm_starts = view->caller.impulses = view->caller.row_impulses = 0;
+    view->caller.counts = 0;
 }
 
 MATH unit_name name_of(const solve_view *view, u32 unit)
 {
-    return name_of_unit(&view->setup->count, unit);
+    problem_size count = counts_of(view);
+    return name_of_unit(&count, unit);
 }
 
 MATH bool is_typed(const solve_view *view, unit_name name)
@@ -94,7 +103,7 @@ MATH bool is_still(u32 link)
 /* The link to the body of zeros that stands for the world. */
 MATH u32 world_link(const solve_view *view)
 {
-    return view->setup->count.bodies | LINK_FIXED;
+    return view->setup->capacity.bodies | LINK_FIXED;
 }
 
 MATH slot_range slots_of_keys(const solve_view *view, u32 key, u32 end_key)
