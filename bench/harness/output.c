@@ -2,10 +2,12 @@
 
 #include "console.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define LABEL_WIDTH 28
 #define MIN_COLUMN_WIDTH 10
@@ -170,6 +172,16 @@ void bench_put_row(bench_output *out, const char *name, const double *numbers)
 void bench_end_table(bench_output *out)
 {
     fputs(out->json ? "]" : "", stdout);
+}
+
+bool bench_make_folder(const char *path)
+{
+#ifdef _WIN32
+    int failed = mkdir(path);
+#else
+    int failed = mkdir(path, 0777);
+#endif
+    return !failed || errno == EEXIST || bench_fail("cannot create %s: %s", path, strerror(errno));
 }
 
 int bench_exit_status(bool succeeded)

@@ -39,6 +39,9 @@ void bench_end_table(bench_output *out);
 
 void bench_write_json_string(FILE *file, const char *text);
 
+/* Succeeds if it is there already. */
+bool bench_make_folder(const char *path);
+
 /* The exit status of a program whose work ended in this way. Lost output is a failure. */
 int bench_exit_status(bool succeeded);
 

@@ -10,11 +10,8 @@
 #include <b3solver/bullet.hpp>
 #include <cairo.h>
 
-#include <cerrno>
 #include <cmath>
-#include <cstring>
 #include <string>
-#include <sys/stat.h>
 
 namespace
 {
@@ -119,23 +116,12 @@ bool write_png(std::vector<uint32_t> &pixels, int width, const char *caption,
            bench_fail("cannot write %s: %s", path.c_str(), cairo_status_to_string(status));
 }
 
-bool make_folder(const char *path)
-{
-#ifdef _WIN32
-    const int failed = mkdir(path);
-#else
-    const int failed = mkdir(path, 0777);
-#endif
-    return !failed || errno == EEXIST ||
-           bench_fail("cannot create %s: %s", path, std::strerror(errno));
-}
-
 bool run(const Settings &settings)
 {
     b3solver::BulletSolver solver(settings.device);
     if (solver.getStatus() != B3SOLVER_OK)
         return bench_fail("%s", solver.getError().message.c_str());
-    if (!make_folder(settings.folder))
+    if (!bench_make_folder(settings.folder))
         return false;
     World world(solver);
     build_site(world, int(settings.length));

@@ -166,6 +166,47 @@ void conveyor(World &world, Log &log)
     log.answer("if added after it", position(after).x() - after_x, 4, 1e-4);
 }
 
+/* Bullet's stiffness is that of each point, and the two objects' springs are in series. */
+void contact_stiffness(World &world, Log &log)
+{
+    btRigidBody &ground = world.add_ground();
+    btRigidBody &ball = add_ball(world, btVector3(0, 0.5, 0), 2);
+    btRigidBody &cube = add_cube(world, btVector3(3, 0.5, 0), 8);
+    btRigidBody &rigid = add_ball(world, btVector3(-3, 0.5, 0), 2);
+    ball.setContactStiffnessAndDamping(1000, 40);
+    cube.setContactStiffnessAndDamping(500, 40);
+    world.step(240);
+    log.answer("a ball sinks", 0.5 - position(ball).y(), 2 * g / 1000, 1e-3);
+    log.answer("a cube sinks", 0.5 - position(cube).y(), 8 * g / (4 * 500), 1e-3);
+    log.answer("a rigid ball does not", 0.5 - position(rigid).y(), 0, 1e-3);
+    ground.setContactStiffnessAndDamping(1000, 40);
+    world.step(240);
+    log.answer("on soft ground", 0.5 - position(ball).y(), 2 * g / 500, 1e-3);
+    log.answer("speed", speed(ball) + speed(cube), 0, 1e-3);
+}
+
+/* A sled that is turned by any angle brakes by its own axes' coefficients. */
+void anisotropic_friction(World &world, Log &log)
+{
+    world.add_ground();
+    btScalar place = -12;
+    for (btScalar angle : {0.0, 0.7, 2.0}) {
+        for (int axis : {0, 2}) {
+            const btQuaternion turn(btVector3(0, 1, 0), angle);
+            const btVector3 way = btMatrix3x3(turn).getColumn(axis);
+            place += 4;
+            btRigidBody &sled = world.add(world.box(1, 0.2, 1), 1, btVector3(place, 0.1, 0), turn);
+            sled.setAnisotropicFriction(btVector3(0.1, 1, 0.6));
+            world.step(30);
+            sled.setLinearVelocity(way);
+            world.step(12);
+            const btScalar left = 1 - (axis == 0 ? 0.1 : 0.6) * g / 2 * 12 * world.dt;
+            log.answer("error in velocity", sled.getLinearVelocity().distance(way * left), 0, 0.01);
+            sled.setLinearVelocity(btVector3(0, 0, 0));
+        }
+    }
+}
+
 void processing_threshold(World &world, Log &log)
 {
     world.add_ground();
@@ -211,6 +252,8 @@ std::vector<Scenario> contact_scenarios()
             SCENARIO(slide_into_roll),
             SCENARIO(rolling_and_spinning_friction),
             SCENARIO(conveyor),
+            SCENARIO(contact_stiffness),
+            SCENARIO(anisotropic_friction),
             SCENARIO(processing_threshold),
             SCENARIO(normals_differ_within_a_manifold)};
 }

@@ -13,10 +13,11 @@
 namespace b3solver_bullet
 {
 
-/* Derived only to learn where the protected fields lie that is_awake and Bodies::link read. */
+/* Derived only to learn where the protected fields lie that Contacts::select reads. */
 struct ObjectFlags : btCollisionObject {
     static void prefetch_of(const btCollisionObject &object)
     {
+        prefetch(&(object.*&ObjectFlags::m_hasAnisotropicFriction), 1);
         prefetch(&(object.*&ObjectFlags::m_collisionFlags), 1);
         prefetch(&(object.*&ObjectFlags::m_internalType), 1);
     }

@@ -9,55 +9,16 @@
 
 #include <b3solver/bullet/bodies.hpp>
 #include <b3solver/bullet/corners.hpp>
+#include <b3solver/bullet/materials.hpp>
 #include <b3solver/bullet/warm_start.hpp>
-
-#include <atomic>
 
 namespace b3solver_bullet
 {
 
-/* Where a callback has set the friction directions, the motion along them is a conveyor's. */
-inline bool has_set_directions(const btManifoldPoint &point)
-{
-    return (point.m_contactPointFlags & BT_CONTACT_FLAG_LATERAL_FRICTION_INITIALIZED) != 0;
-}
-
-inline bool has_surface(const btManifoldPoint &point)
-{
-    return point.m_combinedRollingFriction > 0 || point.m_combinedSpinningFriction > 0 ||
-           (has_set_directions(point) &&
-            (point.m_contactMotion1 != 0 || point.m_contactMotion2 != 0));
-}
-
-inline b3solver_surface surface_record(const btManifoldPoint &point)
-{
-    b3solver_surface surface = {};
-    if (has_set_directions(point))
-        store(surface.velocity, point.m_lateralFrictionDir1 * point.m_contactMotion1 +
-                                    point.m_lateralFrictionDir2 * point.m_contactMotion2);
-    surface.spin_friction = btMax(static_cast<float>(point.m_combinedSpinningFriction), 0.0f);
-    surface.rolling_friction = btMax(static_cast<float>(point.m_combinedRollingFriction), 0.0f);
-    return surface;
-}
-
-/* Continuous collision detection predicts a contact at the fast body's centre, and gives it no
- * restitution, so that the bounce waits for a real contact. Substeps finish the impact within this
- * step, and would leave nothing to bounce. */
-inline btScalar restitution_of(const btPersistentManifold &manifold, const btManifoldPoint &point)
-{
-    if (point.getLifeTime() == 0 && point.m_localPointA.isZero() &&
-        point.m_combinedRestitution == 0)
-        return manifold.getBody0()->getRestitution() * manifold.getBody1()->getRestitution();
-    return point.m_combinedRestitution;
-}
-
 inline bool share_a_patch(const btManifoldPoint &a, const btManifoldPoint &b)
 {
     const btScalar least_cosine = btScalar(0.998); /* 3.6 degrees */
-    return a.m_normalWorldOnB.dot(b.m_normalWorldOnB) > least_cosine &&
-           a.m_combinedFriction == b.m_combinedFriction &&
-           a.m_combinedRestitution == b.m_combinedRestitution &&
-           a.m_contactMotion1 == b.m_contactMotion1 && a.m_contactMotion2 == b.m_contactMotion2;
+    return a.m_normalWorldOnB.dot(b.m_normalWorldOnB) > least_cosine && have_same_material(a, b);
 }
 
 /* Gives the point its part of a patch's friction, as gameplay code reads it from Bullet. */
@@ -110,8 +71,14 @@ public:
             }
             const btCollisionObject &a = *manifold.getBody0(), &b = *manifold.getBody1();
             if (a.hasContactResponse() && b.hasContactResponse() && (is_awake(a) || is_awake(b)))
-                m_entries.push_back(
-                    {&manifold, bodies.link(a), bodies.link(b), m_pool.place(manifold), 0, {}, 0});
+                m_entries.push_back({&manifold,
+                                     bodies.link(a),
+                                     bodies.link(b),
+                                     m_pool.place(manifold),
+                                     0,
+                                     {},
+                                     0,
+                                     a.hasAnisotropicFriction() || b.hasAnisotropicFriction()});
         }
     }
 
@@ -149,6 +116,7 @@ private:
         uint32_t second_contact;              /* where the patches after the first begin */
         uint8_t patches[MANIFOLD_CACHE_SIZE]; /* a bit for each point in the patch */
         uint8_t patch_count;                  /* at least 1, which may be empty */
+        bool has_grain;
     };
 
     static void prefetch_header(const btPersistentManifold &manifold)
@@ -201,10 +169,8 @@ private:
     StagingArray<b3solver_contact> m_records;
     StagingArray<b3solver_warm_start> m_warm_starts;
     StagingArray<b3solver_impulse> m_impulses;
-    /* Zero but for the contacts that have a surface, and passed only if any does. */
-    StagingArray<b3solver_surface> m_surfaces;
-    std::atomic<bool> m_has_surfaces{false};
-    size_t m_surface_count = 0; /* records that may not be zero */
+    OptionalArray<b3solver_surface> m_surfaces;
+    OptionalArray<b3solver_material> m_materials;
 };
 
 inline void Contacts::cut_into_patches(Entry &entry)
@@ -233,16 +199,15 @@ inline b3solver_status Contacts::reserve(b3solver *solver, size_t count)
     m_warm_starts.reserve(solver, count, status);
     m_impulses.reserve(solver, count, status);
     m_surfaces.reserve(solver, count, status);
-    if (status == B3SOLVER_OK)
-        m_surface_count = count;
+    m_materials.reserve(solver, count, status);
     return status;
 }
 
 inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const Bodies &bodies,
                                       const btContactSolverInfo &info, b3solver_problem &problem)
 {
-    if (m_has_surfaces.exchange(false))
-        std::memset(m_surfaces.data(), 0, m_surface_count * sizeof(b3solver_surface));
+    m_surfaces.clear();
+    m_materials.clear();
     size_t count = m_entries.size();
     b3solver_status status = reserve(solver, count);
     if (status != B3SOLVER_OK)
@@ -276,7 +241,8 @@ inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const 
 
     problem.contact_count = static_cast<uint32_t>(count);
     problem.contacts = m_records.data();
-    problem.surfaces = m_has_surfaces ? m_surfaces.data() : nullptr;
+    problem.surfaces = m_surfaces.data();
+    problem.materials = m_materials.data();
     if (info.m_solverMode & SOLVER_USE_WARMSTARTING)
         problem.warm_starts = m_warm_starts.data();
     else if (count)
@@ -316,11 +282,12 @@ inline void Contacts::pack_patch(size_t i, unsigned patch, const Bodies &bodies,
     contact.friction = static_cast<float>(btMax(btScalar(0), last->m_combinedFriction));
     contact.restitution =
         btClamped(static_cast<float>(restitution_of(*entry.manifold, *last)), 0.0f, 1.0f);
-    if (has_surface(*last)) {
-        m_surfaces[index] = surface_record(*last);
-        if (!m_has_surfaces.load(std::memory_order_relaxed))
-            m_has_surfaces = true;
-    }
+    if (has_surface(*last))
+        m_surfaces.use(index) = surface_record(*last);
+    if (is_soft(*last))
+        soften(m_materials.use(index), *last);
+    if (entry.has_grain)
+        add_grain(contact, m_materials.use(index), *entry.manifold);
     recall(entry, patch, m_warm_starts[index]);
 }
 

@@ -7,6 +7,7 @@
 
 #include <LinearMath/btVector3.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
 
@@ -81,6 +82,42 @@ public:
 private:
     Record *m_records = nullptr;
     size_t m_capacity = 0;
+};
+
+/* Records that are zero but for a few, and are passed only if any is used. */
+template <typename Record> class OptionalArray
+{
+public:
+    void clear()
+    {
+        if (m_is_used.exchange(false))
+            std::memset(m_records.data(), 0, m_count * sizeof(Record));
+    }
+
+    void reserve(b3solver *solver, size_t count, b3solver_status &status)
+    {
+        m_records.reserve(solver, count, status);
+        if (status == B3SOLVER_OK)
+            m_count = count;
+    }
+
+    /* Threads may use different records at once. */
+    Record &use(size_t index)
+    {
+        if (!m_is_used.load(std::memory_order_relaxed))
+            m_is_used = true;
+        return m_records[index];
+    }
+
+    const Record *data() const
+    {
+        return m_is_used ? m_records.data() : nullptr;
+    }
+
+private:
+    StagingArray<Record> m_records;
+    std::atomic<bool> m_is_used{false};
+    size_t m_count = 0; /* records that may not be zero */
 };
 
 } // namespace b3solver_bullet
