@@ -110,7 +110,7 @@ def scene_table(records: Sequence[Record]) -> str:
 def native_table(records: Sequence[Record]) -> str:
     columns: list[Column] = [
         ("bodies", lambda r: f"{r['bodies']:,}"),
-        ("memory", lambda r: str(r["memory"])),
+        ("memory", lambda r: r["memory"] + (f", {r['capacity']}x room" if "capacity" in r else "")),
         ("substeps", lambda r: str(r["most_substeps"])),
         number("ms", "median_ms"),
         number("in the call, ms", "call_ms"),

@@ -26,20 +26,10 @@ void glue_open(glue *g)
     require(b3solver_create(&options, &g->solver) == B3SOLVER_OK, error);
     check(g, b3solver_enable_cache(g->solver, 1));
     g->params = (b3solver_params)B3SOLVER_PARAMS_INIT;
-    g->params.gravity[1] = -9.81f;
     g->params.flags = B3SOLVER_FLAG_MOVE_BODIES;
-    dInitODE();
-    g->space = dHashSpaceCreate(NULL);
 }
 
-void glue_close(glue *g)
-{
-    dSpaceDestroy(g->space);
-    dCloseODE();
-    b3solver_destroy(g->solver);
-}
-
-uint32_t glue_add_body(glue *g, dGeomID shape, const dMass *mass, uint32_t group)
+uint32_t glue_add_body(glue *g, dGeomID shape, const dMass *mass)
 {
     require(g->body_count < MAX_BODIES, "there are too many bodies");
     uint32_t i = g->body_count++;
@@ -53,7 +43,6 @@ uint32_t glue_add_body(glue *g, dGeomID shape, const dMass *mass, uint32_t group
         g->orientations[i].inverse_inertia[axis] = (float)(1 / mass->I[5 * axis]);
     }
     g->shapes[i] = shape;
-    g->groups[i] = group;
     dGeomSetData(shape, &g->shapes[i]);
     return i;
 }
@@ -64,13 +53,8 @@ static uint32_t body_of(const glue *g, dGeomID shape)
     return place ? (uint32_t)(place - g->shapes) : B3SOLVER_NO_BODY;
 }
 
-static void collide(void *user, dGeomID first, dGeomID second)
+static void add_points(glue *g, uint32_t a, uint32_t b, dGeomID first, dGeomID second)
 {
-    glue *g = user;
-    uint32_t a = body_of(g, first), b = body_of(g, second);
-    if (a == b ||
-        (a < MAX_BODIES && b < MAX_BODIES && g->groups[a] && g->groups[a] == g->groups[b]))
-        return;
     dContactGeom found[16];
     int count = dCollide(first, second, 16, found, sizeof *found);
     for (const dContactGeom *c = found; c < found + count; c++) {
@@ -83,6 +67,31 @@ static void collide(void *user, dGeomID first, dGeomID second)
             .normal = {(float)c->normal[0], (float)c->normal[1], (float)c->normal[2]},
             .friction = 0.7f};
     }
+}
+
+/* ODE gives a capsule one point, on which it would rock. Balls at its ends give the others. */
+static void add_ends(glue *g, uint32_t a, uint32_t b, dGeomID first, dGeomID second)
+{
+    for (int end = -1; end <= 1 && dGeomGetClass(first) == dCapsuleClass; end += 2) {
+        dReal radius, length, at[4];
+        dGeomCapsuleGetParams(first, &radius, &length);
+        dGeomGetRelPointPos(first, 0, 0, end * length / 2, at);
+        dGeomID ball = dCreateSphere(NULL, radius);
+        dGeomSetPosition(ball, at[0], at[1], at[2]);
+        add_points(g, a, b, ball, second);
+        dGeomDestroy(ball);
+    }
+}
+
+static void collide(void *user, dGeomID first, dGeomID second)
+{
+    glue *g = user;
+    uint32_t a = body_of(g, first), b = body_of(g, second);
+    if (a == b)
+        return;
+    add_points(g, a, b, first, second);
+    add_ends(g, a, b, first, second);
+    add_ends(g, b, a, second, first);
 }
 
 void glue_step(glue *g)

@@ -16,10 +16,9 @@ enum { MAX_BODIES = 1024, MAX_JOINTS = 64, MAX_POINTS = 16384 };
 typedef struct glue {
     b3solver *solver;
     b3solver_params params;
-    dSpaceID space;
+    dSpaceID space; /* the caller's */
     uint32_t body_count, joint_count, point_count;
     dGeomID shapes[MAX_BODIES];
-    uint32_t groups[MAX_BODIES]; /* bodies of one group, other than 0, pass through each other */
     b3solver_body bodies[MAX_BODIES];
     b3solver_orientation orientations[MAX_BODIES];
     b3solver_motion velocities[MAX_BODIES];
@@ -30,14 +29,12 @@ typedef struct glue {
     b3solver_contact contacts[MAX_POINTS];
 } glue;
 
-/* These end the program if they fail. */
+/* These end the program if they fail. The caller destroys `solver`. */
 void glue_open(glue *g);
 void glue_step(glue *g);
 
 /* The shape is in `space`, where the body starts, and `mass` is about its centre and own axes. A
  * shape that is given no body is fixed. */
-uint32_t glue_add_body(glue *g, dGeomID shape, const dMass *mass, uint32_t group);
-
-void glue_close(glue *g);
+uint32_t glue_add_body(glue *g, dGeomID shape, const dMass *mass);
 
 #endif

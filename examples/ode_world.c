@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum { PILE = 300, TOWERS = 8, STOREYS = 10, RAGDOLL_GROUP = 1, CAR_GROUP = 2 };
-enum { LEAST_STEPS = 360, MOST_STEPS = 1800 };
+enum { LEAST_STEPS = 300, MOST_STEPS = 1800 };
 #define DENSITY 500.0
 #define CAR_SPEED 8.0f
 #define WHEEL_RADIUS 0.35f
@@ -33,13 +33,19 @@ typedef struct pose {
     double axis[3], angle;
 } pose;
 
+/* Bodies of one group, other than 0, pass through each other. Damping stands for the resistance
+ * that stops real things rolling and rocking. */
 static uint32_t place(glue *g, dGeomID shape, const dMass *mass, pose at, uint32_t group)
 {
     dQuaternion q;
     dQFromAxisAndAngle(q, at.axis[0], at.axis[1], at.axis[2], at.angle);
     dGeomSetPosition(shape, at.x, at.y, at.z);
     dGeomSetQuaternion(shape, q);
-    return glue_add_body(g, shape, mass, group);
+    dGeomSetCategoryBits(shape, group ? group : 4);
+    dGeomSetCollideBits(shape, ~(unsigned long)group);
+    uint32_t body = glue_add_body(g, shape, mass);
+    g->orientations[body].angular_damping = group == CAR_GROUP ? 0.0f : 2.0f;
+    return body;
 }
 
 static uint32_t add_box(glue *g, pose at, double x, double y, double z, uint32_t group)
@@ -50,16 +56,14 @@ static uint32_t add_box(glue *g, pose at, double x, double y, double z, uint32_t
                  group);
 }
 
-/* Along its own z. With no length it is a ball. Damping stands for rolling resistance. */
+/* Along its own z. With no length it is a ball. */
 static uint32_t add_capsule(glue *g, pose at, double radius, double length, uint32_t group)
 {
     dMass mass;
     dMassSetCapsule(&mass, DENSITY, 3, radius, length);
     dGeomID shape = length > 0 ? dCreateCapsule(g->space, radius + SKIN, length)
                                : dCreateSphere(g->space, radius + SKIN);
-    uint32_t body = place(g, shape, &mass, at, group);
-    g->orientations[body].angular_damping = group == CAR_GROUP ? 0.0f : 2.0f;
-    return body;
+    return place(g, shape, &mass, at, group);
 }
 
 static b3solver_frame frame_in(const glue *g, uint32_t body, b3solver_frame in_world)
@@ -157,7 +161,8 @@ static uint32_t add_car(glue *g)
         b3solver_typed_joint *joint = &g->joints[g->joint_count++];
         *joint = b3solver_wheel_joint(chassis, frame_in(g, chassis, hub), wheel,
                                       frame_in(g, wheel, hub), 40000, 4000);
-        joint->axes[B3SOLVER_AXIS_ABOUT_X].target_velocity = CAR_SPEED / WHEEL_RADIUS;
+        joint->axes[B3SOLVER_AXIS_ABOUT_X].target_velocity =
+            CAR_SPEED / (WHEEL_RADIUS + (float)SKIN); /* where ODE puts the point */
         joint->axes[B3SOLVER_AXIS_ABOUT_X].max_force = 400;
     }
     return chassis;
@@ -197,7 +202,11 @@ static double worst_tower(const glue *g, span towers)
 int main(int argc, char **argv)
 {
     static glue g;
+    dInitODE();
     glue_open(&g);
+    g.space = dHashSpaceCreate(NULL);
+    g.params.gravity[1] = -9.81f;
+    g.params.rest_speed = 0.1f; /* ODE's points jump about where edges are nearly parallel */
     dRandSetSeed(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
     dCreatePlane(g.space, 0, 1, 0, SKIN);
     span pile = add_pile(&g), towers = add_towers(&g), ragdoll = add_ragdoll(&g);
@@ -217,7 +226,9 @@ int main(int argc, char **argv)
     printf("The towers' tops are within %.1f mm of their places.\n", lean * 1e3);
     printf("The car goes at %.2f m/s, and is %.2f m off its line after %.0f m.\n", speed, aside,
            way);
-    glue_close(&g);
+    b3solver_destroy(g.solver);
+    dSpaceDestroy(g.space);
+    dCloseODE();
     bool drives = fabs(speed - CAR_SPEED) < 0.1 && aside < 0.01 * way;
     return restless == 0 && escaped == 0 && lean < 0.02 && drives ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -25,6 +25,7 @@ static bool plan_workload(const bench_run *run, const bench_case *item, const b3
     bench_memory usual = run->station.queue != NULL ? MEMORY_DEVICE : MEMORY_MALLOC;
     work->api = native ? API_NATIVE : API_BULLET3;
     work->memory = settings->memory == NOT_CHOSEN ? usual : (bench_memory)settings->memory;
+    work->capacity = settings->capacity;
     work->params = bench_params(settings);
     work->params.substeps = native ? work->params.substeps : 1;
     if (work->params.iterations == 0) {
@@ -108,6 +109,9 @@ static void put_problem(bench_output *out, const bench_workload *work)
     bench_put_count(out, "joints", work->scene->joint_count + work->scene->typed_joint_count);
     bench_put_text(out, "api", work->api == API_NATIVE ? "native" : "bullet3");
     bench_put_text(out, "memory", memory_names[work->memory]);
+    if (work->capacity > 0) {
+        bench_put_count(out, "capacity", work->capacity);
+    }
     bench_put_count(out, "substeps", work->params.substeps);
     bench_put_count(out, "iterations", work->params.iterations);
 }

@@ -104,6 +104,8 @@ static bool parse(int argc, char **argv, bench_settings *s, requests *asked)
          "entry point (default bullet3, where it can serve)", .target = &s->api},
         {FLAG_CHOICE, "--memory", "device|staging|malloc", "where the arrays lie (default device)",
          .target = &s->memory},
+        {FLAG_COUNT, "--capacity", "N", "pass counts, in native arrays with N times the room",
+         &s->capacity, 1, 16},
         {FLAG_COUNT, "--substeps", "N", "least substeps of the native API (default 4)",
          &s->substeps, 1, B3SOLVER_MAX_SUBSTEPS},
         {FLAG_COUNT, "--max-substeps", "N", "most substeps of the native API (default 128)",
@@ -183,10 +185,12 @@ static bool check_cases(bench_settings *s, const requests *asked)
         return bench_fail("--max-substeps %u is below --substeps, which is %u", s->max_substeps,
                           bench_params(s).substeps);
     }
-    if (s->substeps > 1 || s->max_substeps > 1) {
+    if (s->substeps > 1 || s->max_substeps > 1 || s->capacity > 0) {
         if (s->api == API_BULLET3) {
-            return bench_fail("--api bullet3 takes one step: %s needs --api native",
-                              s->substeps > 1 ? "--substeps" : "--max-substeps");
+            return s->capacity > 0
+                       ? bench_fail("--capacity needs --api native")
+                       : bench_fail("--api bullet3 takes one step: %s needs --api native",
+                                    s->substeps > 1 ? "--substeps" : "--max-substeps");
         }
         s->api = API_NATIVE;
     }
@@ -204,7 +208,7 @@ static bool check_replay(const bench_settings *s, const requests *asked)
 {
     if (s->cases.count > 0 || asked->size != 0 || s->capture_path != NULL || s->api != NOT_CHOSEN ||
         s->flags != 0 || s->substeps != 0 || s->max_substeps != 0 || s->iterations != 0 ||
-        s->cell_size != 0.0f) {
+        s->cell_size != 0.0f || s->capacity != 0) {
         return bench_fail("--replay takes its problem and its parameters from the file alone");
     }
     return s->memory != MEMORY_STAGING || bench_fail("--replay takes --memory device or malloc");

@@ -11,7 +11,8 @@
 typedef struct bench_settings {
     bench_cases cases; /* each with a known name and its size */
     b3solver_options options;
-    int api;    /* a bench_api, or NOT_CHOSEN */
+    int api; /* a bench_api, or NOT_CHOSEN */
+    uint32_t capacity;
     int memory; /* a bench_memory, or NOT_CHOSEN */
     uint32_t flags;
     uint32_t substeps, max_substeps, iterations; /* 0 for the default */

@@ -23,10 +23,19 @@ bool bench_create_scene(const char *name, uint32_t size, uint32_t seed, uint32_t
            bench_fail("cannot generate %s %u: %s", name, size, b3solver_status_name(status));
 }
 
+static uint32_t room_for(const bench_workload *work)
+{
+    return work->capacity > 0 ? work->capacity : 1;
+}
+
 static bool place_on_device(bench_workload *work, const array_plan *plan, workload_array *array)
 {
     cl_command_queue queue = b3solver_get_queue(work->solver);
-    array->buffer = bench_create_buffer(queue, plan->bytes, plan->contents);
+    array->buffer = bench_create_buffer(queue, plan->bytes * room_for(work), NULL);
+    if (array->buffer != NULL && plan->contents != NULL &&
+        !bench_write_buffer(queue, array->buffer, plan->contents, plan->bytes)) {
+        return false;
+    }
     if (array->buffer != NULL && plan->restored) {
         array->saved_buffer = bench_create_buffer(queue, plan->bytes, NULL);
         return array->saved_buffer != NULL;
@@ -36,19 +45,18 @@ static bool place_on_device(bench_workload *work, const array_plan *plan, worklo
 
 static bool place_on_host(bench_workload *work, const array_plan *plan, workload_array *array)
 {
+    size_t room = plan->bytes * room_for(work);
     if (work->memory == MEMORY_STAGING) {
-        bench_solver_ok(work->solver,
-                        b3solver_alloc_staging(work->solver, plan->bytes, &array->host));
+        bench_solver_ok(work->solver, b3solver_alloc_staging(work->solver, room, &array->host));
     } else {
-        array->host = bench_allocate(plan->bytes, 1);
+        array->host = bench_allocate(room, 1);
     }
     if (array->host == NULL) {
         return false;
     }
+    memset(array->host, 0, room);
     if (plan->contents != NULL) {
         memcpy(array->host, plan->contents, plan->bytes);
-    } else {
-        memset(array->host, 0, plan->bytes);
     }
     array->saved_host = plan->restored ? bench_allocate(plan->bytes, 1) : NULL;
     return !plan->restored || array->saved_host != NULL;
@@ -103,7 +111,10 @@ static bool load_native(bench_workload *work)
     const b3solver_scene *s = work->scene;
     size_t oriented = s->orientations != NULL ? s->body_count : 0;
     size_t world_bytes = s->world_ids != NULL ? s->body_count * sizeof *s->world_ids : 0;
+    const b3solver_counts counts = {s->body_count, s->contact_count,     s->joint_count,
+                                    s->row_count,  s->typed_joint_count, {0}};
     const array_plan plans[] = {
+        {SLOT_COUNTS, false, work->capacity > 0 ? sizeof counts : 0, &counts},
         {SLOT_BODIES, false, s->body_count * sizeof *s->bodies, s->bodies},
         {SLOT_VELOCITIES, true, s->body_count * sizeof *s->velocities, s->velocities},
         {SLOT_WORLD_IDS, false, world_bytes, s->world_ids},
@@ -221,9 +232,11 @@ static b3solver_status solve_bullet3(const bench_workload *work)
 /* Both kinds of problem name their fields alike. `where` is the member of each array to take. */
 #define NATIVE_PROBLEM(type, work, where)                                                          \
     {                                                                                              \
-        .size = sizeof(type), .body_count = (work)->scene->body_count,                             \
-        .contact_count = (work)->scene->contact_count, .joint_count = (work)->scene->joint_count,  \
-        .row_count = (work)->scene->row_count, .bodies = (work)->arrays[SLOT_BODIES].where,        \
+        .size = sizeof(type), .body_count = (work)->scene->body_count * room_for(work),            \
+        .contact_count = (work)->scene->contact_count * room_for(work),                            \
+        .joint_count = (work)->scene->joint_count * room_for(work),                                \
+        .row_count = (work)->scene->row_count * room_for(work),                                    \
+        .bodies = (work)->arrays[SLOT_BODIES].where,                                               \
         .velocities = (work)->arrays[SLOT_VELOCITIES].where,                                       \
         .world_ids = (work)->arrays[SLOT_WORLD_IDS].where,                                         \
         .pose_changes = (work)->arrays[SLOT_POSE_CHANGES].where,                                   \
@@ -233,8 +246,9 @@ static b3solver_status solve_bullet3(const bench_workload *work)
         .row_warm_starts = (work)->arrays[SLOT_ROW_WARM_STARTS].where,                             \
         .orientations = (work)->arrays[SLOT_ORIENTATIONS].where,                                   \
         .typed_joints = (work)->arrays[SLOT_TYPED_JOINTS].where,                                   \
+        .counts = (work)->arrays[SLOT_COUNTS].where,                                               \
         .joint_states = (work)->arrays[SLOT_JOINT_STATES].where,                                   \
-        .typed_joint_count = (work)->scene->typed_joint_count,                                     \
+        .typed_joint_count = (work)->scene->typed_joint_count * room_for(work),                    \
     }
 
 static b3solver_status solve_native(const bench_workload *work)

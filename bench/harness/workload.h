@@ -26,6 +26,7 @@ typedef enum workload_slot {
     SLOT_ORIENTATIONS,
     SLOT_TYPED_JOINTS,
     SLOT_JOINT_STATES,
+    SLOT_COUNTS,
     SLOT_COUNT
 } workload_slot;
 
@@ -41,6 +42,8 @@ typedef struct bench_workload {
     bench_api api;
     bench_memory memory;
     b3solver_params params;
+    uint32_t
+        capacity; /* unless 0, native arrays have so many times the room, and counts are passed */
     b3solver *solver;       /* may be swapped for another of its context, until the release */
     bool restores_contacts; /* for Bullet3's solver, which reorders them */
 

@@ -125,6 +125,12 @@ class CommandLine(unittest.TestCase):
             self.assertEqual(sum(s["launches"] for s in record["stages"]), record["launches"])
             self.assertNotIn(None, [stage["floor_ms"] for stage in record["stages"]])
 
+    def test_spare_capacity_takes_memory_and_changes_no_bit(self) -> None:
+        flags = f"--scene pile:4 --repeats 1 --api native --device {DEVICE}"
+        tight, roomy = self.record(flags), self.record(flags + " --capacity 4")
+        self.assertEqual((roomy["hash"], roomy["capacity"]), (tight["hash"], 4))
+        self.assertGreater(roomy["memory_bytes"], tight["memory_bytes"])
+
     def test_settings_reach_the_solver(self) -> None:
         usual = self.record(SMALL)
         self.assertLess(self.record(SMALL + " --iterations 64")["speed_rms"], usual["speed_rms"])

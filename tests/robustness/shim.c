@@ -12,7 +12,16 @@
 shim_state shim;
 
 static cl_context kept_context;
-static cl_program kept_program;
+/* With shim.reuse, each program is built once. Later ones stay unbuilt, and take their kernels from
+ * the one with the same options. */
+enum { MOST_KEPT = 8 };
+static struct kept_program {
+    char options[128];
+    cl_program built;
+} kept_programs[MOST_KEPT];
+static struct stand_in {
+    cl_program unbuilt, built;
+} stand_ins[MOST_KEPT];          /* the latest first */
 static cl_device_id real_device; /* which answers for the flawed one */
 
 #define FLAWED_DEVICE ((cl_device_id)&shim)
@@ -64,19 +73,27 @@ static cl_int count_event(cl_int result, const cl_event *event)
     return result;
 }
 
+static cl_program built_for(cl_program program)
+{
+    for (int i = 0; i < MOST_KEPT; i++)
+        if (stand_ins[i].unbuilt == program)
+            return stand_ins[i].built;
+    return program;
+}
+
 void shim_reuse(void)
 {
-    setenv("B3SOLVER_TEST_TUNING", "cpu", 1); /* which has a single program */
+    setenv("B3SOLVER_TEST_TUNING", "cpu", 1); /* which has the fewest programs */
     shim.reuse = true;
 }
 
 void shim_reset(void)
 {
-    if (kept_program)
-        REAL(clReleaseProgram)(kept_program);
+    for (int i = 0; i < MOST_KEPT && kept_programs[i].built; i++)
+        REAL(clReleaseProgram)(kept_programs[i].built);
     if (kept_context)
         REAL(clReleaseContext)(kept_context);
-    kept_program = NULL;
+    memset(kept_programs, 0, sizeof kept_programs);
     kept_context = NULL;
     shim = (shim_state){.live_objects = shim.live_objects};
 }
@@ -153,7 +170,7 @@ CREATOR(cl_command_queue, clCreateCommandQueue,
         (cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int *result),
         (context, device, flags, result))
 CREATOR(cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *result),
-        (program, name, result))
+        (built_for(program), name, result))
 CREATOR(cl_event, clCreateUserEvent, (cl_context context, cl_int *result), (context, result))
 
 COMMAND(clEnqueueBarrierWithWaitList, false, (cl_command_queue queue, EVENTS),
@@ -346,11 +363,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (shim.source)
         return count_object(
             REAL(clCreateProgramWithSource)(context, 1, &shim.source, NULL, result));
-    if (!shim.reuse || !kept_program)
-        return count_object(
-            REAL(clCreateProgramWithSource)(context, count, sources, sizes, result));
-    *result = REAL(clRetainProgram)(kept_program);
-    return count_object(kept_program);
+    return count_object(REAL(clCreateProgramWithSource)(context, count, sources, sizes, result));
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -372,11 +385,21 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
 {
     if (fails(__func__))
         return shim.fail_with;
-    if (program == kept_program)
+    struct kept_program *kept = kept_programs;
+    while (kept->built && strcmp(kept->options, options) != 0 &&
+           kept < kept_programs + MOST_KEPT - 1)
+        kept++;
+    bool is_kept = kept->built && !shim.source;
+    memmove(stand_ins + 1, stand_ins, sizeof stand_ins - sizeof *stand_ins);
+    stand_ins[0] = (struct stand_in){program, is_kept ? kept->built : program};
+    if (is_kept)
         return CL_SUCCESS;
     cl_int result = REAL(clBuildProgram)(program, count, devices, options, notify, user);
-    if (shim.reuse && result == CL_SUCCESS && REAL(clRetainProgram)(program) == CL_SUCCESS)
-        kept_program = program;
+    if (shim.reuse && !shim.source && result == CL_SUCCESS &&
+        REAL(clRetainProgram)(program) == CL_SUCCESS) {
+        kept->built = program;
+        snprintf(kept->options, sizeof kept->options, "%s", options);
+    }
     return result;
 }
 
