@@ -38,6 +38,7 @@ cmake_values = {
   'IMPORT_FILE': import_file,
   'STATIC_FILE': library_kind == 'shared' ? '' : prefix / get_option('libdir') / 'libb3solver.a',
   'LOADS_OPENCL': loads_opencl ? 'TRUE' : 'FALSE',
+  'OPENMP_FLAG': openmp_dep.found() and cc.get_argument_syntax() == 'gcc' ? '-fopenmp' : '',
   'MATH_LIBRARY': m_dep.found() ? 'm' : '',
 }
 foreach name : ['b3solver-config.cmake', 'b3solver-config-version.cmake']

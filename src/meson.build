@@ -12,6 +12,7 @@ library_sources = files(
   'host/backend/commands.c',
   'host/backend/device.c',
   'host/backend/error.c',
+  'host/backend/host_kernels.c',
   'host/backend/host_target.c',
   'host/backend/launcher.c',
   'host/backend/opencl_target.c',
@@ -50,6 +51,7 @@ library_sources = files(
   'host/support/clock.c',
   'host/support/diagnostics.c',
   'host/support/sized.c',
+  'host/support/threads.c',
 )
 
 # The depfile names every file that program.cl includes, so editing any of them rebuilds this.
@@ -78,6 +80,37 @@ if loads_opencl
     declare_dependency(compile_args: '-DB3SOLVER_LOADS_OPENCL'),
   ]
 endif
+openmp_dep = dependency('openmp', required: get_option('openmp'))
+library_needs += openmp_dep
+
+# The host's kernels are built again for each width of vector. GCC for Windows misaligns the stack
+# for any wider than four.
+vector_flags = {}
+if get_option('vectors') and cc.get_argument_syntax() == 'gcc'
+  if host_machine.cpu_family() == 'aarch64'
+    vector_flags = {'4': []}
+  elif host_machine.cpu_family() == 'x86_64' and cc.get_id() == 'gcc' and host_machine.system() == 'windows'
+    vector_flags = {'4': ['-mfma', '-mprefer-vector-width=128']}
+  elif host_machine.cpu_family() == 'x86_64'
+    vector_flags = {
+      '8': ['-mavx2', '-mfma'],
+      '16': ['-mavx512dq', '-mavx512vl', '-mavx512bw', '-mfma'],
+    }
+  endif
+endif
+vector_objects = []
+foreach lanes, flags : vector_flags
+  # Masks combine with & and |, which here stand for && and ||.
+  vector_objects += static_library('kernels-' + lanes, 'host/backend/host_kernels.c',
+    c_args: [flags, '-DLANES=' + lanes, '-Wno-parentheses'],
+    include_directories: [public_includes, internal_includes],
+    dependencies: library_needs,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ).extract_all_objects(recursive: false)
+  library_needs += declare_dependency(compile_args: '-DHOST_HAS_@0@_LANES'.format(lanes))
+endforeach
+
 library_settings = {
   'include_directories': [public_includes, internal_includes],
   'dependencies': library_needs,
@@ -88,6 +121,7 @@ library_settings = {
 library_kind = get_option('default_library')
 b3solver_static = static_library('b3solver', library_sources,
   kwargs: library_settings,
+  objects: vector_objects,
   pic: true,
   install: library_kind != 'shared' and not meson.is_subproject(),
 )
@@ -98,7 +132,7 @@ if library_kind == 'shared' or (library_kind == 'both' and not meson.is_subproje
   is_dll = host_machine.system() in ['windows', 'cygwin']
   b3solver_library = shared_library('b3solver', is_dll ? library_sources : [],
     kwargs: library_settings,
-    objects: is_dll ? [] : b3solver_static.extract_all_objects(recursive: false),
+    objects: [vector_objects, is_dll ? [] : b3solver_static.extract_all_objects(recursive: false)],
     c_args: '-DB3SOLVER_BUILDING_SHARED',
     version: meson.project_version(),
     install: true,

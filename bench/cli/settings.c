@@ -97,6 +97,8 @@ static bool parse(int argc, char **argv, bench_settings *s, requests *asked)
          "default: $B3SOLVER_DEVICE, or else the best there is", .target = &s->options.device},
         {FLAG_CHOICE, "--tuning", "auto|gpu|cpu", "shape of the kernels (default auto)",
          .target = &asked->tuning},
+        {FLAG_COUNT, "--threads", "N", "of the host back end (default: one a core)",
+         &s->options.thread_count, 1, B3SOLVER_MAX_THREADS},
         {FLAG_COUNT, "--group-size", "N", "largest work-group to launch",
          &s->options.max_group_size, 1, 65536},
         {FLAG_HEADING, .help = "How to solve"},

@@ -131,6 +131,14 @@ typedef void b3solver_release_fn(void *user, void *memory);
 #define B3SOLVER_LOG_INFO 2u
 typedef void b3solver_log_fn(void *user, uint32_t level, const char *message);
 
+/* A job system. It calls task(data, i) once for each i below `count`, and returns when all have
+ * returned. They may run on any threads, the calling one included, in any order, and at once or one
+ * after another. A task may spin until another that has started is further on. */
+typedef void b3solver_task_fn(void *data, uint32_t index);
+typedef void b3solver_run_tasks_fn(void *user, uint32_t count, b3solver_task_fn *task, void *data);
+
+#define B3SOLVER_MAX_THREADS 1024u
+
 /* How kernels are shaped. Results are the same under each. */
 #define B3SOLVER_TUNING_AUTO 0u /* by the device's type */
 #define B3SOLVER_TUNING_GPU 1u  /* cooperating work-groups, a manifold a work-item */
@@ -161,12 +169,19 @@ typedef struct b3solver_options {
      * They are code, so use a folder that only the user can write. One that cannot be used costs
      * only time and a warning in the log. */
     const char *program_folder;
+    /* Threads for solving on the host, which change no bit of a result. They are those of
+     * `run_tasks`, which then needs a count; or else OpenMP's, where 0 takes all that it has; or,
+     * in a build without OpenMP, only the calling thread. A small problem uses fewer. */
+    b3solver_run_tasks_fn *run_tasks;
+    void *tasks_user;
+    uint32_t thread_count;
+    uint32_t reserved;
 } b3solver_options;
 
 #define B3SOLVER_OPTIONS_INIT                                                                      \
     {                                                                                              \
         sizeof(b3solver_options), B3SOLVER_TUNING_AUTO, NULL, NULL, 0, NULL, NULL, NULL, NULL,     \
-            NULL, 0, 0, 0, NULL                                                                    \
+            NULL, 0, 0, 0, NULL, NULL, NULL, 0, 0                                                  \
     }
 
 /* Creates a solver with a context and queue of its own. `options` may be NULL. On failure *out is

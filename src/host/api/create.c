@@ -20,6 +20,15 @@ static b3solver_status check_options(diagnostics *errors, const b3solver_options
     if (options->profiling > 1)
         b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "options->profiling is %u, not 0 or 1", (unsigned)options->profiling);
+    if (options->thread_count > B3SOLVER_MAX_THREADS)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "options->thread_count is %u, and the most is %u",
+                      (unsigned)options->thread_count, B3SOLVER_MAX_THREADS);
+    if (options->run_tasks && options->thread_count == 0)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
+                      "options->run_tasks needs a thread_count");
+    if (options->reserved != 0)
+        b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "options->reserved is not 0");
     if (options->program_folder && strlen(options->program_folder) >= MAX_PATH_BYTES)
         b3solver_fail(errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "options->program_folder is longer than %d bytes", MAX_PATH_BYTES - 1);

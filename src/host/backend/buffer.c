@@ -108,9 +108,11 @@ static bool resize_host_buffer(runtime *rt, host_buffer *buffer, uint64_t needed
     if (!rt->queue && !b3solver_check_budget(rt, rt->host_bytes - buffer->capacity + needed))
         return false;
     b3solver_release_host_buffer(rt, buffer);
-    buffer->data = b3solver_allocate_or_fail(rt, wanted);
-    if (!buffer->data)
+    enum { LINE_BYTES = 64 };
+    buffer->block = b3solver_allocate_or_fail(rt, wanted + LINE_BYTES - 1);
+    if (!buffer->block)
         return false;
+    buffer->data = (char *)buffer->block + (0 - (uintptr_t)buffer->block) % LINE_BYTES;
     buffer->capacity = wanted;
     rt->host_bytes += wanted;
     return true;
@@ -128,7 +130,7 @@ bool b3solver_reserve_host_buffer(runtime *rt, host_buffer *buffer, uint64_t byt
 
 void b3solver_release_host_buffer(runtime *rt, host_buffer *buffer)
 {
-    b3solver_release(&rt->allocator, buffer->data);
+    b3solver_release(&rt->allocator, buffer->block);
     rt->host_bytes -= buffer->capacity;
     *buffer = (host_buffer){0};
 }

@@ -13,7 +13,8 @@ typedef struct device_buffer {
 } device_buffer;
 
 typedef struct host_buffer {
-    void *data; /* NULL while empty; aligned as malloc's is */
+    void *data;  /* NULL while empty; aligned to a cache line */
+    void *block; /* as it was allocated */
     uint64_t capacity;
 } host_buffer;
 

@@ -1,56 +1,58 @@
-/* The kernels compiled as C, with one lane and groups of one, and run by the calling thread. */
+/* Runs kernels on the host, in groups of one that the threads share out. */
+#include "backend/host_kernels.h"
 #include "backend/primitives/primitives.h"
 #include "backend/target.h"
-#include "pipeline.h"
 #include "support/float_mode.h"
 #include "support/integers.h"
 
-typedef void host_kernel(solve_view *view, void *shared);
-
-/* A kernel is fast only as one function. Without the FMA instruction fmaf is a slow call with the
- * same result, so x86 gets a second copy for the processors that have it. */
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__FMA__)
-#define FAST_COPY __attribute__((target("fma"), flatten))
-#define ON_THIS_CPU(name) (__builtin_cpu_supports("fma") ? name##_fast : name##_body)
-#elif defined(__GNUC__)
-#define FAST_COPY __attribute__((flatten))
-#define ON_THIS_CPU(name) name##_fast
-#else
-#define FAST_COPY
-#define ON_THIS_CPU(name) name##_fast
-#endif
-
-#define DEFINE_FAST_COPY(id, name)                                                                 \
-    FAST_COPY static void name##_fast(solve_view *view, void *shared)                              \
-    {                                                                                              \
-        solve_view own = *view;                                                                    \
-        name##_body(&own, shared);                                                                 \
-    }
-HOST_KERNELS(DEFINE_FAST_COPY)
-
-static host_kernel *find_kernel(kernel_id kernel)
+const host_kernels *b3solver_choose_host_kernels(uint32_t most_lanes)
 {
-#define KERNEL_CASE(id, name)                                                                      \
-    case KERNEL_##id:                                                                              \
-        return ON_THIS_CPU(name);
-    switch (kernel) {
-        HOST_KERNELS(KERNEL_CASE)
-    default:
-        return NULL;
-    }
+#ifdef HOST_HAS_16_LANES
+    if (most_lanes >= 16 && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+        return &b3solver_kernels_16;
+#endif
+#ifdef HOST_HAS_8_LANES
+    if (most_lanes >= 8 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &b3solver_kernels_8;
+#endif
+#if defined(HOST_HAS_4_LANES) && defined(__aarch64__)
+    if (most_lanes >= 4)
+        return &b3solver_kernels_4;
+#elif defined(HOST_HAS_4_LANES)
+    if (most_lanes >= 4 && __builtin_cpu_supports("fma"))
+        return &b3solver_kernels_4;
+#endif
+    (void)most_lanes;
+    return &b3solver_kernels_1;
+}
+
+typedef struct host_launch {
+    const host_kernels *kernels;
+    kernel_id kernel;
+    solve_view view;
+    uint32_t next_group;
+} host_launch;
+
+static void take_groups(void *data, uint32_t task)
+{
+    (void)task;
+    host_launch *work = data;
+    solve_view view = work->view;
+    fenv_t callers = enter_default_float_mode();
+    while ((view.group = shared_add(&work->next_group, 1)) < view.groups)
+        work->kernels->run(work->kernel, &view);
+    fesetenv(&callers);
 }
 
 static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape, uint32_t value)
 {
-    team_member shared; /* the most that a group of one needs */
-    solve_view view = b3solver_host_view(on);
-    view.groups = shape.groups;
-    view.value = value;
-    host_kernel *run = find_kernel(kernel);
-    fenv_t callers = enter_default_float_mode();
-    for (; view.group < shape.groups && runtime_ok(on->rt); view.group++)
-        run(&view, &shared);
-    fesetenv(&callers);
+    if (shape.groups == 0 || !runtime_ok(on->rt))
+        return;
+    host_launch work = {on->rt->host_kernels, kernel, b3solver_host_view(on), 0};
+    work.view.groups = shape.groups;
+    work.view.value = value;
+    b3solver_run_on_threads(&on->rt->threads, min_u32(shape.groups, on->cores), take_groups, &work);
 }
 
 static void group(target *on, uint32_t key_count, work_memory *table)

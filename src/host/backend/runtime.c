@@ -2,6 +2,7 @@
 #include "backend/runtime.h"
 
 #include "backend/device.h"
+#include "backend/host_kernels.h"
 #include "backend/program.h"
 #include "backend/staging.h"
 #include "support/integers.h"
@@ -68,6 +69,10 @@ static bool is_pocl(const runtime *rt)
 static void tune(runtime *rt, const b3solver_options *options, const device_facts *facts)
 {
     rt->device = facts->info;
+    rt->host_kernels = b3solver_choose_host_kernels(MOST_LANES);
+    rt->threads = b3solver_threads_of(options);
+    if (!rt->queue)
+        rt->device.compute_units = rt->threads.count;
     rt->rounds_correctly = facts->rounds_correctly;
     rt->local_memory_bytes = facts->local_memory_bytes;
     rt->memory_limit = options->memory_limit;

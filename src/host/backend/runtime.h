@@ -18,6 +18,7 @@
 #include "storage/file.h"
 #include "support/allocator.h"
 #include "support/diagnostics.h"
+#include "support/threads.h"
 
 #include <stdbool.h>
 
@@ -58,6 +59,9 @@ typedef struct runtime {
     cl_command_queue queue; /* NULL on the host back end */
     bool out_of_order;
     bool profiling;
+
+    const struct host_kernels *host_kernels;
+    host_threads threads;
 
     const tuning *tuning;
     bool groups_can_wait; /* for each other, within a launch: see DEVICE_FENCE */

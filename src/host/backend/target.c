@@ -5,10 +5,15 @@
 
 target b3solver_make_target(runtime *rt, bool on_host, const solve_setup *setup)
 {
+    /* Waking threads costs more than a small problem does. */
+    uint32_t size =
+        apparent_size(rt, setup->capacity.units + setup->capacity.bodies / 4 +
+                              TYPED_JOINT_VISITS * min_u32(setup->capacity.typed_joints, 1u << 20));
+    uint32_t threads = min_u32(1 + size / HOST_THREAD_UNITS, rt->threads.count);
     return (target){.kind = on_host ? &b3solver_host_target : &b3solver_opencl_target,
                     .rt = rt,
                     .tuning = on_host ? &b3solver_cpu_tuning : rt->tuning,
-                    .cores = on_host ? 1 : max_u32(rt->device.compute_units, 1),
+                    .cores = on_host ? threads : max_u32(rt->device.compute_units, 1),
                     .setup = setup};
 }
 
@@ -48,7 +53,7 @@ uint32_t b3solver_groups_for(const target *on, uint32_t count, uint32_t size)
     if (t->wide_groups)
         return divide_up(count, min_u32(size, on->rt->group_limit));
     count = apparent_size(on->rt, count);
-    if (count <= t->least_shared_items || is_host(on))
+    if (count <= t->least_shared_items || on->cores == 1)
         return count > 0;
     return min_u32(count / t->items_a_group, t->groups_a_core * on->cores);
 }

@@ -44,6 +44,8 @@ enum {
     TYPED_JOINT_VISITS = 8
 };
 
+enum { HOST_THREAD_UNITS = 1024 }; /* the host takes another thread for each of these */
+
 extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning;
 
 #endif

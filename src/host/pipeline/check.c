@@ -1,5 +1,6 @@
 /* What each stage must leave the same on the device and on the host. Where the device is free to
  * choose, a check tests what must hold, and the host goes on with the device's choice. */
+#include "backend/host_kernels.h"
 #include "pipeline/compare.h"
 #include "schedule/islands.h"
 #include "sweep/constraints.h"
@@ -152,15 +153,14 @@ void b3solver_check_batch(solve_run *run)
     b3solver_check_share(run);
 }
 
-static size_t device_record_word(const solve_run *run, uint32_t slot, uint32_t word)
+/* `tile_slots` is for one lane. */
+static size_t record_word_at(const solve_run *run, uint32_t lanes, uint32_t tile_slots,
+                             uint32_t slot, uint32_t word)
 {
     size_t quads = quads_for_flags(run->plan.setup.flags);
-    uint32_t lanes = run->rt->lanes;
     if (lanes > 1)
         return (slot / lanes * quads * 4 + word) * lanes + slot % lanes;
-    return ((slot / GPU_TILE_SLOTS * quads + word / 4) * GPU_TILE_SLOTS + slot % GPU_TILE_SLOTS) *
-               4 +
-           word % 4;
+    return ((slot / tile_slots * quads + word / 4) * tile_slots + slot % tile_slots) * 4 + word % 4;
 }
 
 static bool is_always_written(const solve_view *view, uint32_t part)
@@ -220,9 +220,11 @@ void b3solver_check_convert(solve_run *run)
         unit_name unit = name_of(&host, host.order[slot] & ENTRY_UNIT);
         for (uint32_t word = 0; unit.kind == UNIT_CONTACT && word < 4 * record_quads(&host); word++)
             if (is_always_written(&host, word / 4))
-                b3solver_expect_float(run, "contact", unit.index, word,
-                                      records[device_record_word(run, slot, word)],
-                                      load_word(record_start(&host, slot), word));
+                b3solver_expect_float(
+                    run, "contact", unit.index, word,
+                    records[record_word_at(run, run->rt->lanes, GPU_TILE_SLOTS, slot, word)],
+                    load_word(host.pool,
+                              record_word_at(run, run->rt->host_kernels->lanes, 1, slot, word)));
     }
     expect_solved_rows(run, &host);
     expect_typed_joints(run, &host);

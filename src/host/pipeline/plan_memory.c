@@ -96,7 +96,7 @@ void b3solver_plan_memory(solve_plan *plan, const runtime *rt)
     plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup, rt->most_passes != 0);
     plan->bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_SPARE_ORDER; side++)
-        plan->bytes[side] = ((uint64_t)setup->capacity.units + rt->lanes) * sizeof(u32);
+        plan->bytes[side] = ((uint64_t)setup->capacity.units + MOST_LANES) * sizeof(u32);
     plan->bytes[WORK_STARTS] = (plan->key_count + 1) * sizeof(u32);
     plan->bytes[WORK_FAULTS] = sizeof(fault_list);
     plan->sort_table_bytes = b3solver_primitive_scratch_bytes(rt, setup->capacity.units);

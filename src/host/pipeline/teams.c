@@ -80,6 +80,10 @@ static void launch_large_team(const solve_run *run, const target *on, kernel_id 
         max_u32(setup->first_grid_buckets, setup->capacity.bodies / setup->task_bodies / 4);
     if (t->wide_groups && tasks < 2 * groups)
         groups = min_u32(groups / 2, tasks);
+    if (is_host(on)) {
+        launch_team(on, kernel, on->cores, 1, TEAM_TICKETS);
+        return;
+    }
     if (on->rt->groups_can_wait) {
         launch_slices(run, on, kernel, groups, t->sweep_group, TEAM_TICKETS);
         return;
@@ -97,7 +101,7 @@ static void launch_large_team(const solve_run *run, const target *on, kernel_id 
 static void solve_the_rest(const solve_run *run, const target *on)
 {
     uint32_t size = on->tuning->usual_group;
-    if (run->plan.one_group || is_host(on)) {
+    if (run->plan.one_group || (is_host(on) && on->cores == 1)) {
         launch_slices(run, on, b3solver_team_kernel(on), 1, size, TEAM_THE_REST);
     } else if (b3solver_team_kernel(on) == KERNEL_SOLVE_COLD_BULLET3 &&
                !(run->earlier && run->earlier->has_bounces) &&

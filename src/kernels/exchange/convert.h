@@ -30,8 +30,8 @@ MATH void store_new_part(const solve_view *view, slot_lanes at, mask sound, u32 
  * does not turn. */
 MATH wu32 centre_body(const solve_view *view, wu32 links, wu32 other_links)
 {
-    wu32 body = (links == world_link(view) ? other_links : links) & LINK_BODY;
-    return body < view->setup->capacity.bodies ? body : (wu32)0;
+    wu32 body = (PICK(links == world_link(view), other_links, links)) & LINK_BODY;
+    return PICK(body < view->setup->capacity.bodies, body, WIDE_WORD(0));
 }
 
 /* The body's acceleration along the axes that are not locked, and its whole mass. */
@@ -40,14 +40,15 @@ MATH contact_drive gather_drive(const solve_view *view, wu32 links, const contac
     const float *gravity = view->setup->step.gravity;
     wvec3 own = wvec3_zero(), m = body->inverse_mass;
     if (view->caller.accelerations) {
-        wu32 index = (links & LINK_FIXED) != 0 ? (wu32)0 : links & LINK_BODY;
+        wu32 index = PICK((links & LINK_FIXED) != 0, WIDE_WORD(0), links & LINK_BODY);
         own = wquad_xyz(gather_quad(view->caller.accelerations, index * NATIVE_MOTION_QUADS, 0));
     }
-    real zero = 0.0f;
-    contact_drive drive = {
-        wvec3_make(m.x > 0.0f ? own.x + gravity[0] : zero, m.y > 0.0f ? own.y + gravity[1] : zero,
-                   m.z > 0.0f ? own.z + gravity[2] : zero),
-        wquick_inverse_or_zero(wgreater(m.x, wgreater(m.y, m.z))), gather_degree(view, links)};
+    real zero = WIDE(0.0f);
+    contact_drive drive = {wvec3_make(PICK(m.x > 0.0f, own.x + gravity[0], zero),
+                                      PICK(m.y > 0.0f, own.y + gravity[1], zero),
+                                      PICK(m.z > 0.0f, own.z + gravity[2], zero)),
+                           wquick_inverse_or_zero(wgreater(m.x, wgreater(m.y, m.z))),
+                           gather_degree(view, links)};
     return drive;
 }
 
@@ -58,14 +59,14 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
     contact_uses uses = uses_of(view);
     manifold m = {0};
     wu32 cause =
-        read_manifold(&view->caller, wanted ? head->entry & ENTRY_UNIT : (wu32)0,
+        read_manifold(&view->caller, PICK(wanted, head->entry & ENTRY_UNIT, WIDE_WORD(0)),
                       centre_body(view, head->a, head->b), centre_body(view, head->b, head->a), &m);
     contact_body a = gather_body(view, head->a), b = gather_body(view, head->b);
     contact_drive drive_a = gather_drive(view, head->a, &a),
                   drive_b = gather_drive(view, head->b, &b);
     if (ANY(head->detail != 0))
         split_masses(&a, &b, head->detail);
-    real island_bodies = 0.0f;
+    real island_bodies = WIDE(0.0f);
     if (moves_bodies(view))
         island_bodies = words_to_real(gather_island_word(view, head->island, 0) & LINK_BODY);
     contact c = {0};
@@ -77,11 +78,11 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
         contact_prepare(&view->setup->step, view->integrator, uses, &c, &m.input, &m.warm,
                         &m.surface, &m.material, island_bodies, &a, &drive_a, &b, &drive_b);
 
-    mask sound = wanted && cause == 0;
-    make_demand(view, head->island, moves_bodies(view) ? sound : sound && asked.struck, asked);
-    if (!moves_bodies(view) && ANY(sound && c.fixed.restitution > 0.0f)) {
+    mask sound = wanted and cause == 0;
+    make_demand(view, head->island, moves_bodies(view) ? sound : sound and asked.struck, asked);
+    if (!moves_bodies(view) && ANY(sound and c.fixed.restitution > 0.0f)) {
         shared_raise(&STATUS(view)->has_bounces, 1);
-        shared_raise(&STATUS(view)->began_struck, ANY(sound && asked.struck));
+        shared_raise(&STATUS(view)->began_struck, ANY(sound and asked.struck));
     }
     STORE_NEW_PART(view, at, sound, PART_STATE, c.state);
     STORE_NEW_PART(view, at, sound, PART_FIXED, c.fixed);
@@ -96,7 +97,7 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
         STORE_NEW_PART(view, at, sound, PART_EXTRA, c.extra);
     if (uses.materials)
         STORE_NEW_PART(view, at, sound, PART_LAW, c.law);
-    return wanted ? cause : (wu32)0;
+    return PICK(wanted, cause, WIDE_WORD(0));
 }
 
 MATH void list_in_crowd(const solve_view *view, u32 link, u32 other_link, u32 entry)
@@ -115,27 +116,27 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     slot_lanes at = tile_slots(first_slot);
     record_head head = load_head(view, at);
     mask used = at.slots < counts_of(view).units;
-    wu32 units = (used ? head.entry : (wu32)lane_word(head.entry, 0)) & ENTRY_UNIT;
-    mask wanted = is_solved(&head) && gather_byte(SCRATCH(view, u8, causes), units) == 0;
-    mask contacts = is_contact(view, head.entry), joints = wanted && !contacts;
+    wu32 units = (PICK(used, head.entry, WIDE_WORD(lane_word(head.entry, 0)))) & ENTRY_UNIT;
+    mask wanted = is_solved(&head) and gather_byte(SCRATCH(view, u8, causes), units) == 0;
+    mask contacts = is_contact(view, head.entry), joints = wanted and not contacts;
 
     mask crowded = ((head.a | head.b) & LINK_CROWDED) != 0;
-    head.detail = crowded && wanted ? head.detail : (wu32)0;
-    FOR_EACH_LANE (lane, crowded && wanted)
+    head.detail = PICK(crowded and wanted, head.detail, WIDE_WORD(0));
+    FOR_EACH_LANE (lane, crowded and wanted)
         head.detail =
             with_lane(head.detail, lane,
                       packed_splits(view, lane_word(head.a, lane), lane_word(head.b, lane),
                                     lane_word(head.detail, lane)));
     if (moves_bodies(view)) {
-        wu32 body = ((head.a & LINK_FIXED) != 0 ? head.b : head.a) & LINK_BODY;
-        head.island = wanted
-                          ? gather_word(SCRATCH(view, u32, body_islands), wanted ? body : (wu32)0)
-                          : (wu32)0;
+        wu32 body = (PICK((head.a & LINK_FIXED) != 0, head.b, head.a)) & LINK_BODY;
+        head.island = PICK(
+            wanted, gather_word(SCRATCH(view, u32, body_islands), PICK(wanted, body, WIDE_WORD(0))),
+            WIDE_WORD(0));
         store_tile_words(SCRATCH(view, u32, slot_islands), first_slot, head.island);
     }
-    wu32 cause = 0;
+    wu32 cause = WIDE_WORD(0);
     if (ANY(contacts))
-        cause = convert_contacts(view, at, &head, wanted && contacts);
+        cause = convert_contacts(view, at, &head, wanted and contacts);
     FOR_EACH_LANE (lane, joints) {
         unit_name name = name_of(view, lane_word(units, lane));
         unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
@@ -153,13 +154,13 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     }
     store_tile_words(view->spare_order, first_slot, head.detail);
 
-    mask left_out = used && (!wanted || cause != 0);
+    mask left_out = used and (not wanted or cause != 0);
     FOR_EACH_LANE (lane, left_out) {
         store_links(view, first_slot + lane, no_links(view));
         if (lane_word(cause, lane) != 0)
             SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
     }
-    crowded = crowded && !left_out;
+    crowded = crowded and not left_out;
     FOR_EACH_LANE (lane, crowded) {
         u32 a = lane_word(head.a, lane), b = lane_word(head.b, lane);
         list_in_crowd(view, a, b, 2 * (first_slot + lane));

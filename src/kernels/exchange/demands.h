@@ -22,7 +22,7 @@ MATH void make_demand(const solve_view *view, wu32 islands, mask lanes, demand a
 MATH real gather_degree(const solve_view *view, wu32 links)
 {
     if (!moves_bodies(view))
-        return 0.0f;
+        return WIDE(0.0f);
     return words_to_real(gather_byte(SCRATCH(view, u8, degrees), links & LINK_BODY));
 }
 
@@ -30,7 +30,7 @@ MATH row_drive drive_of_end(const solve_view *view, u32 link)
 {
     row_drive drive = {load_body(view, link & LINK_BODY),
                        {vec3_zero(), vec3_zero()},
-                       lane_float(gather_degree(view, link), 0)};
+                       lane_float(gather_degree(view, WIDE_WORD(link)), 0)};
     if (!(link & LINK_FIXED))
         drive.acceleration = acceleration_of(view, link & LINK_BODY, &drive.whole);
     return drive;
@@ -48,9 +48,9 @@ MATH void mark_turning(const solve_view *view, unit_links links, u32 reference)
 /* Once all have asked. */
 MATH float wanted_by_island(const solve_view *view, GLOBAL const island *own)
 {
-    return lane_float(
-        wanted_substeps(&view->setup->step, bits_float(own->needed), bits_float(own->remembered)),
-        0);
+    return lane_float(wanted_substeps(&view->setup->step, WIDE(bits_float(own->needed)),
+                                      WIDE(bits_float(own->remembered))),
+                      0);
 }
 
 #endif

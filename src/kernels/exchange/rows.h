@@ -39,9 +39,10 @@ MATH u32 convert_joint(const solve_view *view, u32 joint, unit_links links, u32 
     row_pivots pivots = find_pivots(view, rows, links);
     store_pivots(view, joint, pivots);
     if (has_pivots(pivots)) {
-        demand spin = {greater(substeps_for_spin(k, a.angular), substeps_for_spin(k, b.angular)),
-                       0.0f, 0};
-        make_demand(view, reference, LANE_NUMBERS == 0, spin);
+        demand spin = {
+            WIDE(greater(substeps_for_spin(k, a.angular), substeps_for_spin(k, b.angular))),
+            WIDE(0.0f), NO_LANE};
+        make_demand(view, WIDE_WORD(reference), LANE_NUMBERS == 0, spin);
         mark_turning(view, links, reference);
     }
     for (u32 row = rows.first; row < rows.first + rows.count; row++) {
@@ -49,11 +50,11 @@ MATH u32 convert_joint(const solve_view *view, u32 joint, unit_links links, u32 
         row_warm warm = read_row_warm(&view->caller, row);
         joint_row prepared = row_prepare(k, &in, warm, &a, &b);
         if (has_pivots(pivots)) /* an impact meets the velocities of the last substep's middle */
-            prepared.law.fixed.target +=
-                row_bend(&in, pivots, a.angular, b.angular,
-                         last_substep_of(
-                             k, lane_float(recall_pace(k, greater(warm.pace, 0.0f)).substeps, 0)));
-        make_demand(view, reference, LANE_NUMBERS == 0,
+            prepared.law.fixed.target += row_bend(
+                &in, pivots, a.angular, b.angular,
+                last_substep_of(
+                    k, lane_float(recall_pace(k, WIDE(greater(warm.pace, 0.0f))).substeps, 0)));
+        make_demand(view, WIDE_WORD(reference), LANE_NUMBERS == 0,
                     row_demand(k, &prepared, warm, &a, &drive_a, &b, &drive_b));
         store_row(view, row, &prepared, ROW_QUADS);
         SCRATCH(view, u32, row_claims)[row] = ROW_IS_SOLVED | (reference & LINK_BODY);

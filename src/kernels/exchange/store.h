@@ -11,13 +11,13 @@
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
                          const real *words)
 {
-    real sum = 0.0f;
+    real sum = WIDE(0.0f);
     UNROLL
     for (u32 i = 0; i < quads; i++)
         sum = poison(sum, quad_at(words, i));
     UNROLL
     for (u32 i = 0; i < quads; i++) {
-        wquad q = wquad_keep(solved && sum == 0.0f, quad_at(words, i));
+        wquad q = wquad_keep(solved and sum == 0.0f, quad_at(words, i));
         scatter_quad(records, first, i, lanes,
                      wquad_make(wvec3_add(wquad_xyz(q), wvec3_zero()), q.w + 0.0f));
     }
@@ -68,7 +68,8 @@ MATH void end_velocity_step(const solve_view *view, const record_head *head, con
     contact_body a = gather_body(view, head->a), b = gather_body(view, head->b);
     contact_frame frame = frame_of(c->fixed.normal);
     relative_motion speeds = velocity_between(&c->fixed, &a, &b);
-    relative_motion move = {wvec3_scale(speeds.linear, dt), wvec3_scale(speeds.angular, dt)};
+    relative_motion move = {wvec3_scale(speeds.linear, WIDE(dt)),
+                            wvec3_scale(speeds.angular, WIDE(dt))};
     const contact_uses plain = {true, false, false, false, false};
     add_drift(c, plain, &frame, move, t);
 }
@@ -80,7 +81,7 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
     const step_pass start = {0};
     island_lanes islands = gather_islands(view, start, head->island);
     contact_warm before = {0};
-    real wanted = 0.0f;
+    real wanted = WIDE(0.0f);
     if (moves_bodies(view))
         wanted =
             wanted_substeps(k, bits_real(gather_island_word(view, head->island, NEEDED_WORD)),
@@ -91,7 +92,7 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
             set_quad_at((real *)&before, i, gather_quad(view->caller.warm_starts, first, i));
     }
     if (!moves_bodies(view)) {
-        wanted = wanted_substeps(k, 0.0f, recall_pace(k, pace_of(&before)).substeps);
+        wanted = wanted_substeps(k, WIDE(0.0f), recall_pace(k, pace_of(&before)).substeps);
         end_velocity_step(view, head, &islands.time, c);
     }
     contact_warm warm = remember_contact(k, &islands.time, c, uses_of(view), wanted);
@@ -103,10 +104,11 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
 MATH void store_contact_tile(const solve_view *view, slot_lanes at)
 {
     record_head head = load_head(view, at);
-    mask lanes = at.slots < counts_of(view).units && is_contact(view, head.entry);
+    mask lanes = at.slots < counts_of(view).units and is_contact(view, head.entry);
     if (!ANY(lanes))
         return;
-    wu32 units = (lanes ? head.entry : (wu32)first_set_word(head.entry, lanes)) & ENTRY_UNIT;
+    wu32 units =
+        (PICK(lanes, head.entry, WIDE_WORD(first_set_word(head.entry, lanes)))) & ENTRY_UNIT;
     contact_uses uses = uses_of(view);
     contact c = {0};
     load_contact(view, at, at, PART_STATE, &c);
@@ -131,7 +133,7 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
 MATH void store_typed_tile(const solve_view *view, slot_lanes at)
 {
     record_head head = load_head(view, at);
-    FOR_EACH_LANE (lane, at.slots < counts_of(view).units && !is_contact(view, head.entry)) {
+    FOR_EACH_LANE (lane, at.slots < counts_of(view).units and not is_contact(view, head.entry)) {
         unit_name name = name_of(view, lane_word(head.entry, lane) & ENTRY_UNIT);
         unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
         if (is_typed(view, name))
@@ -187,7 +189,7 @@ KERNEL(measure_residual)
     FOR_EACH (view, tile, tile_count(view)) {
         slot_lanes at = tile_slots(tile * LANES);
         record_head head = load_head(view, at);
-        mask lanes = is_solved(&head) && is_contact(view, head.entry);
+        mask lanes = is_solved(&head) and is_contact(view, head.entry);
         if (!ANY(lanes))
             continue;
         contact c = {0};
@@ -195,7 +197,7 @@ KERNEL(measure_residual)
         contact_body a = gather_body(view, head.a), b = gather_body(view, head.b);
         island_lanes islands = gather_islands(view, start, head.island);
         real residual = contact_residual(view->integrator, &islands.time, &c, &a, &b);
-        FOR_EACH_LANE (lane, lanes && !is_soft(&c.law)) {
+        FOR_EACH_LANE (lane, lanes and not is_soft(&c.law)) {
             u32 bits = finite_bits(ABS(lane_float(residual, lane)));
             worst = bits > worst ? bits : worst;
         }

@@ -97,7 +97,8 @@ SHARED_CODE u32 convert_typed_joint(const solve_view *view, u32 index, unit_link
     if (cause != 0)
         return cause;
     GLOBAL typed_joint *joint = typed_joint_of(view, index);
-    recalled_pace pace = recall_pace(k, greater(read_kept(&view->caller, index, KEPT_PACE), 0.0f));
+    recalled_pace pace =
+        recall_pace(k, WIDE(greater(read_kept(&view->caller, index, KEPT_PACE), 0.0f)));
     float remembered = lane_float(pace.substeps, 0), force_share = lane_float(pace.force_share, 0);
     start_joint(k, joint, &in, vec3_sub(link_position(view, links.b), link_position(view, links.a)),
                 link_rotation(view, links.a), link_rotation(view, links.b), &last);
@@ -116,7 +117,8 @@ SHARED_CODE u32 convert_typed_joint(const solve_view *view, u32 index, unit_link
     stop_motors_at_limits(view, index);
     demand asked = joint_demand(k, joint, remembered, &a, &drive_a, &b, &drive_b);
     asked.needed = with_own_least(k, asked.needed, in.substeps);
-    make_demand(view, reference, LANE_NUMBERS == 0 && last.broken == 0, asked);
+    make_demand(view, WIDE_WORD(reference), LANE_NUMBERS == 0 and lanes_if(last.broken == 0),
+                asked);
     mark_turning(view, links, reference);
     return 0;
 }
@@ -132,7 +134,7 @@ MATH void keep_forces(const solve_view *view, u32 index, float inverse_h, float 
 {
     const step_constants *k = &view->setup->step;
     GLOBAL const typed_joint *joint = typed_joint_of(view, index);
-    float share = lane_float(share_of_new_force(k, wanted), 0);
+    float share = lane_float(share_of_new_force(k, WIDE(wanted)), 0);
     write_kept(view, index, KEPT_PACE, k->dt * inverse_or_zero(wanted));
     for (u32 number = 0, next = 0; number < ELEMENT_COUNT; number++) {
         float force = 0.0f, error = 0.0f;

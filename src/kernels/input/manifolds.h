@@ -17,7 +17,7 @@ MATH void set_point(manifold *m, int i, wquad from_a, wquad from_b)
 {
     mask used = m->input.point_count > (float)i;
     from_a = wquad_keep(used, from_a);
-    from_b = wquad_keep(used, wquad_make(wquad_xyz(from_b), 0.0f));
+    from_b = wquad_keep(used, wquad_make(wquad_xyz(from_b), WIDE(0.0f)));
     m->input.anchor_a[i] = wquad_xyz(from_a);
     m->input.anchor_b[i] = wquad_xyz(from_b);
     m->input.separation[i] = from_a.w;
@@ -54,13 +54,13 @@ MATH void read_bullet3_manifold(const caller_view *caller, wu32 units, wu32 body
     EACH_POINT (i) {
         wquad point = gather_quad(contacts, first, i);
         set_point(m, i, wquad_make(wvec3_sub(wquad_xyz(point), a), point.w),
-                  wquad_make(wvec3_sub(wquad_xyz(point), b), 0.0f));
+                  wquad_make(wvec3_sub(wquad_xyz(point), b), WIDE(0.0f)));
     }
 }
 
 MATH void read_warm_start(const caller_view *caller, wu32 units, manifold *m)
 {
-    real zero = 0.0f;
+    real zero = WIDE(0.0f);
     UNROLL
     for (u32 i = 0; i < NATIVE_WARM_QUADS; i++) {
         wquad q = {zero, zero, zero, zero};
@@ -70,7 +70,7 @@ MATH void read_warm_start(const caller_view *caller, wu32 units, manifold *m)
     }
     if (caller->warm_starts) {
         EACH_POINT (i)
-            m->warm.normal[i] = m->input.point_count > (float)i ? m->warm.normal[i] : zero;
+            m->warm.normal[i] = PICK(m->input.point_count > (float)i, m->warm.normal[i], zero);
         UNROLL
         for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
             m->poison = poison(m->poison, quad_at((const real *)&m->warm, i));
@@ -80,11 +80,11 @@ MATH void read_warm_start(const caller_view *caller, wu32 units, manifold *m)
 /* Returns whether the reserved words are zero. */
 MATH mask read_surface(const caller_view *caller, wu32 units, manifold *m)
 {
-    wquad belt = wquad_make(wvec3_zero(), 0.0f), rest = belt;
+    wquad belt = wquad_make(wvec3_zero(), WIDE(0.0f)), rest = belt;
     if (caller->surfaces) {
         belt = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 0);
         rest = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 1);
-        m->poison = wfused(rest.x, 0.0f, poison(m->poison, belt));
+        m->poison = wfused(rest.x, WIDE(0.0f), poison(m->poison, belt));
     }
     m->surface.velocity = wquad_xyz(belt);
     m->surface.spin_friction = belt.w;
@@ -94,7 +94,7 @@ MATH mask read_surface(const caller_view *caller, wu32 units, manifold *m)
 
 MATH mask is_mass_scale(real value)
 {
-    return value == 0.0f || value >= LEAST_MASS_SCALE;
+    return value == 0.0f or value >= LEAST_MASS_SCALE;
 }
 
 /* Returns whether its values are in range. */
@@ -108,12 +108,13 @@ MATH mask read_material(const caller_view *caller, wu32 units, manifold *m)
         set_quad_at((real *)in, i,
                     gather_quad(caller->materials, units * NATIVE_MATERIAL_QUADS, i));
     real may_be_endless =
-        wlesser(1.0f, ABS(in->mass_scale_a) + ABS(in->mass_scale_b) + ABS(in->max_impulse));
-    m->poison = poison(poison(m->poison, wquad_make(in->friction_direction, in->friction_along)),
-                       wquad_make(wvec3_make(in->stiffness, in->damping, may_be_endless), 0.0f));
-    return in->friction_along >= 0.0f && in->stiffness >= 0.0f && in->damping >= 0.0f &&
-           is_mass_scale(in->mass_scale_a) && is_mass_scale(in->mass_scale_b) &&
-           in->max_impulse >= 0.0f &&
+        wlesser(WIDE(1.0f), ABS(in->mass_scale_a) + ABS(in->mass_scale_b) + ABS(in->max_impulse));
+    m->poison =
+        poison(poison(m->poison, wquad_make(in->friction_direction, in->friction_along)),
+               wquad_make(wvec3_make(in->stiffness, in->damping, may_be_endless), WIDE(0.0f)));
+    return in->friction_along >= 0.0f and in->stiffness >= 0.0f and in->damping >= 0.0f and
+           is_mass_scale(in->mass_scale_a) and is_mass_scale(in->mass_scale_b) and
+           in->max_impulse >= 0.0f and
            (real_bits(in->reserved[0]) | real_bits(in->reserved[1]) | real_bits(in->reserved[2])) ==
                0;
 }
@@ -124,22 +125,22 @@ MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32
                         manifold *m)
 {
     const contact_input *in = &m->input;
-    m->poison = 0.0f;
+    m->poison = WIDE(0.0f);
     if (is_bullet3(caller))
         read_bullet3_manifold(caller, units, body_a, body_b, m);
     else
         read_native_manifold(caller, units, m);
     read_warm_start(caller, units, m);
     mask known = read_surface(caller, units, m), in_range = read_material(caller, units, m);
-    m->poison =
-        wfused(in->restitution, 0.0f, poison(m->poison, wquad_make(in->normal, in->friction)));
+    m->poison = wfused(in->restitution, WIDE(0.0f),
+                       poison(m->poison, wquad_make(in->normal, in->friction)));
 
     real square = wvec3_dot(in->normal, in->normal);
-    mask material = in->friction >= 0.0f && in->restitution >= 0.0f && in->restitution <= 1.0f &&
-                    m->surface.spin_friction >= 0.0f && m->surface.rolling_friction >= 0.0f;
-    wu32 cause = material && known && in_range ? (wu32)0 : (wu32)CAUSE_MATERIAL;
-    cause = square >= 0.25f && square <= 4.0f ? cause : (wu32)CAUSE_NORMAL;
-    return m->poison == 0.0f ? cause : (wu32)CAUSE_NOT_FINITE;
+    mask material = in->friction >= 0.0f and in->restitution >= 0.0f and in->restitution <= 1.0f and
+                    m->surface.spin_friction >= 0.0f and m->surface.rolling_friction >= 0.0f;
+    wu32 cause = PICK(material and known and in_range, WIDE_WORD(0), WIDE_WORD(CAUSE_MATERIAL));
+    cause = PICK(square >= 0.25f and square <= 4.0f, cause, WIDE_WORD(CAUSE_NORMAL));
+    return PICK(m->poison == 0.0f, cause, WIDE_WORD(CAUSE_NOT_FINITE));
 }
 
 #endif

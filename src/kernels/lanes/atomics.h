@@ -1,5 +1,4 @@
-/* Operations on words that several work-items share. Each returns the word's old value. The host
- * has one thread, so there they are plain operations. */
+/* Operations on words that several work-items share. Each returns the word's old value. */
 #ifndef B3SOLVER_LANES_ATOMICS_H
 #define B3SOLVER_LANES_ATOMICS_H
 
@@ -34,39 +33,47 @@
 
 #else
 
-#define DEVICE_FENCE() ((void)0)
-#define YIELD_CORE() ((void)0)
+void b3solver_yield_core(void);
+#define YIELD_CORE b3solver_yield_core
 
-MATH u32 shared_swap(u32 *word, u32 value)
-{
-    u32 old = *word;
-    *word = value;
-    return old;
-}
+#ifdef _MSC_VER
+#include <intrin.h>
 
-MATH u32 shared_add(u32 *word, u32 value)
-{
-    return shared_swap(word, *word + value);
-}
+#define shared_add(word, value)                                                                    \
+    ((u32)_InterlockedExchangeAdd((volatile long *)(word), (long)(value)))
+#define shared_or(word, value) ((u32)_InterlockedOr((volatile long *)(word), (long)(value)))
+#define shared_swap(word, value) ((u32)_InterlockedExchange((volatile long *)(word), (long)(value)))
+#define shared_compare_swap(word, expected, value)                                                 \
+    ((u32)_InterlockedCompareExchange((volatile long *)(word), (long)(value), (long)(expected)))
+#define DEVICE_FENCE() ((void)_InterlockedOr(&(long){0}, 0))
+#else
+#define shared_add(word, value) __atomic_fetch_add(word, value, __ATOMIC_RELAXED)
+#define shared_or(word, value) __atomic_fetch_or(word, value, __ATOMIC_RELAXED)
+#define shared_swap(word, value) __atomic_exchange_n(word, value, __ATOMIC_RELAXED)
+#define DEVICE_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 
-MATH u32 shared_or(u32 *word, u32 value)
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it */
+MATH u32 shared_compare_swap(u32 *word, u32 expected, u32 value)
 {
-    return shared_swap(word, *word | value);
+    __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
 }
+#endif
 
 MATH u32 shared_min(u32 *word, u32 value)
 {
-    return shared_swap(word, value < *word ? value : *word);
+    u32 old = *(volatile u32 *)word, seen;
+    while (value < old && (seen = shared_compare_swap(word, old, value)) != old)
+        old = seen;
+    return old;
 }
 
 MATH u32 shared_max(u32 *word, u32 value)
 {
-    return shared_swap(word, value > *word ? value : *word);
-}
-
-MATH u32 shared_compare_swap(u32 *word, u32 expected, u32 value)
-{
-    return shared_swap(word, *word == expected ? value : *word);
+    u32 old = *(volatile u32 *)word, seen;
+    while (value > old && (seen = shared_compare_swap(word, old, value)) != old)
+        old = seen;
+    return old;
 }
 
 #endif

@@ -15,7 +15,7 @@
 #define LOCAL_SIZE 1u
 #endif
 
-#if LANES > 1
+#if LANES > 1 && defined(__OPENCL_C_VERSION__)
 /* The hint keeps Intel's driver from vectorising these again, which takes it minutes. */
 #define DEVICE_KERNEL __kernel __attribute__((vec_type_hint(real))) void
 #else

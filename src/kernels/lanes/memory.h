@@ -73,7 +73,7 @@ MATH void store_word(GLOBAL u32 *base, size_t index, u32 value)
 
 typedef uint8_t u8;
 
-#define SHARED_CODE MATH
+#define SHARED_CODE OUTLINED
 #ifdef _MSC_VER
 #include <intrin.h>
 

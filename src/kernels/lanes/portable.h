@@ -3,10 +3,10 @@
  * The maths uses only operations that IEEE 754 rounds exactly: + - * /, SQRT, FMA, comparisons and
  * ?:. Contraction is off on both sides, so every fused operation is written out.
  *
- * Contacts are solved in lanes: `real` is one float, or a vector where the build sets LANES to 8
- * or 16. Code over `real` never branches on a lane. It selects with ?:, and combines masks with &&
- * || !.
- */
+ * Contacts are solved in lanes: `real` is one float, or a vector where the build sets LANES to 4, 8
+ * or 16. Code over `real` never branches on a lane. C has no ?:, && or ! for vectors, and does not
+ * widen a number to one. So such code selects with PICK, combines masks with `and`, `or` and `not`,
+ * and widens with WIDE. Both sides of those are always evaluated. */
 #ifndef B3SOLVER_LANES_PORTABLE_H
 #define B3SOLVER_LANES_PORTABLE_H
 
@@ -62,13 +62,15 @@ MATH float bits_float(u32 bits)
 
 #define GLOBAL
 #define QUAD_ALIGNED
-/* A stage is fast only as one function. GCC flattens just the copies that matter: see
- * host_target.c. Clang must be told of each function, which under a sanitizer takes minutes and is
- * of no use. */
-#if defined(__clang__) && defined(__OPTIMIZE__)
-#if !__has_feature(address_sanitizer)
-#define ALWAYS_INLINE always_inline,
+/* Vectors are fast only where they stay in registers. Under a sanitizer, inlining them all takes
+ * minutes and is of no use. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define ALWAYS_INLINE
 #endif
+#endif
+#if LANES > 1 && defined(__OPTIMIZE__) && !defined(ALWAYS_INLINE)
+#define ALWAYS_INLINE always_inline,
 #endif
 #ifndef ALWAYS_INLINE
 #define ALWAYS_INLINE
@@ -82,9 +84,11 @@ MATH float bits_float(u32 bits)
 #define MAYBE_UNUSED
 #define UNROLL
 #endif
+#if LANES == 1
 #define FMA(a, b, c) fmaf(a, b, c)
 #define SQRT(x) sqrtf(x)
 #define ABS(x) fabsf(x)
+#endif
 
 typedef uint32_t u32;
 typedef int32_t i32;
@@ -110,13 +114,27 @@ MATH float bits_float(u32 bits)
 
 #endif
 
-#if LANES > 1
+#define PICK_ONE(which, yes, no) ((which) ? (yes) : (no))
+
+#if LANES > 1 && !defined(__OPENCL_C_VERSION__)
+#include "lanes/c_vectors.h"
+#else
+#define WIDE(value) ((real)(value))
+#define WIDE_WORD(word) ((wu32)(word))
+#define WIDE_MASK(bits) ((mask)(bits))
+#define PICK PICK_ONE
+#define and &&
+#define or ||
+#define not !
+#endif
+
+#if LANES > 1 && defined(__OPENCL_C_VERSION__)
 #define JOINED(a, b) a##b
 #define JOINED_VALUES(a, b) JOINED(a, b)
 #define OF_LANES(name) JOINED_VALUES(name, LANES) /* float8 for float, and so on */
 typedef OF_LANES(float) real;
 typedef OF_LANES(int) mask;
-#define ANY(lanes) any_lane(lanes)
+typedef OF_LANES(uint) wu32;
 #define REAL_BITS(value) OF_LANES(as_uint)(value)
 #define BITS_REAL(bits) OF_LANES(as_float)(bits)
 
@@ -132,13 +150,20 @@ MATH bool any_lane(mask lanes)
     int2 two = four.lo | four.hi;
     return (two.x | two.y) < 0;
 }
-#else
+#elif LANES == 1
 typedef float real;
 typedef int mask;
-#define ANY(lanes) (lanes)
+typedef u32 wu32;
 #define REAL_BITS(value) float_bits(value)
 #define BITS_REAL(bits) bits_float(bits)
 #endif
+
+#if LANES > 1
+#define ANY(lanes) any_lane(lanes)
+#else
+#define ANY(lanes) (lanes)
+#endif
+#define NO_LANE WIDE_MASK(0)
 
 MATH bool is_finite(float value)
 {

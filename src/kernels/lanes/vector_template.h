@@ -11,7 +11,7 @@ typedef struct SYM3 {
     NUMBER xx, yy, zz, xy, xz, yz;
 } SYM3;
 
-/* a * b + c, rounded once. Unlike FMA, it widens arguments that are plain floats. */
+/* a * b + c, rounded once. */
 MATH NUMBER NAMED(fused)(NUMBER a, NUMBER b, NUMBER c)
 {
     return FMA(a, b, c);
@@ -19,12 +19,12 @@ MATH NUMBER NAMED(fused)(NUMBER a, NUMBER b, NUMBER c)
 
 MATH NUMBER NAMED(lesser)(NUMBER a, NUMBER b)
 {
-    return a < b ? a : b;
+    return CHOSEN(a < b, a, b);
 }
 
 MATH NUMBER NAMED(greater)(NUMBER a, NUMBER b)
 {
-    return a > b ? a : b;
+    return CHOSEN(a > b, a, b);
 }
 
 MATH NUMBER NAMED(clamped)(NUMBER value, NUMBER low, NUMBER high)
@@ -35,8 +35,8 @@ MATH NUMBER NAMED(clamped)(NUMBER value, NUMBER low, NUMBER high)
 /* 1 / value, or 0 where that would be negative or leave no room below the largest float. */
 MATH NUMBER NAMED(inverse_or_zero)(NUMBER value)
 {
-    NUMBER zero = 0.0f;
-    return value >= 0x1p-100f ? 1.0f / value : zero;
+    NUMBER zero = TO_NUMBER(0.0f);
+    return CHOSEN(value >= 0x1p-100f, 1.0f / value, zero);
 }
 
 /* 1 / value to within a unit in the last place, for a value from 2^-100 to 2^124. An exact division
@@ -45,15 +45,15 @@ MATH NUMBER NAMED(inverse_or_zero)(NUMBER value)
 MATH NUMBER NAMED(quick_inverse)(NUMBER value)
 {
     NUMBER guess = OF_BITS(0x7EF311C7u - BITS_OF(value));
-    NUMBER error = NAMED(fused)(-value, guess, 1.0f);
+    NUMBER error = NAMED(fused)(-value, guess, TO_NUMBER(1.0f));
     guess = FMA(guess, FMA(error, error, error), guess);
-    return FMA(guess, NAMED(fused)(-value, guess, 1.0f), guess);
+    return FMA(guess, NAMED(fused)(-value, guess, TO_NUMBER(1.0f)), guess);
 }
 
 MATH NUMBER NAMED(quick_inverse_or_zero)(NUMBER value)
 {
-    NUMBER zero = 0.0f;
-    return value >= 0x1p-100f && value <= 0x1p124f ? NAMED(quick_inverse)(value) : zero;
+    NUMBER zero = TO_NUMBER(0.0f);
+    return CHOSEN(value >= 0x1p-100f and value <= 0x1p124f, NAMED(quick_inverse)(value), zero);
 }
 
 MATH VEC3 NAMED(vec3_make)(NUMBER x, NUMBER y, NUMBER z)
@@ -64,7 +64,7 @@ MATH VEC3 NAMED(vec3_make)(NUMBER x, NUMBER y, NUMBER z)
 
 MATH VEC3 NAMED(vec3_zero)(void)
 {
-    return NAMED(vec3_make)(0.0f, 0.0f, 0.0f);
+    return NAMED(vec3_make)(TO_NUMBER(0.0f), TO_NUMBER(0.0f), TO_NUMBER(0.0f));
 }
 
 MATH VEC3 NAMED(vec3_add)(VEC3 a, VEC3 b)
@@ -134,8 +134,8 @@ MATH VEC3 NAMED(vec3_add_cross)(VEC3 base, VEC3 a, VEC3 b)
 /* Two unit vectors with u x v = n, for a unit n: Frisvad's basis, with the sign of Duff et al. */
 MATH void NAMED(vec3_tangents)(VEC3 n, VEC3 *u, VEC3 *v)
 {
-    NUMBER one = 1.0f;
-    NUMBER side = n.z < 0.0f ? -one : one;
+    NUMBER one = TO_NUMBER(1.0f);
+    NUMBER side = CHOSEN(n.z < 0.0f, -one, one);
     NUMBER scale = -side * NAMED(quick_inverse)(one + ABS(n.z));
     NUMBER x = n.x * scale, xy = x * n.y;
     *u = NAMED(vec3_make)(FMA(side * n.x, x, one), side * xy, -side * n.x);

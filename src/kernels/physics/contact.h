@@ -35,9 +35,9 @@ MATH void tally(contact *c, bool surfaces, const contact_impulses *impulses, wve
 {
     contact_impulses *totals = &c->totals;
     EACH_POINT (i)
-        totals->normal[i] = lanes ? totals->normal[i] + impulses->normal[i] : totals->normal[i];
+        totals->normal[i] = PICK(lanes, totals->normal[i] + impulses->normal[i], totals->normal[i]);
     totals->friction = wvec2_add_where(lanes, totals->friction, impulses->friction);
-    totals->twist = lanes ? totals->twist + impulses->twist : totals->twist;
+    totals->twist = PICK(lanes, totals->twist + impulses->twist, totals->twist);
     if (surfaces)
         c->extra.total_rolling = wvec2_add_where(lanes, c->extra.total_rolling, rolling);
 }
@@ -50,13 +50,13 @@ MATH void follow_move(const step_constants *k, const substep *t, contact_uses us
     relative_motion move = motion_between(&c->fixed, a->moved, a->turned, b->moved, b->turned);
     wvec3 opened = patch_motion(frame, move);
     EACH_POINT (i)
-        c->gap[i] =
-            due && c->gap[i] < NO_POINT ? c->gap[i] + at_point(&c->fixed, i, opened) : c->gap[i];
+        c->gap[i] = PICK(due and c->gap[i] < NO_POINT, c->gap[i] + at_point(&c->fixed, i, opened),
+                         c->gap[i]);
     contact_drift before = c->drift;
     wvec2 rolled = c->extra.rolling_drift;
     add_drift(c, uses, frame, move, t);
     c->drift.slide = wvec2_select(due, c->drift.slide, before.slide);
-    c->drift.twist = due ? c->drift.twist : before.twist;
+    c->drift.twist = PICK(due, c->drift.twist, before.twist);
     c->extra.rolling_drift = wvec2_select(due, c->extra.rolling_drift, rolled);
     if (uses.spring) {
         spring_terms s = terms_of(k->contact, t);
@@ -68,21 +68,21 @@ MATH void follow_move(const step_constants *k, const substep *t, contact_uses us
     }
     if (uses.materials)
         follow_stretches(c, t, due);
-    c->state.marks = with_marks(c->state.marks, MARK_MOVED, 0);
+    c->state.marks = with_marks(c->state.marks, MARK_MOVED, NO_LANE);
 }
 
 /* The bodies have had the faded impulses already: see body_restart. */
 MATH void open_substep(const substep *t, contact *c, contact_uses uses)
 {
     mask due = has_marks(c->state.marks, MARK_CLOSED);
-    real whole = 1.0f;
+    real whole = WIDE(1.0f);
     if (uses.totals)
         tally(c, uses.surfaces, &c->state, c->extra.rolling, due);
-    scale_impulses(c, uses.surfaces, due ? t->kept : whole);
+    scale_impulses(c, uses.surfaces, PICK(due, t->kept, whole));
     if (uses.materials)
         c->law.impulse_left =
-            due ? c->law.impulse_left - point_sum(c->state.normal) : c->law.impulse_left;
-    c->state.marks = with_marks(c->state.marks, MARK_CLOSED, 0);
+            PICK(due, c->law.impulse_left - point_sum(c->state.normal), c->law.impulse_left);
+    c->state.marks = with_marks(c->state.marks, MARK_CLOSED, NO_LANE);
 }
 
 /* Backwards, the parts come in the reverse order too. */
@@ -120,11 +120,11 @@ MATH real contact_residual(u32 integrator, const substep *t, const contact *c,
         slack[i] = at_point(&c->fixed, i, speeds);
     if (integrator == INTEGRATE_VELOCITIES) {
         EACH_POINT (i)
-            slack[i] += wgreater(c->gap[i], 0.0f);
+            slack[i] += wgreater(c->gap[i], WIDE(0.0f));
     } else {
         spare_open_points(t, c, slack);
     }
-    return wgreater(-point_least(slack), 0.0f);
+    return wgreater(-point_least(slack), WIDE(0.0f));
 }
 
 #endif

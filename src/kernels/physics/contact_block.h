@@ -24,10 +24,10 @@ MATH real cushion_of(const contact_fixed *c)
  * `speeds`. */
 MATH void block_impulses(const contact_fixed *c, wvec3 speeds, real impulses[POINTS])
 {
-    real zero = 0.0f;
+    real zero = WIDE(0.0f);
     wvec3 plane = wsym3_times(c->block, speeds);
     EACH_POINT (i)
-        impulses[i] = is_near(c, i) ? at_point(c, i, plane) : zero;
+        impulses[i] = PICK(is_near(c, i), at_point(c, i, plane), zero);
 }
 
 /* The share of `excess` that can be taken from the impulses before one runs out. `limit` receives
@@ -35,23 +35,24 @@ MATH void block_impulses(const contact_fixed *c, wvec3 speeds, real impulses[POI
 MATH real feasible_share(const real impulse[POINTS], const real excess[POINTS], real *limit)
 {
     /* Held as a fraction, to divide only once. */
-    real has = 1.0f, needs = 1.0f;
-    *limit = -1.0f;
+    real has = WIDE(1.0f), needs = WIDE(1.0f);
+    *limit = WIDE(-1.0f);
     EACH_POINT (i) {
-        real index = (float)i;
+        real index = WIDE((float)i);
         mask limits = impulse[i] * needs < has * excess[i];
-        has = limits ? impulse[i] : has;
-        needs = limits ? excess[i] : needs;
-        *limit = limits ? index : *limit;
+        has = PICK(limits, impulse[i], has);
+        needs = PICK(limits, excess[i], needs);
+        *limit = PICK(limits, index, *limit);
     }
-    real whole = 1.0f;
-    return *limit < 0.0f ? whole : has * wquick_inverse_or_zero(needs);
+    real whole = WIDE(1.0f);
+    return PICK(*limit < 0.0f, whole, has * wquick_inverse_or_zero(needs));
 }
 
 MATH real point_value(const real values[POINTS], real index)
 {
-    real low = index == 0.0f ? values[0] : values[1], high = index == 2.0f ? values[2] : values[3];
-    return index < 2.0f ? low : high;
+    real low = PICK(index == 0.0f, values[0], values[1]),
+         high = PICK(index == 2.0f, values[2], values[3]);
+    return PICK(index < 2.0f, low, high);
 }
 
 /* Four impulses that add up to no push and no torque: each is the signed area between the other
@@ -73,8 +74,9 @@ MATH void idle_impulses(const contact_fixed *c, real idle[POINTS])
 MATH void release_point(const contact_fixed *c, const real slack[POINTS], real gone,
                         real excess[POINTS])
 {
-    real zero = 0.0f, column[POINTS], idle[POINTS], warp = zero, size = zero;
-    block_impulses(c, wvec3_make(1.0f, point_value(c->arm_u, gone), point_value(c->arm_v, gone)),
+    real zero = WIDE(0.0f), column[POINTS], idle[POINTS], warp = zero, size = zero;
+    block_impulses(c,
+                   wvec3_make(WIDE(1.0f), point_value(c->arm_u, gone), point_value(c->arm_v, gone)),
                    column);
     idle_impulses(c, idle);
     EACH_POINT (i) {
@@ -83,15 +85,15 @@ MATH void release_point(const contact_fixed *c, const real slack[POINTS], real g
     }
     real own_idle = point_value(idle, gone), own_column = point_value(column, gone);
     real own_excess = point_value(excess, gone);
-    mask spanned = is_near(c, 0) && is_near(c, 1) && is_near(c, 2) && is_near(c, 3) &&
+    mask spanned = is_near(c, 0) and is_near(c, 1) and is_near(c, 2) and is_near(c, 3) and
                    ABS(own_idle) > 0x1p-6f * size;
-    real scale = wquick_inverse_or_zero(spanned ? ABS(own_idle) : own_column);
-    scale = spanned && own_idle < 0.0f ? -scale : scale;
-    real columns = (spanned ? warp : own_excess) * scale;
-    real idles = spanned ? FMA(-columns, own_column, own_excess) * scale : zero;
+    real scale = wquick_inverse_or_zero(PICK(spanned, ABS(own_idle), own_column));
+    scale = PICK(spanned and own_idle < 0.0f, -scale, scale);
+    real columns = (PICK(spanned, warp, own_excess)) * scale;
+    real idles = PICK(spanned, FMA(-columns, own_column, own_excess) * scale, zero);
     EACH_POINT (i) {
         real rest = FMA(-idles, idle[i], FMA(-columns, column[i], excess[i]));
-        excess[i] = gone == (float)i ? zero : rest;
+        excess[i] = PICK(gone == (float)i, zero, rest);
     }
 }
 
@@ -99,16 +101,16 @@ MATH void release_point(const contact_fixed *c, const real slack[POINTS], real g
 MATH wvec3 solve_block(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS],
                        bool thorough)
 {
-    real zero = 0.0f, near_slack[POINTS], excess[POINTS], change[POINTS], limit;
+    real zero = WIDE(0.0f), near_slack[POINTS], excess[POINTS], change[POINTS], limit;
     EACH_POINT (i)
-        near_slack[i] = is_near(c, i) ? slack[i] : zero;
+        near_slack[i] = PICK(is_near(c, i), slack[i], zero);
     block_impulses(c, patch_sum(c, near_slack), excess);
     real share = feasible_share(impulse, excess, &limit);
     EACH_POINT (i)
         change[i] = -share * excess[i];
 
     /* A lone point has no block to tilt, and nothing left to solve. */
-    mask again = limit >= 0.0f && c->block.yy + c->block.zz > 0.0f;
+    mask again = limit >= 0.0f and c->block.yy + c->block.zz > 0.0f;
     if (thorough && ANY(again)) {
         real left[POINTS];
         EACH_POINT (i) {
@@ -118,7 +120,7 @@ MATH wvec3 solve_block(const contact_fixed *c, const real slack[POINTS], real im
         release_point(c, near_slack, limit, excess);
         share = feasible_share(left, excess, &limit);
         EACH_POINT (i)
-            change[i] = again ? FMA(-share, excess[i], change[i]) : change[i];
+            change[i] = PICK(again, FMA(-share, excess[i], change[i]), change[i]);
     }
     EACH_POINT (i)
         impulse[i] += change[i];

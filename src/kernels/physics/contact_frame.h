@@ -31,7 +31,7 @@ MATH wvec2 wvec2_make(real u, real v)
 
 MATH wvec2 wvec2_select(mask which, wvec2 yes, wvec2 no)
 {
-    return wvec2_make(which ? yes.u : no.u, which ? yes.v : no.v);
+    return wvec2_make(PICK(which, yes.u, no.u), PICK(which, yes.v, no.v));
 }
 
 MATH wvec2 wvec2_add_where(mask which, wvec2 base, wvec2 more)

@@ -18,8 +18,8 @@ MATH wvec2 slipping_impulse(wvec2 impulse, wvec2 speed, wsym2 mass, real limit)
     real scale = wquick_inverse_or_zero(wgreater(mass.uu, mass.vv) + ABS(mass.uv));
     real step = FMA(mass.uu * scale, mass.vv, -(mass.uv * scale * mass.uv));
     wvec2 next = wvec2_make(FMA(-step, speed.u, impulse.u), FMA(-step, speed.v, impulse.v));
-    real length = SQRT(wvec2_square(next)), whole = 1.0f;
-    real share = length > limit ? limit * wquick_inverse_or_zero(length) : whole;
+    real length = SQRT(wvec2_square(next)), whole = WIDE(1.0f);
+    real share = PICK(length > limit, limit * wquick_inverse_or_zero(length), whole);
     return wvec2_make(next.u * share, next.v * share);
 }
 
@@ -32,7 +32,7 @@ MATH wvec2 solve_in_circle(wvec2 *impulse, wvec2 speed, wsym2 mass, real limit)
     mask slips = wvec2_square(next) >= limit * limit;
     if (ANY(slips)) {
         wvec2 slipping = slipping_impulse(old, speed, mass, limit);
-        next = wvec2_make(slips ? slipping.u : next.u, slips ? slipping.v : next.v);
+        next = wvec2_make(PICK(slips, slipping.u, next.u), PICK(slips, slipping.v, next.v));
     }
     *impulse = next;
     return wvec2_make(next.u - old.u, next.v - old.v);
@@ -121,7 +121,7 @@ MATH void solve_slide(friction_aim aim, contact *c, contact_uses uses, const con
 MATH real drifted(real kept, real drift, real slip, real impulse_squared, real limit)
 {
     limit *= HOLDING_SHARE;
-    return impulse_squared < limit * limit ? drift + slip : drift * kept;
+    return PICK(impulse_squared < limit * limit, drift + slip, drift * kept);
 }
 
 MATH wvec2 drifted_both(real kept, wvec2 drift, wvec2 slip, wvec2 impulse, real limit)

@@ -12,33 +12,33 @@
 /* The speed of the fastest point that closes its gap within `time`, or 0. */
 MATH real arrival_speed(const contact *c, wvec3 speeds, real time)
 {
-    real zero = 0.0f, closing[POINTS];
+    real zero = WIDE(0.0f), closing[POINTS];
     EACH_POINT (i) {
         real speed = -at_point(&c->fixed, i, speeds);
-        closing[i] = c->gap[i] <= speed * time ? speed : zero;
+        closing[i] = PICK(c->gap[i] <= speed * time, speed, zero);
     }
     return wgreater(point_most(closing), zero);
 }
 
 MATH mask would_bounce(const step_constants *k, const contact *c, real speed)
 {
-    return c->fixed.restitution > 0.0f && speed > k->bounce_threshold;
+    return c->fixed.restitution > 0.0f and speed > k->bounce_threshold;
 }
 
 MATH mask is_impact(const step_constants *k, const contact *c, real speed)
 {
-    return (k->absorbs ? speed > c->drift.own.impact_speed : (mask)0) || would_bounce(k, c, speed);
+    return (k->absorbs ? speed > c->drift.own.impact_speed : NO_LANE) or would_bounce(k, c, speed);
 }
 
 /* Before the move: whether a point that is still open arrives by the end of the next substep. */
 MATH mask foresees_impact(const step_constants *k, const substep *t, const contact *c, wvec3 speeds)
 {
-    real zero = 0.0f, closing[POINTS];
+    real zero = WIDE(0.0f), closing[POINTS];
     EACH_POINT (i) {
         real speed = -at_point(&c->fixed, i, speeds);
-        closing[i] = c->gap[i] > 0.0f && c->gap[i] <= (1.0f + JOINING_SUBSTEPS) * speed * t->h
-                         ? speed
-                         : zero;
+        closing[i] =
+            PICK(c->gap[i] > 0.0f and c->gap[i] <= (1.0f + JOINING_SUBSTEPS) * speed * t->h, speed,
+                 zero);
     }
     return is_impact(k, c, point_most(closing));
 }
@@ -54,20 +54,21 @@ typedef struct impact_news {
 MATH impact_news look_at_contact(const step_constants *k, step_pass pass, const substep *t,
                                  contact *c, wvec3 speeds)
 {
-    real zero = 0.0f, reach = JOINING_SUBSTEPS * t->h;
+    real zero = WIDE(0.0f), reach = JOINING_SUBSTEPS * t->h;
     real speed = arrival_speed(c, speeds, t->h), soon = arrival_speed(c, speeds, reach);
-    mask bounces = would_bounce(k, c, soon) && pass.round + 1 < k->impact_rounds;
-    real marks = with_marks(with_marks(soon, IMPACT_BITS, 0), IMPACT_BOUNCES, bounces);
-    marks = with_marks(marks, IMPACT_WAITS, c->fixed.restitution > 0.0f && !is_impact(k, c, soon));
+    mask bounces = would_bounce(k, c, soon) and lanes_if(pass.round + 1 < k->impact_rounds);
+    real marks = with_marks(with_marks(soon, IMPACT_BITS, NO_LANE), IMPACT_BOUNCES, bounces);
+    marks =
+        with_marks(marks, IMPACT_WAITS, c->fixed.restitution > 0.0f and not is_impact(k, c, soon));
     EACH_POINT (i) {
         marks = with_marks(marks, 1u << i,
-                           bounces && c->gap[i] <= -at_point(&c->fixed, i, speeds) * reach);
+                           bounces and c->gap[i] <= -at_point(&c->fixed, i, speeds) * reach);
         c->impact.normal[i] = zero;
     }
     c->impact.friction = c->extra.impact_rolling = wvec2_make(zero, zero);
     c->impact.twist = zero;
     c->impact.marks = marks;
-    impact_news news = {is_impact(k, c, speed), bounces && would_bounce(k, c, speed), speed};
+    impact_news news = {is_impact(k, c, speed), bounces and would_bounce(k, c, speed), speed};
     return news;
 }
 
@@ -76,11 +77,11 @@ MATH impact_news look_at_contact(const step_constants *k, step_pass pass, const 
  */
 MATH void aim_rebound(contact *c, wvec3 speeds)
 {
-    real zero = 0.0f, opening = wvec3_dot(patch_sum(&c->fixed, c->state.normal), speeds);
+    real zero = WIDE(0.0f), opening = wvec3_dot(patch_sum(&c->fixed, c->state.normal), speeds);
     real closing = point_sum(c->state.normal) * c->state.marks;
-    real most = wgreater(FMA(-4.0f * opening, winverse_or_zero(closing), 1.0f), zero);
+    real most = wgreater(FMA(-4.0f * opening, winverse_or_zero(closing), WIDE(1.0f)), zero);
     real restitution =
-        has_marks(c->state.marks, IMPACT_BOUNCES) ? wlesser(c->fixed.restitution, most) : zero;
+        PICK(has_marks(c->state.marks, IMPACT_BOUNCES), wlesser(c->fixed.restitution, most), zero);
     EACH_POINT (i)
         c->least[i] = FMA(restitution, c->state.normal[i], c->state.normal[i]);
 }
@@ -98,7 +99,7 @@ MATH mask stirs(const contact *c, const contact_impulses *before, const contact_
                 ABS(c->state.friction.v - before->friction.v);
     real scale = FMA(response, point_sum(c->state.normal),
                      ABS(a->linear.x) + ABS(a->linear.y) + ABS(a->linear.z));
-    return wgreater(point_most(change), slip * response) > wfused(0x1p-20f, scale, quiet);
+    return wgreater(point_most(change), slip * response) > wfused(WIDE(0x1p-20f), scale, quiet);
 }
 
 #endif

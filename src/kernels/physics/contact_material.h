@@ -17,7 +17,7 @@ MATH mask is_soft(const contact_law *law)
 
 MATH mask has_grain(const contact_law *law)
 {
-    return law->along.u != 0.0f || law->along.v != 0.0f;
+    return law->along.u != 0.0f or law->along.v != 0.0f;
 }
 
 MATH wvec2 across_grain(const contact_law *law)
@@ -47,12 +47,12 @@ MATH void scale_masses(const contact_law *law, contact_body *a, contact_body *b)
 /* All that does not depend on the manifold. */
 MATH void start_law(const step_constants *k, contact_law *law, const contact_material *in)
 {
-    real one = 1.0f, endless = INFINITY;
+    real one = WIDE(1.0f), endless = WIDE(INFINITY);
     law->stiffness = in->stiffness;
     law->damping = in->damping;
-    law->scale_a = in->mass_scale_a > 0.0f ? winverse_or_zero(in->mass_scale_a) : one;
-    law->scale_b = in->mass_scale_b > 0.0f ? winverse_or_zero(in->mass_scale_b) : one;
-    law->impulse_left = in->max_impulse > 0.0f ? in->max_impulse : endless;
+    law->scale_a = PICK(in->mass_scale_a > 0.0f, winverse_or_zero(in->mass_scale_a), one);
+    law->scale_b = PICK(in->mass_scale_b > 0.0f, winverse_or_zero(in->mass_scale_b), one);
+    law->impulse_left = PICK(in->max_impulse > 0.0f, in->max_impulse, endless);
     law->most_force = law->impulse_left * k->inverse_dt;
 }
 
@@ -68,8 +68,8 @@ MATH void prepare_grain(contact *c, const contact_frame *frame, const contact_ma
     wvec3 given = in->friction_direction;
     given = wvec3_scale(given, winverse_or_zero(ABS(given.x) + ABS(given.y) + ABS(given.z)));
     wvec2 along = to_tangents(frame, given);
-    real zero = 0.0f, length = SQRT(wvec2_dot(along, along));
-    real unit = length > 0x1p-10f ? winverse_or_zero(length) : zero;
+    real zero = WIDE(0.0f), length = SQRT(wvec2_dot(along, along));
+    real unit = PICK(length > 0x1p-10f, winverse_or_zero(length), zero);
     law->along = wvec2_make(along.u * unit, along.v * unit);
     law->friction_along = in->friction_along;
 
@@ -90,13 +90,14 @@ MATH void prepare_grain(contact *c, const contact_frame *frame, const contact_ma
 MATH void recall_stretches(const step_constants *k, contact *c, wvec3 speeds)
 {
     contact_law *law = &c->law;
-    real zero = 0.0f, compliance = winverse_or_zero(law->stiffness);
+    real zero = WIDE(0.0f), compliance = winverse_or_zero(law->stiffness);
     EACH_POINT (i) {
         real force = c->state.normal[i], overlap = wlesser(c->gap[i], zero);
         real of_spring =
-            force > 0.0f ? FMA(law->damping, at_point(&c->fixed, i, speeds), force) : zero;
+            PICK(force > 0.0f, FMA(law->damping, at_point(&c->fixed, i, speeds), force), zero);
         real stretch = k->warm ? wclamped(-of_spring * compliance, overlap, zero) : overlap;
-        law->stretch[i] = law->stiffness > 0.0f ? stretch : law->damping > 0.0f ? overlap : zero;
+        law->stretch[i] =
+            PICK(law->stiffness > 0.0f, stretch, PICK(law->damping > 0.0f, overlap, zero));
     }
 }
 
@@ -109,7 +110,7 @@ MATH void follow_stretches(contact *c, const substep *t, mask due)
     real yielding = winverse_or_zero(FMA(t->h, law->stiffness, law->damping));
     EACH_POINT (i) {
         real pressed = FMA(t->h * law->stiffness, law->stretch[i], c->state.normal[i]);
-        law->stretch[i] = due ? FMA(-pressed, yielding, law->stretch[i]) : law->stretch[i];
+        law->stretch[i] = PICK(due, FMA(-pressed, yielding, law->stretch[i]), law->stretch[i]);
     }
 }
 
@@ -119,7 +120,7 @@ MATH void solve_soft_points(const contact *c, bool pushes, const substep *t,
                             const real slack[POINTS], real impulse[POINTS])
 {
     const contact_law *law = &c->law;
-    real zero = 0.0f,
+    real zero = WIDE(0.0f),
          drag = t->h * (pushes ? FMA(t->h, law->stiffness, law->damping) : law->damping);
     wvec3 gained = wvec3_zero();
     UNROLL
@@ -128,10 +129,10 @@ MATH void solve_soft_points(const contact *c, bool pushes, const substep *t,
         wvec3 response = point_response(&c->fixed, i);
         real own = at_point(&c->fixed, i, response),
              speed = slack[i] + at_point(&c->fixed, i, gained);
-        real share = wquick_inverse_or_zero(wfused(drag, own, 1.0f));
+        real share = wquick_inverse_or_zero(wfused(drag, own, WIDE(1.0f)));
         real next = FMA(drag * share, FMA(own, impulse[i], -speed),
                         -t->h * (law->stiffness * share) * law->stretch[i]);
-        next = c->gap[i] < NO_POINT ? wgreater(next, zero) : zero;
+        next = PICK(c->gap[i] < NO_POINT, wgreater(next, zero), zero);
         gained = wvec3_add_scaled(gained, response, next - impulse[i]);
         impulse[i] = next;
     }
@@ -142,11 +143,11 @@ MATH void solve_soft_points(const contact *c, bool pushes, const substep *t,
 MATH void cap_impulses(contact *c, bool is_impact, const substep *t, real impulse[POINTS])
 {
     contact_law *law = &c->law;
-    real before = point_sum(c->state.normal), wanted = point_sum(impulse), whole = 1.0f;
-    real most = wgreater(before + law->impulse_left, 0.0f);
+    real before = point_sum(c->state.normal), wanted = point_sum(impulse), whole = WIDE(1.0f);
+    real most = wgreater(before + law->impulse_left, WIDE(0.0f));
     if (!is_impact)
         most = wlesser(most, law->most_force * t->h);
-    real share = wanted > most ? most * winverse_or_zero(wanted) : whole;
+    real share = PICK(wanted > most, most * winverse_or_zero(wanted), whole);
     EACH_POINT (i)
         impulse[i] *= share;
     law->impulse_left -= point_sum(impulse) - before;

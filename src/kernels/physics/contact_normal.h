@@ -16,8 +16,9 @@ MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
 {
     wvec3 response = point_response(c, i);
     /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
-    real mass = wquick_inverse_or_zero(wfused(0x1p-18f, c->response.xx, at_point(c, i, response)));
-    real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), 0.0f);
+    real mass =
+        wquick_inverse_or_zero(wfused(WIDE(0x1p-18f), c->response.xx, at_point(c, i, response)));
+    real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), WIDE(0.0f));
     gained = wvec3_add_scaled(gained, response, next - impulse[i]);
     impulse[i] = next;
     return gained;
@@ -30,14 +31,14 @@ MATH wvec3 solve_points(const contact_fixed *c, const real gap[POINTS], const re
 {
     wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
     /* Points that are not in use come last. A lane ignores them whatever its neighbours need. */
-    mask several = gap[1] < NO_POINT || gap[2] < NO_POINT || gap[3] < NO_POINT;
+    mask several = gap[1] < NO_POINT or gap[2] < NO_POINT or gap[3] < NO_POINT;
     if (ANY(several)) {
         wvec3 of_all = gained;
         UNROLL
         for (int i = 1; i < POINTS; i++) {
             real before = impulse[i];
             of_all = solve_point(c, i, slack, impulse, of_all);
-            impulse[i] = several ? impulse[i] : before;
+            impulse[i] = PICK(several, impulse[i], before);
         }
         gained = wvec3_select(several, of_all, gained);
     }
@@ -47,13 +48,13 @@ MATH wvec3 solve_points(const contact_fixed *c, const real gap[POINTS], const re
 /* It takes a push to hold a load against the fade, so the cap never bars that of a cushion. */
 MATH real fastest_push(const step_constants *k, const contact_fixed *c, real rate)
 {
-    return wgreater(rate * cushion_of(c), k->max_push_speed);
+    return wgreater(rate * cushion_of(c), WIDE(k->max_push_speed));
 }
 
 MATH real push_speed(const step_constants *k, const substep *t, const contact *c, real gap,
                      real spring_speed)
 {
-    return wgreater(ERROR_SPEED(t, gap, cushion_of(&c->fixed)) + spring_speed,
+    return wgreater(ERROR_SPEED(PICK, t, gap, cushion_of(&c->fixed)) + spring_speed,
                     -fastest_push(k, &c->fixed, t->push_rate));
 }
 
@@ -64,8 +65,8 @@ typedef struct spring_terms {
 
 MATH spring_terms terms_of(spring s, const substep *t)
 {
-    real frequency = wgreater(s.frequency, t->least_frequency);
-    spring_terms terms = {frequency * wfused(t->h, frequency, 2.0f * s.damping_ratio),
+    real frequency = wgreater(WIDE(s.frequency), t->least_frequency);
+    spring_terms terms = {frequency * wfused(t->h, frequency, WIDE(2.0f * s.damping_ratio)),
                           frequency * frequency};
     return terms;
 }
@@ -88,9 +89,9 @@ MATH real add_soft_push(const step_constants *k, const substep *t, const contact
 MATH void spare_open_points(const substep *t, const contact *c, real slack[POINTS])
 {
     EACH_POINT (i) {
-        real open = wgreater(FMA(c->gap[i], t->inverse_h, slack[i]), 0.0f);
+        real open = wgreater(FMA(c->gap[i], t->inverse_h, slack[i]), WIDE(0.0f));
         slack[i] =
-            c->gap[i] > cushion_of(&c->fixed) && c->state.normal[i] <= 0.0f ? open : slack[i];
+            PICK(c->gap[i] > cushion_of(&c->fixed) and c->state.normal[i] <= 0.0f, open, slack[i]);
     }
 }
 
@@ -105,7 +106,7 @@ MATH void spare_open_points(const substep *t, const contact *c, real slack[POINT
 MATH real aim_points(const step_constants *k, step_pass pass, const substep *t, contact_uses uses,
                      const contact *c, real slack[POINTS])
 {
-    real zero = 0.0f;
+    real zero = WIDE(0.0f);
     float over = over_relaxation(k, pass);
     if (pass.kind == PASS_PUSH && uses.spring)
         return add_soft_push(k, t, c, slack);
@@ -116,14 +117,14 @@ MATH real aim_points(const step_constants *k, step_pass pass, const substep *t, 
         spare_open_points(t, c, slack);
     } else if (pass.kind == PASS_IMPACT) {
         EACH_POINT (i) {
-            real gap = has_marks(c->state.marks, 1u << i) ? zero : wgreater(c->gap[i], zero);
+            real gap = PICK(has_marks(c->state.marks, 1u << i), zero, wgreater(c->gap[i], zero));
             slack[i] = FMA(gap, t->inverse_h, slack[i]) * over;
         }
     } else {
         EACH_POINT (i)
             slack[i] = (slack[i] + c->gap[i]) * over;
     }
-    return 1.0f;
+    return WIDE(1.0f);
 }
 
 /* A rebound solves for what lies above the least impulses. Takes those out of `impulse`, and
@@ -132,8 +133,8 @@ MATH wvec3 take_out_least(const contact *c, real impulse[POINTS])
 {
     real lacking[POINTS];
     EACH_POINT (i) {
-        lacking[i] = wgreater(c->least[i] - impulse[i], 0.0f);
-        impulse[i] = wgreater(impulse[i] - c->least[i], 0.0f);
+        lacking[i] = wgreater(c->least[i] - impulse[i], WIDE(0.0f));
+        impulse[i] = wgreater(impulse[i] - c->least[i], WIDE(0.0f));
     }
     return wsym3_times(c->fixed.response, patch_sum(&c->fixed, lacking));
 }
@@ -142,13 +143,12 @@ MATH wvec3 take_out_least(const contact *c, real impulse[POINTS])
 MATH void soften_impulses(const step_constants *k, step_pass pass, const substep *t,
                           const contact *c, wvec3 speeds, real impulse[POINTS])
 {
-    real zero = 0.0f, slack[POINTS], soft[POINTS];
+    real zero = WIDE(0.0f), slack[POINTS], soft[POINTS];
     bool pushes = pass.kind == PASS_PUSH;
     EACH_POINT (i) {
         real error = c->gap[i] - c->law.stretch[i];
-        real open = error > cushion_of(&c->fixed) && c->state.normal[i] <= 0.0f
-                        ? error * t->inverse_h
-                        : zero;
+        real open = PICK(error > cushion_of(&c->fixed) and c->state.normal[i] <= 0.0f,
+                         error * t->inverse_h, zero);
         slack[i] =
             at_point(&c->fixed, i, speeds) + (pushes ? push_speed(k, t, c, error, zero) : open);
         soft[i] = c->state.normal[i];
@@ -156,7 +156,7 @@ MATH void soften_impulses(const step_constants *k, step_pass pass, const substep
     if (pass.kind != PASS_IMPACT)
         solve_soft_points(c, pushes, t, slack, soft);
     EACH_POINT (i)
-        impulse[i] = is_soft(&c->law) ? soft[i] : impulse[i];
+        impulse[i] = PICK(is_soft(&c->law), soft[i], impulse[i]);
 }
 
 MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,

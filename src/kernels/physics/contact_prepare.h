@@ -25,7 +25,7 @@ MATH real mobility(const contact_body *body, wvec3 centre)
 MATH void place_points(contact_fixed *c, real gap[POINTS], const contact_frame *frame,
                        const contact_input *in, mask a_moves, real near[POINTS])
 {
-    real zero = 0.0f, one = 1.0f, none = NO_POINT;
+    real zero = WIDE(0.0f), one = WIDE(1.0f), none = WIDE(NO_POINT);
     /* A fixed body's anchors need not mean anything, so the shape comes from one that moves. */
     wvec3 first = wvec3_select(a_moves, in->anchor_a[0], in->anchor_b[0]);
     real extent = zero, least = none;
@@ -33,17 +33,18 @@ MATH void place_points(contact_fixed *c, real gap[POINTS], const contact_frame *
         mask used = in->point_count > (float)i;
         wvec3 anchor = wvec3_select(a_moves, in->anchor_a[i], in->anchor_b[i]);
         wvec2 offset = to_tangents(frame, wvec3_sub(anchor, first));
-        c->arm_u[i] = used ? offset.v : zero;
-        c->arm_v[i] = used ? -offset.u : zero;
-        gap[i] = used ? wlesser(in->separation[i], none) : none;
+        c->arm_u[i] = PICK(used, offset.v, zero);
+        c->arm_v[i] = PICK(used, -offset.u, zero);
+        gap[i] = PICK(used, wlesser(in->separation[i], none), none);
         extent = wgreater(extent, FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]));
         least = wlesser(least, gap[i]);
     }
-    real reach = wlesser(wfused(NEAR_ANGLE, SQRT(extent), wgreater(least, zero)), 0.5f * none);
+    real reach =
+        wlesser(wfused(WIDE(NEAR_ANGLE), SQRT(extent), wgreater(least, zero)), 0.5f * none);
     c->centre_a = c->centre_b = wvec3_zero();
     c->near = zero;
     EACH_POINT (i) {
-        near[i] = gap[i] <= reach ? one : zero;
+        near[i] = PICK(gap[i] <= reach, one, zero);
         c->near = with_marks(c->near, 1u << i, gap[i] <= reach);
         c->centre_a = wvec3_add_scaled(c->centre_a, in->anchor_a[i], near[i]);
         c->centre_b = wvec3_add_scaled(c->centre_b, in->anchor_b[i], near[i]);
@@ -92,8 +93,8 @@ MATH void add_response(contact_response *sum, const contact_frame *frame, const 
 
 MATH real inverse_above(real value, real least)
 {
-    real zero = 0.0f;
-    return value > least ? winverse_or_zero(value) : zero;
+    real zero = WIDE(0.0f);
+    return PICK(value > least, winverse_or_zero(value), zero);
 }
 
 /* The inverse of a response. A locked direction gets a large, finite mass; with both locked, the
@@ -102,7 +103,7 @@ MATH wsym2 tangent_mass(wsym2 response, real least)
 {
     real scale = inverse_above(response.uu + response.vv, least);
     real uu = response.uu * scale, vv = response.vv * scale, uv = response.uv * scale;
-    real lift = wgreater(0x1p-10f - FMA(uu, vv, -(uv * uv)), 0.0f);
+    real lift = wgreater(0x1p-10f - FMA(uu, vv, -(uv * uv)), WIDE(0.0f));
     uu += lift;
     vv += lift;
     scale *= winverse_or_zero(FMA(uu, vv, -(uv * uv)));
@@ -116,10 +117,10 @@ MATH wsym3 inverse_where_regular(wsym3 m, real least_first, real least_tilt)
 {
     real d0 = inverse_above(m.xx, least_first);
     real l10 = m.xy * d0, l20 = m.xz * d0;
-    real d1 = inverse_above(FMA(-l10, m.xy, m.yy), wfused(LEAST_PIVOT, m.yy, least_tilt));
+    real d1 = inverse_above(FMA(-l10, m.xy, m.yy), wfused(WIDE(LEAST_PIVOT), m.yy, least_tilt));
     real across = FMA(-l20, m.xy, m.yz), l21 = across * d1;
     real d2 = inverse_above(FMA(-l21, across, FMA(-l20, m.xz, m.zz)),
-                            wfused(LEAST_PIVOT, m.zz, least_tilt));
+                            wfused(WIDE(LEAST_PIVOT), m.zz, least_tilt));
     real corner = FMA(l10, l21, -l20);
     wsym3 inverse;
     inverse.zz = d2;
@@ -135,7 +136,7 @@ MATH wsym3 inverse_where_regular(wsym3 m, real least_first, real least_tilt)
  * S response S. The arms are centred, so S has no terms between the push and the tilts. */
 MATH wsym3 block_of(const contact_fixed *c, const real near[POINTS], real least)
 {
-    real count = point_sum(near), uu = 0.0f, vv = 0.0f, uv = 0.0f;
+    real count = point_sum(near), uu = WIDE(0.0f), vv = WIDE(0.0f), uv = WIDE(0.0f);
     EACH_POINT (i) {
         real u = near[i] * c->arm_u[i], v = near[i] * c->arm_v[i];
         uu = FMA(u, u, uu);
@@ -158,7 +159,7 @@ MATH wsym3 block_of(const contact_fixed *c, const real near[POINTS], real least)
 MATH void prepare_masses(contact_fixed *c, real gap[POINTS], const contact_frame *frame,
                          const contact_body *a, const contact_body *b, const real near[POINTS])
 {
-    real zero = 0.0f;
+    real zero = WIDE(0.0f);
     contact_response response = {{zero, zero, zero, zero, zero, zero}, {zero, zero, zero}};
     add_response(&response, frame, a, lever_of(a, c->centre_a));
     add_response(&response, frame, b, lever_of(b, c->centre_b));
@@ -171,10 +172,10 @@ MATH void prepare_masses(contact_fixed *c, real gap[POINTS], const contact_frame
     real greatest = zero;
     EACH_POINT (i)
         greatest = wgreater(greatest, at_point(c, i, point_response(c, i)));
-    real none = NO_POINT;
+    real none = WIDE(NO_POINT);
     EACH_POINT (i)
-        gap[i] = greatest > least ? gap[i] : none;
-    c->near = greatest > least ? c->near : zero;
+        gap[i] = PICK(greatest > least, gap[i], none);
+    c->near = PICK(greatest > least, c->near, zero);
 }
 
 MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_surface *surface,
@@ -192,10 +193,10 @@ MATH void prepare_surface(contact *c, const contact_frame *frame, const contact_
  * contact is at its centre. NO_POINT if the body is fixed, or gives neither. */
 MATH real squared_reach(const contact_body *body, wvec3 centre, wvec3 normal)
 {
-    real none = NO_POINT, reach = wvec3_dot(centre, centre);
+    real none = WIDE(NO_POINT), reach = wvec3_dot(centre, centre);
     real radius = squared_radius(body->inverse_mass, body->inverse_inertia);
-    reach = reach > 0x1p-20f * radius ? reach : radius;
-    return mobility(body, normal) > 0.0f && reach > 0.0f ? reach : none;
+    reach = PICK(reach > 0x1p-20f * radius, reach, radius);
+    return PICK(mobility(body, normal) > 0.0f and reach > 0.0f, reach, none);
 }
 
 /* The length that a manifold's errors are measured against. */
@@ -204,8 +205,8 @@ MATH real size_of_contact(const step_constants *k, const contact_fixed *c, const
 {
     real reach =
         wlesser(squared_reach(a, c->centre_a, c->normal), squared_reach(b, c->centre_b, c->normal));
-    real usual = usual_size(k);
-    return reach < NO_POINT ? SQRT(reach) : usual;
+    real usual = WIDE(usual_size(k));
+    return PICK(reach < NO_POINT, SQRT(reach), usual);
 }
 
 /* A manifold that bears a load settles to the slop. Any other is not pushed out of it. */
@@ -213,8 +214,8 @@ MATH void leave_slop(contact *c, real slop)
 {
     mask loaded = point_sum(c->state.normal) > 0.0f;
     EACH_POINT (i)
-        c->gap[i] =
-            loaded ? c->gap[i] + slop : wlesser(c->gap[i] + slop, wgreater(c->gap[i], 0.0f));
+        c->gap[i] = PICK(loaded, c->gap[i] + slop,
+                         wlesser(c->gap[i] + slop, wgreater(c->gap[i], WIDE(0.0f))));
 }
 
 /* Gives each point its one target in a solve of velocities. The speed of a push stays in the
@@ -223,19 +224,20 @@ MATH void leave_slop(contact *c, real slop)
 MATH void gaps_to_speeds(const step_constants *k, contact_uses uses, contact *c, real pace,
                          real slop, mask bounces)
 {
-    real zero = 0.0f, share = wlesser(recall_pace(k, pace).substeps, 1.0f), whole = 1.0f;
+    real zero = WIDE(0.0f), share = wlesser(recall_pace(k, pace).substeps, WIDE(1.0f)),
+         whole = WIDE(1.0f);
     real rate = c->drift.own.push_rate =
-        k->push_share * MOST_FADE * k->inverse_dt * (share > 0.0f ? share * share : whole);
-    substep t = {k->dt, k->inverse_dt, zero, rate, zero};
+        k->push_share * MOST_FADE * k->inverse_dt * (PICK(share > 0.0f, share * share, whole));
+    substep t = {WIDE(k->dt), WIDE(k->inverse_dt), zero, rate, zero};
     EACH_POINT (i) {
         real gap = c->gap[i];
-        real push = wclamped((gap + BULLET3_SLOP) * rate, -k->max_push_speed, zero);
-        real allowed = gap > 0.0f ? gap * k->inverse_dt : push;
+        real push = wclamped((gap + BULLET3_SLOP) * rate, WIDE(-k->max_push_speed), zero);
+        real allowed = PICK(gap > 0.0f, gap * k->inverse_dt, push);
         if (uses.drift) /* a carried force fades, and would let it creep through Bullet3's slop */
             allowed =
-                cushion_of(&c->fixed) > 0.0f ? push_speed(k, &t, c, gap + slop, zero) : allowed;
-        allowed = bounces ? wgreater(allowed, zero) : allowed;
-        c->gap[i] = gap < NO_POINT ? allowed : gap;
+                PICK(cushion_of(&c->fixed) > 0.0f, push_speed(k, &t, c, gap + slop, zero), allowed);
+        allowed = PICK(bounces, wgreater(allowed, zero), allowed);
+        c->gap[i] = PICK(gap < NO_POINT, allowed, gap);
     }
 }
 
@@ -260,14 +262,14 @@ MATH real column_factor(const contact *c, real force, real pull, real island_bod
     const contact_fixed *fixed = &c->fixed;
     wu32 near = real_bits(fixed->near) & NEAR_BITS;
     near &= near - 1;
-    mask is_face = (near & (near - 1)) != 0 && wlesser(a->mass, b->mass) > 0.0f;
-    real one = 1.0f, radius = patch_radius(fixed);
+    mask is_face = (near & (near - 1)) != 0 and wlesser(a->mass, b->mass) > 0.0f;
+    real one = WIDE(1.0f), radius = patch_radius(fixed);
     real height =
         wlesser(force * winverse_or_zero(pull * wgreater(a->mass, b->mass)), island_bodies);
-    real factor = is_face ? wgreater(height * (1.0f / STOUT_COLUMN), one) : one;
-    mask is_square = is_centred(fixed->centre_a, fixed->normal, radius) &&
+    real factor = PICK(is_face, wgreater(height * (1.0f / STOUT_COLUMN), one), one);
+    mask is_square = is_centred(fixed->centre_a, fixed->normal, radius) and
                      is_centred(fixed->centre_b, fixed->normal, radius);
-    return is_square ? factor : wlesser(factor, MOST_BOND_FACTOR);
+    return PICK(is_square, factor, wlesser(factor, WIDE(MOST_BOND_FACTOR)));
 }
 
 /* A manifold that has borne nothing yet is expected to bear what its bodies press on it with. */
@@ -275,17 +277,17 @@ MATH demand contact_demand(const step_constants *k, contact *c, const contact_wa
                            wvec3 speeds, real size, real island_bodies, const contact_drive *a,
                            const contact_drive *b)
 {
-    real zero = 0.0f, force = point_sum(c->state.normal);
+    real zero = WIDE(0.0f), force = point_sum(c->state.normal);
     real towards_b = -wvec3_dot(a->acceleration, c->fixed.normal);
     real towards_a = wvec3_dot(b->acceleration, c->fixed.normal);
     real pull = SQRT(wgreater(wvec3_dot(a->acceleration, a->acceleration),
                               wvec3_dot(b->acceleration, b->acceleration)));
-    wvec3 later = wvec3_make(wfused(-k->dt, pull, speeds.x), speeds.y, speeds.z);
+    wvec3 later = wvec3_make(wfused(WIDE(-k->dt), pull, speeds.x), speeds.y, speeds.z);
     real expected = wgreater(wgreater(towards_b * a->mass, towards_a * b->mass), zero);
-    force = force > 0.0f || arrival_speed(c, later, k->dt) == 0.0f ? force : expected;
-    real never = NO_POINT;
-    c->drift.own.impact_speed = is_soft(&c->law) ? never : impact_speed(k, pull, size);
-    real longest = JOINING_SUBSTEPS * k->dt / (float)k->least_substeps;
+    force = PICK(force > 0.0f or arrival_speed(c, later, WIDE(k->dt)) == 0.0f, force, expected);
+    real never = WIDE(NO_POINT);
+    c->drift.own.impact_speed = PICK(is_soft(&c->law), never, impact_speed(k, pull, size));
+    real longest = WIDE(JOINING_SUBSTEPS * k->dt / (float)k->least_substeps);
     real load =
         force * c->fixed.response.xx *
         crowding(a->degree, winverse_or_zero(a->mass), b->degree, winverse_or_zero(b->mass));
@@ -318,32 +320,32 @@ MATH demand contact_prepare(const step_constants *k, u32 integrator, contact_use
                             const contact_body *b, const contact_drive *drive_b)
 {
     contact_frame frame;
-    real zero = 0.0f, size = prepare_geometry(k, c, in, &frame, a, b);
+    real zero = WIDE(0.0f), size = prepare_geometry(k, c, in, &frame, a, b);
     if (uses.surfaces)
         prepare_surface(c, &frame, surface,
                         wsym3_trace(a->inverse_inertia) + wsym3_trace(b->inverse_inertia));
     wvec3 speeds = patch_motion(&frame, velocity_between(&c->fixed, a, b));
     real closing[POINTS];
     EACH_POINT (i)
-        closing[i] = c->gap[i] < NO_POINT ? -at_point(&c->fixed, i, speeds) : zero;
+        closing[i] = PICK(c->gap[i] < NO_POINT, -at_point(&c->fixed, i, speeds), zero);
     c->totals.marks = wgreater(point_most(closing), zero);
     if (uses.drift)
         recall_contact(k, c, uses, &frame, warm);
-    real slop = SLOP_SHARE / (k->fineness * k->fineness) * wlesser(size, usual_size(k));
+    real slop = SLOP_SHARE / (k->fineness * k->fineness) * wlesser(size, WIDE(usual_size(k)));
     if (uses.materials) {
         prepare_grain(c, &frame, material);
         recall_stretches(k, c, speeds);
-        slop = is_soft(&c->law) ? zero : slop;
-        c->fixed.restitution = is_soft(&c->law) ? zero : c->fixed.restitution;
+        slop = PICK(is_soft(&c->law), zero, slop);
+        c->fixed.restitution = PICK(is_soft(&c->law), zero, c->fixed.restitution);
     }
     if (integrator == INTEGRATE_SUBSTEPS && !uses.spring)
         leave_slop(c, slop);
-    real cushion = point_sum(c->state.normal) > 0.0f ? CUSHION_SHARE * size : zero;
+    real cushion = PICK(point_sum(c->state.normal) > 0.0f, CUSHION_SHARE * size, zero);
     c->fixed.near = bits_real(real_bits(c->fixed.near) | (real_bits(cushion) & ~NEAR_BITS));
     if (integrator == INTEGRATE_SUBSTEPS)
         return contact_demand(k, c, warm, speeds, size, island_bodies, drive_a, drive_b);
     gaps_to_speeds(k, uses, c, pace_of(warm), slop, would_bounce(k, c, c->totals.marks));
-    demand bounce = {zero, zero, would_bounce(k, c, arrival_speed(c, speeds, 1.0f))};
+    demand bounce = {zero, zero, would_bounce(k, c, arrival_speed(c, speeds, WIDE(1.0f)))};
     return bounce;
 }
 

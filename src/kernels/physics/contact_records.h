@@ -177,7 +177,7 @@ MATH mask has_marks(real marks, u32 bits)
 
 MATH real with_marks(real marks, u32 bits, mask set)
 {
-    return bits_real(set ? real_bits(marks) | bits : real_bits(marks) & ~bits);
+    return bits_real(PICK(set, real_bits(marks) | bits, real_bits(marks) & ~bits));
 }
 
 #endif

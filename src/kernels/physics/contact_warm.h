@@ -23,16 +23,16 @@
 MATH wu32 to_small(real value)
 {
     wu32 bits =
-        (real_bits(wlesser(ABS(value), 0x1p19f)) + (1u << (SMALL_SHIFT - 1))) >> SMALL_SHIFT;
+        (real_bits(wlesser(ABS(value), WIDE(0x1p19f))) + (1u << (SMALL_SHIFT - 1))) >> SMALL_SHIFT;
     wu32 with_sign = (bits - SMALL_ZERO) | (real_bits(value) >> 16 & 0x8000u);
-    return bits > SMALL_ZERO ? with_sign : (wu32)0;
+    return PICK(bits > SMALL_ZERO, with_sign, WIDE_WORD(0));
 }
 
 MATH real from_small(wu32 small)
 {
     wu32 size = small & 0x7FFFu, bits = (size + SMALL_ZERO) << SMALL_SHIFT | (small & 0x8000u)
                                                                                  << 16;
-    return bits_real(size != 0 ? bits : (wu32)0);
+    return bits_real(PICK(size != 0, bits, WIDE_WORD(0)));
 }
 
 /* Of a word with a small number `shift` bits up. */
@@ -49,7 +49,8 @@ MATH mask has_memory(const contact_warm *warm)
 /* 0 if there is none. */
 MATH real pace_of(const contact_warm *warm)
 {
-    return from_small(has_memory(warm) ? real_bits(warm->internal[1]) >> 16 & 0x7FFFu : (wu32)0);
+    return from_small(
+        PICK(has_memory(warm), real_bits(warm->internal[1]) >> 16 & 0x7FFFu, WIDE_WORD(0)));
 }
 
 /* Gives the tilts of a stretch the unit of its push. */
@@ -65,7 +66,7 @@ MATH real patch_radius(const contact_fixed *c)
  */
 MATH wvec3 recalled_stretch(const contact *c, const contact_frame *frame, mask known, wvec3 kept)
 {
-    real zero = 0.0f;
+    real zero = WIDE(0.0f);
     wvec2 tilt = to_tangents(frame, wvec3_scale(kept, winverse_or_zero(patch_radius(&c->fixed))));
     return wvec3_select(known, wvec3_make(wvec3_dot(kept, frame->normal), tilt.u, tilt.v),
                         wvec3_make(wlesser(point_least(c->gap), zero), zero, zero));
@@ -76,14 +77,14 @@ MATH wvec3 recalled_stretch(const contact *c, const contact_frame *frame, mask k
 MATH void recall_contact(const step_constants *k, contact *c, contact_uses uses,
                          const contact_frame *frame, const contact_warm *warm)
 {
-    real zero = 0.0f, share = recall_pace(k, pace_of(warm)).force_share;
+    real zero = WIDE(0.0f), share = recall_pace(k, pace_of(warm)).force_share;
     EACH_POINT (i)
         c->state.normal[i] =
-            c->gap[i] < NO_POINT && warm->normal[i] > 0.0f ? share * warm->normal[i] : zero;
-    mask loaded = point_sum(c->state.normal) > 0.0f, known = loaded && has_memory(warm);
+            PICK(c->gap[i] < NO_POINT and warm->normal[i] > 0.0f, share * warm->normal[i], zero);
+    mask loaded = point_sum(c->state.normal) > 0.0f, known = loaded and has_memory(warm);
     c->state.friction =
         to_tangents(frame, wvec3_select(loaded, wvec3_scale(warm->friction, share), wvec3_zero()));
-    c->state.twist = loaded ? share * warm->twist : zero;
+    c->state.twist = PICK(loaded, share * warm->twist, zero);
     c->state.marks = zero;
     const real *words = warm->internal;
     wvec3 drift = wvec3_select(known, wvec3_make(words[0], words[2], words[3]), wvec3_zero());
@@ -97,7 +98,7 @@ MATH void recall_contact(const step_constants *k, contact *c, contact_uses uses,
         c->extra.rolling = to_tangents(
             frame, wvec3_select(loaded, wvec3_scale(warm->rolling, share), wvec3_zero()));
         c->extra.rolling_drift =
-            to_tangents(frame, wvec3_select(uses.spring ? (mask)0 : known, small, wvec3_zero()));
+            to_tangents(frame, wvec3_select(uses.spring ? NO_LANE : known, small, wvec3_zero()));
     }
 }
 
@@ -140,8 +141,8 @@ MATH void blend_forces(contact_warm *warm, const contact_warm *before, real shar
     const real *old = (const real *)before;
     UNROLL
     for (u32 i = 0; i < (sizeof *warm - sizeof warm->internal) / sizeof *now; i++)
-        now[i] =
-            share < 1.0f && old[i] * 0.0f == 0.0f ? FMA(share, now[i] - old[i], old[i]) : now[i];
+        now[i] = PICK(share < 1.0f and old[i] * 0.0f == 0.0f, FMA(share, now[i] - old[i], old[i]),
+                      now[i]);
 }
 
 /* The whole step's impulses: the totals, and what is not in them yet. */

@@ -100,7 +100,7 @@ MATH float strain_of_springs(GLOBAL const typed_joint *joint, const joint_jacobi
 
 MATH void set_impact_speeds(const step_constants *k, GLOBAL typed_joint *joint, float acceleration)
 {
-    joint->impact_speed = lane_float(impact_speed(k, acceleration, joint->size), 0);
+    joint->impact_speed = lane_float(impact_speed(k, WIDE(acceleration), WIDE(joint->size)), 0);
     for (u32 i = 0; i < joint->element_count; i++) {
         joint_element element = joint->elements[i];
         if (!is_limit(&element))
@@ -155,8 +155,8 @@ MATH demand joint_demand(const step_constants *k, GLOBAL typed_joint *joint, flo
             load = wrench_on_b(&j, &forces, 1.0f);
         }
     }
-    demand made = {wgreater(substeps_for_load(k, strain, JOINT_GIVE_SHARE), spin), remembered,
-                   news.speed > 0.0f ? EVERY_LANE : (mask)0};
+    demand made = {wgreater(substeps_for_load(k, WIDE(strain), WIDE(JOINT_GIVE_SHARE)), WIDE(spin)),
+                   WIDE(remembered), news.speed > 0.0f ? EVERY_LANE : NO_LANE};
     return made;
 }
 

@@ -144,7 +144,7 @@ MATH float row_solve(const step_constants *k, bool pushes, const row_time *t, ro
     float next;
     if (pushes)
         speed += side == 0.0f ? state->error * t->push_rate
-                              : side * ERROR_SPEED(t, side * state->error, cushion);
+                              : side * ERROR_SPEED(PICK_ONE, t, side * state->error, cushion);
     if (fixed->flags & (pushes ? ROW_SPRUNG | ROW_SOFT : ROW_SPRUNG)) {
         float stiffness, damping;
         row_spring(k, fixed, t, &stiffness, &damping);

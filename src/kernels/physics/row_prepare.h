@@ -59,7 +59,7 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
     state->impulse =
         row.law.fixed.response > 0.0f
             ? clamped(warm.force *
-                          lane_float(recall_pace(k, greater(warm.pace, 0.0f)).force_share, 0),
+                          lane_float(recall_pace(k, WIDE(greater(warm.pace, 0.0f))).force_share, 0),
                       in->lower_impulse * k->inverse_dt, in->upper_impulse * k->inverse_dt)
             : 0.0f;
     state->error = has_position && !softness ? in->position_error : warm.error;
@@ -92,15 +92,17 @@ MATH demand row_demand(const step_constants *k, joint_row *row, row_warm warm, c
             ABS(clamped(row_pull(drive_b, along->linear_b, along->angular_b), lower, upper)));
     fixed->flags |=
         row->law.state.impulse != 0.0f ? float_bits(CUSHION_SHARE * size) & ~ROW_FLAGS : 0;
-    real load = force * fixed->response *
-                crowding(drive_a->degree, row_response(a, along->linear_a, along->angular_a),
-                         drive_b->degree, row_response(b, along->linear_b, along->angular_b));
-    fixed->impact_speed =
-        lane_float(impact_speed(k, pull + ABS(row->law.state.impulse) * fixed->response, size), 0);
-    demand made = {
-        substeps_for_load(k, load, size), recall_pace(k, greater(warm.pace, 0.0f)).substeps,
-        row_arrival(&row->law, speed, k->dt / (float)k->least_substeps) > 0.0f ? EVERY_LANE
-                                                                               : (mask)0};
+    real load =
+        force * fixed->response *
+        crowding(WIDE(drive_a->degree), WIDE(row_response(a, along->linear_a, along->angular_a)),
+                 WIDE(drive_b->degree), WIDE(row_response(b, along->linear_b, along->angular_b)));
+    fixed->impact_speed = lane_float(
+        impact_speed(k, WIDE(pull + ABS(row->law.state.impulse) * fixed->response), WIDE(size)), 0);
+    demand made = {substeps_for_load(k, load, WIDE(size)),
+                   recall_pace(k, WIDE(greater(warm.pace, 0.0f))).substeps,
+                   row_arrival(&row->law, speed, k->dt / (float)k->least_substeps) > 0.0f
+                       ? EVERY_LANE
+                       : NO_LANE};
     return made;
 }
 
@@ -108,7 +110,7 @@ MATH demand row_demand(const step_constants *k, joint_row *row, row_warm warm, c
 MATH row_warm remember_row(const step_constants *k, const row_law *row, row_warm before,
                            float inverse_h, float wanted)
 {
-    float share = lane_float(share_of_new_force(k, wanted), 0),
+    float share = lane_float(share_of_new_force(k, WIDE(wanted)), 0),
           force = row->state.impulse * inverse_h;
     bool keeps_error =
         (row->fixed.flags & (ROW_VELOCITY_ONLY | ROW_SPRUNG | ROW_SOFT)) && row_gap(row) == 0.0f;

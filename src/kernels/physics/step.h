@@ -69,15 +69,16 @@ typedef struct substep {
 
 MATH real fade_of(real substeps)
 {
-    return wlesser(FADE * wquick_inverse(substeps), MOST_FADE);
+    return wlesser(FADE * wquick_inverse(substeps), WIDE(MOST_FADE));
 }
 
 /* The speed that an error asks for. Overlap is pushed out, and a gap may close within the substep.
  * But the give of a loaded contact or limit can lie on either side of 0, and has to be pushed like
  * all others. So the first `cushion` of its gap counts as an error too. */
-#define ERROR_SPEED(t, error, cushion)                                                             \
-    ((error) > (cushion) ? FMA((error) - (cushion), (t)->inverse_h, (cushion) * (t)->push_rate)    \
-                         : (error) * (t)->push_rate)
+#define ERROR_SPEED(pick, t, error, cushion)                                                       \
+    pick((error) > (cushion),                                                                      \
+         FMA((error) - (cushion), (t)->inverse_h, (cushion) * (t)->push_rate),                     \
+         (error) * (t)->push_rate)
 
 /* Bits of a constraint's `marks`. */
 #define MARK_MOVED 0x1u  /* the bodies have moved, and it has not followed yet */

@@ -47,13 +47,13 @@ MATH real crowding(real degree_a, real inverse_mass_a, real degree_b, real inver
 {
     real degree = FMA(degree_a, inverse_mass_a, degree_b * inverse_mass_b) *
                   winverse_or_zero(inverse_mass_a + inverse_mass_b);
-    return wgreater(degree * (1.0f / USUAL_DEGREE), 1.0f);
+    return wgreater(degree * (1.0f / USUAL_DEGREE), WIDE(1.0f));
 }
 
 /* `load` is F w. */
 MATH real substeps_for_load(const step_constants *k, real load, real size)
 {
-    return wlesser(k->dt * SQRT(load * winverse_or_zero(MOST_GIVE * size)), 0x1p20f);
+    return wlesser(k->dt * SQRT(load * winverse_or_zero(MOST_GIVE * size)), WIDE(0x1p20f));
 }
 
 MATH float substeps_for_spin(const step_constants *k, vec3 angular)
@@ -63,7 +63,7 @@ MATH float substeps_for_spin(const step_constants *k, vec3 angular)
 
 MATH real impact_speed(const step_constants *k, real acceleration, real size)
 {
-    real never = 0x1p100f;
+    real never = WIDE(0x1p100f);
     real speed = wgreater(IMPACT_STEPS * k->dt * acceleration, MOST_GIVE * k->inverse_dt * size);
     return k->absorbs ? wlesser(speed, never) : never;
 }
@@ -79,12 +79,12 @@ typedef struct recalled_pace {
  * the force is cut down to the same energy, and beyond twice the cap it is dropped. */
 MATH recalled_pace recall_pace(const step_constants *k, real pace)
 {
-    real zero = 0.0f, substeps = k->dt * winverse_or_zero(pace), most = (float)k->most_substeps;
-    real share = wlesser(PACE_CHANGE * k->inverse_dt * most * pace, 1.0f), whole = 1.0f;
+    real zero = WIDE(0.0f), substeps = k->dt * winverse_or_zero(pace),
+         most = WIDE((float)k->most_substeps);
+    real share = wlesser(PACE_CHANGE * k->inverse_dt * most * pace, WIDE(1.0f)), whole = WIDE(1.0f);
     mask dropped = substeps > 2.0f * most;
-    recalled_pace made = {dropped ? zero : substeps, dropped           ? zero
-                                                     : substeps > most ? share
-                                                                       : whole};
+    recalled_pace made = {PICK(dropped, zero, substeps),
+                          PICK(dropped, zero, PICK(substeps > most, share, whole))};
     return made;
 }
 
@@ -106,7 +106,7 @@ MATH real with_own_least(const step_constants *k, real needed, u32 least)
 {
     if (least <= k->least_substeps)
         return needed;
-    return wgreater(needed * greater((float)least / USUAL_SUBSTEPS, 1.0f), (float)least) /
+    return wgreater(needed * greater((float)least / USUAL_SUBSTEPS, 1.0f), WIDE((float)least)) /
            k->fineness;
 }
 
@@ -114,14 +114,15 @@ MATH real with_own_least(const step_constants *k, real needed, u32 least)
  * the errors of longer steps would be pushed out all at once. */
 MATH real wanted_substeps(const step_constants *k, real needed, real remembered)
 {
-    real least = (float)k->least_substeps, before = remembered > 0.0f ? remembered : least;
+    real least = WIDE((float)k->least_substeps),
+         before = PICK(remembered > 0.0f, remembered, least);
     needed *= k->fineness;
-    needed =
-        needed > SPARE_SUBSTEPS * least ? needed : wlesser(needed, least * (1.0f / SPARE_SUBSTEPS));
-    needed = 2.0f * before < least ? wlesser(needed, 2.0f * before) : needed;
+    needed = PICK(needed > SPARE_SUBSTEPS * least, needed,
+                  wlesser(needed, least * (1.0f / SPARE_SUBSTEPS)));
+    needed = PICK(2.0f * before < least, wlesser(needed, 2.0f * before), needed);
     real aim = wgreater(wlesser(before, SPARE_SUBSTEPS * needed), least);
     real kept = wclamped(aim, before * (1.0f / PACE_CHANGE), before * PACE_CHANGE);
-    return wlesser(wgreater(needed, kept), (float)k->most_substeps);
+    return wlesser(wgreater(needed, kept), WIDE((float)k->most_substeps));
 }
 
 typedef struct island_step {
@@ -136,9 +137,10 @@ MATH island_step step_of_island(const step_constants *k, float wanted)
     u32 whole = (u32)(wanted + 15.0f / 16.0f); /* the rounding of a pace must not cost a substep */
     whole = whole < k->least_substeps ? k->least_substeps : whole;
     float inverse_h = (float)whole * k->inverse_dt, share = wanted / (float)whole;
-    island_step made = {
-        inverse_h, k->push_share * share * share * lane_float(fade_of((float)whole), 0) * inverse_h,
-        0.5f * k->inverse_dt * (wanted - 2.0f * (float)k->least_substeps), whole};
+    island_step made = {inverse_h,
+                        k->push_share * share * share * lane_float(fade_of(WIDE((float)whole)), 0) *
+                            inverse_h,
+                        0.5f * k->inverse_dt * (wanted - 2.0f * (float)k->least_substeps), whole};
     return made;
 }
 
@@ -156,7 +158,7 @@ MATH float last_substep_of(const step_constants *k, float remembered)
  * share of the way. */
 MATH real share_of_new_force(const step_constants *k, real wanted)
 {
-    return wlesser(wanted * (1.0f / (float)k->least_substeps), 1.0f);
+    return wlesser(wanted * (1.0f / (float)k->least_substeps), WIDE(1.0f));
 }
 
 #endif

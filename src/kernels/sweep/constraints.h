@@ -1,7 +1,7 @@
 /* Prepared constraints in memory: a record a slot in the pool, and joints' rows in the scratch.
  *
  * Records lie in tiles, so that neighbouring slots load together. A GPU's tile is 32 slots, quad by
- * quad; a CPU device's is a slot a lane, word by word; the host's is one slot. */
+ * quad; a CPU's is a slot a lane, word by word, or without vectors one slot. */
 #ifndef B3SOLVER_SWEEP_CONSTRAINTS_H
 #define B3SOLVER_SWEEP_CONSTRAINTS_H
 
@@ -57,11 +57,12 @@ MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
 MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
 {
     if (at.tiled)
-        return *(GLOBAL const real *)record_word(view, at.slots.s0 / LANES * LANES, word);
+        return bits_real(
+            load_aligned_lanes(record_word(view, LANE(at.slots, 0) / LANES * LANES, word)));
     wu32 first = at.slots / LANES * record_quads(view);
     GLOBAL const u32 *base = view->pool + word * LANES;
-#define AT_SLOT(digit) base[(size_t)first.s##digit * 4 * LANES + at.slots.s##digit % LANES]
-    return bits_real((wu32)(EACH_LANE(AT_SLOT)));
+#define AT_SLOT(digit) base[(size_t)LANE(first, digit) * 4 * LANES + LANE(at.slots, digit) % LANES]
+    return bits_real(WORDS_OF_LANES(AT_SLOT));
 }
 
 MATH void load_part(const solve_view *view, slot_lanes at, u32 part, u32 quads, real *words)
@@ -75,10 +76,11 @@ MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part
                      const real *words)
 {
     if (at.tiled) {
-        GLOBAL real *tile = (GLOBAL real *)record_word(view, at.slots.s0 / LANES * LANES, 4 * part);
+        GLOBAL u32 *tile = record_word(view, LANE(at.slots, 0) / LANES * LANES, 4 * part);
         UNROLL
         for (u32 i = 0; i < 4 * quads; i++)
-            tile[i] = lanes ? words[i] : tile[i];
+            store_aligned_lanes(tile + i * LANES, PICK(lanes, real_bits(words[i]),
+                                                       load_aligned_lanes(tile + i * LANES)));
         return;
     }
     FOR_EACH_LANE (lane, lanes) {

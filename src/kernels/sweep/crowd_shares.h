@@ -85,7 +85,7 @@ MATH void split_mass(contact_body *body, wu32 packed)
     body->inverse_mass = wvec3_scale(body->inverse_mass, split);
     body->is_piece = (packed & SPLIT_PIECE) != 0;
     body->inverse_inertia =
-        wsym3_scale(body->inverse_inertia, body->is_piece ? split * PIECE_TURNING : split);
+        wsym3_scale(body->inverse_inertia, PICK(body->is_piece, split * PIECE_TURNING, split));
 }
 
 MATH void split_masses(contact_body *a, contact_body *b, wu32 packed)

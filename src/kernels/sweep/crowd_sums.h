@@ -26,7 +26,7 @@ MATH vec3 lane_vec3(wvec3 v, u32 lane)
 MATH void sum_contacts(const solve_view *view, u32 body, const contact *c, mask lanes, mask is_b,
                        velocity_sum *sum)
 {
-    contact_body a = gather_body(view, body);
+    contact_body a = gather_body(view, WIDE_WORD(body));
     a.linear = a.angular = wvec3_zero();
     contact_body b = a;
     if (has_flag(view, SETUP_MATERIALS))
@@ -75,13 +75,13 @@ typedef struct listed_units {
 MATH listed_units read_list(const solve_view *view, crowd_list list, u32 first)
 {
     mask used = first + LANE_NUMBERS < list.count;
-    wu32 entries = gather_word(list.entries, used ? first + LANE_NUMBERS : (wu32)first);
+    wu32 entries = gather_word(list.entries, PICK(used, first + LANE_NUMBERS, WIDE_WORD(first)));
     listed_units units;
     units.at.slots = entries / 2;
     units.at.tiled = false;
     units.head = load_head(view, units.at);
-    units.contacts = used && is_contact(view, units.head.entry);
-    units.joints = used && !units.contacts;
+    units.contacts = used and is_contact(view, units.head.entry);
+    units.joints = used and not units.contacts;
     units.is_b = entries % 2 != 0;
     return units;
 }
@@ -132,7 +132,8 @@ MATH void merge_in_group(velocity_sum *sum, u32 holders, LOCAL velocity_sum *par
 /* Whether a crowded body's island takes part in the pass. */
 MATH bool crowd_takes_part(const solve_view *view, step_pass pass, GLOBAL const crowd *shared)
 {
-    wu32 reference = moves_bodies(view) ? SCRATCH(view, u32, body_islands)[shared->body] : 0;
+    wu32 reference =
+        WIDE_WORD(moves_bodies(view) ? SCRATCH(view, u32, body_islands)[shared->body] : 0);
     island_lanes islands = gather_islands(view, pass, reference);
     return ANY(takes_part(view, pass, reference, &islands));
 }

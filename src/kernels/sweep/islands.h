@@ -44,18 +44,22 @@ MATH wu32 gather_island_word(const solve_view *view, wu32 references, u32 word)
 MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 references)
 {
     const step_constants *k = &view->setup->step;
-    island_lanes made = {{k->dt, k->inverse_dt, 1.0f - MOST_FADE, 0.0f, 0.0f}, 1, 0};
+    island_lanes made = {
+        {WIDE(k->dt), WIDE(k->inverse_dt), WIDE(1.0f - MOST_FADE), WIDE(0.0f), WIDE(0.0f)},
+        WIDE_WORD(1),
+        WIDE_WORD(0)};
     if (pass.kind == PASS_IMPACT)
         made.impact = gather_island_word(view, references, IMPACT_WORD);
     if (!moves_bodies(view)) {
         if (is_of_impact(pass)) /* the gaps are speeds already */
-            made.time.h = made.time.inverse_h = 1.0f;
+            made.time.h = made.time.inverse_h = WIDE(1.0f);
         return made;
     }
     wquad step =
         gather_quad(SCRATCH(view, u32, islands), (references & LINK_BODY) * (ISLAND_WORDS / 4), 0);
     made.substeps = real_bits(step.w);
-    made.time.inverse_h = made.substeps == pass.substep ? step.x * (1.0f / LAST_MOMENT) : step.x;
+    made.time.inverse_h =
+        PICK(made.substeps == pass.substep, step.x * (1.0f / LAST_MOMENT), step.x);
     made.time.h = wquick_inverse(made.time.inverse_h);
     made.time.kept = 1.0f - fade_of(words_to_real(made.substeps));
     made.time.push_rate = step.y;
@@ -71,13 +75,13 @@ MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
     if (pass.kind == PASS_LOOK)
         return gather_island_word(view, references, STRUCK_WORD) == name;
     if (pass.kind == PASS_WARM && has_flag(view, SETUP_JOINTS) && !has_warm_pass(pass.substep))
-        return islands->substeps > pass.substep &&
+        return islands->substeps > pass.substep and
                gather_word(&turning_of(view, 0)->in_island,
                            (references & LINK_BODY) * WORDS_OF(turn_count)) != 0;
     if (pass.kind != PASS_IMPACT)
         return islands->substeps > pass.substep;
     u32 needed = pass.flags & SWEEP_REBOUND ? IMPACT_HAS_BOUNCE : 0;
-    return islands->impact >> IMPACT_NAME_SHIFT == name && (islands->impact & needed) == needed;
+    return islands->impact >> IMPACT_NAME_SHIFT == name and (islands->impact & needed) == needed;
 }
 
 /* Relaxing and impacts reach only the units of bodies that have been stirred. */
@@ -90,8 +94,8 @@ MATH mask is_due(const solve_view *view, step_pass pass, const record_head *head
     if (pass.kind == PASS_RELAX && ALL(islands->substeps == pass.substep + 1))
         return due;
     GLOBAL const u32 *stamps = SCRATCH(view, u32, stamps);
-    return due && (gather_word(stamps, head->a & LINK_BODY) >= pass.since ||
-                   gather_word(stamps, head->b & LINK_BODY) >= pass.since);
+    return due and (gather_word(stamps, head->a & LINK_BODY) >= pass.since or
+                    gather_word(stamps, head->b & LINK_BODY) >= pass.since);
 }
 
 MATH void stir_end(const solve_view *view, step_pass pass, u32 link)
@@ -123,21 +127,21 @@ MATH u32 begin_impact(const solve_view *view, step_pass pass, const record_head 
                       mask bounces, real speed)
 {
     wu32 words = impact_name(pass.substep, pass.round) << IMPACT_NAME_SHIFT |
-                 (bounces ? (wu32)IMPACT_HAS_BOUNCE : (wu32)0) |
+                 (PICK(bounces, WIDE_WORD(IMPACT_HAS_BOUNCE), WIDE_WORD(0))) |
                  real_bits(ABS(speed)) >> IMPACT_SPEED_SHIFT;
     FOR_EACH_LANE (lane, lanes)
         shared_raise(&island_of(view, lane_word(head->island, lane))->impact,
                      lane_word(words, lane));
-    return stir(view, pass, head, lanes) | (ANY(lanes && bounces) ? SIGNAL_BOUNCES : 0);
+    return stir(view, pass, head, lanes) | (ANY(lanes and bounces) ? SIGNAL_BOUNCES : 0);
 }
 
 MATH real quiet_speed(step_pass pass, const record_head *head, const island_lanes *islands)
 {
     float early = lesser(LOCAL_SWEEPS * quick_inverse((float)pass.iteration + 1.0f), 1.0f);
-    real small = QUIET_SHARE,
-         large = greater(LARGE_QUIET_SHARE * early * early * early, QUIET_SHARE);
+    real small = WIDE(QUIET_SHARE),
+         large = WIDE(greater(LARGE_QUIET_SHARE * early * early * early, QUIET_SHARE));
     return bits_real((islands->impact & (IMPACT_HAS_BOUNCE - 1)) << IMPACT_SPEED_SHIFT) *
-           ((head->island & ISLAND_LARGE) != 0 ? large : small);
+           (PICK((head->island & ISLAND_LARGE) != 0, large, small));
 }
 
 #endif

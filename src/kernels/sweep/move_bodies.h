@@ -110,7 +110,7 @@ MATH u32 visit_body(const solve_view *view, step_pass pass, u32 body, u32 refere
         *history_of(view, body) = velocity_gained(&state, *history_of(view, body));
     else if (pass.substep > 0)
         begin_later_substep(view, pass, body, &state, h,
-                            warms ? 0.0f : 1.0f - lane_float(fade_of((float)substeps), 0));
+                            warms ? 0.0f : 1.0f - lane_float(fade_of(WIDE((float)substeps)), 0));
     else if (own->struck != 0) /* the begin stage has done the others */
         begin_first_substep(view, body, &state, h);
     return 0;

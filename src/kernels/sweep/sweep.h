@@ -32,8 +32,8 @@ SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
     if (!view->has_impacts)
         pass = known_pass(view, pass);
     island_lanes islands = gather_islands(view, pass, w->head.island);
-    mask due = w->due && is_due(view, pass, &w->head, &islands);
-    mask contacts = due && is_contact(view, w->head.entry), joints = due && !contacts;
+    mask due = w->due and is_due(view, pass, &w->head, &islands);
+    mask contacts = due and is_contact(view, w->head.entry), joints = due and not contacts;
     u32 signals = 0;
     if (ANY(contacts))
         signals = is_of_impact(pass)

@@ -23,7 +23,7 @@ MATH u32 close_substeps(const solve_view *view, step_pass pass, const window *w,
     mask struck = foresees_impact(&view->setup->step, time, c, speeds);
     c->state.marks = with_marks(with_marks(c->state.marks, MARK_MOVED | MARK_CLOSED, EVERY_LANE),
                                 MARK_STRUCK, struck);
-    return call_for_impact(view, &w->head, lanes && struck, impact_name(pass.substep + 1, 0));
+    return call_for_impact(view, &w->head, lanes and struck, impact_name(pass.substep + 1, 0));
 }
 
 /* Returns the signals that it gives. */
@@ -44,9 +44,9 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     see_shares(view, w, lanes, &c, &a, &b);
     if ((pass.flags & SWEEP_OPENS) && pass.substep > 0)
         open_substeps(view, w, lanes, time, &c);
-    if (pass.kind == PASS_RELAX && ANY(lanes && has_marks(c.state.marks, MARK_STRUCK))) {
+    if (pass.kind == PASS_RELAX && ANY(lanes and has_marks(c.state.marks, MARK_STRUCK))) {
         store_state(view, w, lanes, PART_STATE, &c);
-        lanes = lanes && !has_marks(c.state.marks, MARK_STRUCK);
+        lanes = lanes and not has_marks(c.state.marks, MARK_STRUCK);
     }
 
     u32 signals = 0;
@@ -63,7 +63,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         signals = close_substeps(view, pass, w, lanes, time, &c,
                                  patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
     mask kept =
-        pass.flags & SWEEP_SPENT ? lanes && ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
+        pass.flags & SWEEP_SPENT ? lanes and ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
     if (ANY(kept))
         store_state(view, w, kept, PART_STATE, &c);
     scatter_ends(view, w, lanes, &a, &b);

@@ -38,13 +38,13 @@ MATH u32 look_at_contacts(const solve_view *view, step_pass pass, const window *
     c.state.marks = with_marks(c.state.marks, MARK_IMPACT, EVERY_LANE);
     store_state(view, w, lanes, PART_STATE, &c);
     STORE_PART(view, w->own, lanes, PART_IMPACT, c.impact);
-    return begin_impact(view, pass, &w->head, lanes && news.struck, news.bounces, news.speed);
+    return begin_impact(view, pass, &w->head, lanes and news.struck, news.bounces, news.speed);
 }
 
 MATH u32 begin_rebound(const solve_view *view, step_pass pass, const window *w, mask lanes,
                        contact *c, wvec3 speeds)
 {
-    mask bounces = lanes && has_marks(c->state.marks, IMPACT_BOUNCES);
+    mask bounces = lanes and has_marks(c->state.marks, IMPACT_BOUNCES);
     aim_rebound(c, speeds);
     STORE_PART(view, w->own, lanes, PART_LEAST, c->least);
     call_for_impact(view, &w->head, bounces, impact_name(pass.substep, pass.round + 1));
@@ -64,8 +64,8 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
                              patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
     if (pass.flags & SWEEP_REBOUND)
         LOAD_PART(view, w->own, PART_LEAST, c.least);
-    lanes = lanes &&
-            !(has_marks(c.state.marks, IMPACT_WAITS) && (islands->impact & IMPACT_HAS_BOUNCE) != 0);
+    lanes = lanes and not(has_marks(c.state.marks, IMPACT_WAITS) and
+                          (islands->impact & IMPACT_HAS_BOUNCE) != 0);
     contact_impulses before = c.state;
     swap_rolling(&c);
     contact_solve(&view->setup->step, pass, &islands->time, uses_of(view), &c, &frame, &a, &b);
@@ -73,7 +73,7 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
     store_state(view, w, lanes, PART_IMPACT, &c);
     scatter_ends(view, w, lanes, &a, &b);
     return stir(view, pass, &w->head,
-                lanes && stirs(&c, &before, &a, quiet_speed(pass, &w->head, islands)));
+                lanes and stirs(&c, &before, &a, quiet_speed(pass, &w->head, islands)));
 }
 
 MATH u32 visit_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,

@@ -100,7 +100,7 @@ MATH joint_news visit_joint(const solve_view *view, step_pass pass, const row_ti
 MATH u32 visit_joints(const solve_view *view, step_pass pass, const record_head *head, mask lanes,
                       const island_lanes *islands)
 {
-    wu32 speeds = 0, bouncing = 0;
+    wu32 speeds = WIDE_WORD(0), bouncing = WIDE_WORD(0);
     FOR_EACH_LANE (lane, lanes) {
         unit_links links = {lane_word(head->a, lane), lane_word(head->b, lane)};
         row_time time = time_in_lane(pass, islands, lane);
@@ -117,10 +117,10 @@ MATH u32 visit_joints(const solve_view *view, step_pass pass, const record_head 
         return stir(view, pass, head, bounces);
     }
     if (pass.kind == PASS_IMPACT)
-        return stir(view, pass, head, lanes && speed > quiet_speed(pass, head, islands));
+        return stir(view, pass, head, lanes and speed > quiet_speed(pass, head, islands));
     if (pass.kind == PASS_LOOK)
-        return begin_impact(view, pass, head, lanes && speed > 0.0f, bounces, speed);
-    return call_for_impact(view, head, lanes && speed > 0.0f, impact_name(pass.substep + 1, 0));
+        return begin_impact(view, pass, head, lanes and speed > 0.0f, bounces, speed);
+    return call_for_impact(view, head, lanes and speed > 0.0f, impact_name(pass.substep + 1, 0));
 }
 
 #endif

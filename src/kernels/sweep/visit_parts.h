@@ -11,7 +11,7 @@
 MATH void see_shares(const solve_view *view, const window *w, mask lanes, contact *c,
                      contact_body *a, contact_body *b)
 {
-    wu32 splits = lanes ? w->head.detail : (wu32)0;
+    wu32 splits = PICK(lanes, w->head.detail, WIDE_WORD(0));
     if (ANY(splits != 0)) {
         split_masses(a, b, splits);
         centre_piece(a, &c->fixed.centre_a);

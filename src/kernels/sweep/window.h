@@ -37,10 +37,10 @@ MATH window open_window(const solve_view *view, u32 tile, slot_range now, slot_r
 {
     window w;
     w.shared = w.own = tile_slots(tile);
-    w.due = w.shared.slots >= now.first && w.shared.slots < now.end && is_solved(&head);
+    w.due = w.shared.slots >= now.first and w.shared.slots < now.end and is_solved(&head);
     w.head = LANES == 1 ? head : head_of_lanes(view, head, w.due);
     if (LANES > 1 && (tile < ours.first || tile + LANES > ours.end)) {
-        w.own.slots = w.due ? w.shared.slots : (wu32)first_set_word(w.shared.slots, w.due);
+        w.own.slots = PICK(w.due, w.shared.slots, WIDE_WORD(first_set_word(w.shared.slots, w.due)));
         w.own.tiled = false;
     }
     return w;

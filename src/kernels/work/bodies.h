@@ -124,7 +124,7 @@ MATH contact_body gather_body(const solve_view *view, wu32 links)
                           {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z},
                           wvec3_zero(),
                           wvec3_zero(),
-                          0};
+                          NO_LANE};
     return state;
 }
 
@@ -153,7 +153,7 @@ MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const c
 MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
                            const contact_body *state)
 {
-    mask owned = lanes && (links & LINK_NOT_OWNED) == 0;
+    mask owned = lanes and (links & LINK_NOT_OWNED) == 0;
     if (LANES > 1 && ALL(owned))
         scatter_owned(view, links, EVERY_LANE, state);
     else

@@ -35,7 +35,7 @@ MATH wu32 load_slot_words(GLOBAL const u32 *words, slot_lanes at)
 {
 #if LANES > 1
     if (at.tiled)
-        return OF_LANES(vload)(0, words + at.slots.s0);
+        return load_lanes(words + LANE(at.slots, 0));
 #endif
     return gather_word(words, at.slots);
 }
@@ -45,7 +45,7 @@ MATH record_head load_head(const solve_view *view, slot_lanes at)
     record_head head = {load_slot_words(view->keys, at), load_slot_words(view->spare_keys, at),
                         load_slot_words(view->order, at), load_slot_words(view->spare_order, at),
                         moves_bodies(view) ? load_slot_words(SCRATCH(view, u32, slot_islands), at)
-                                           : (wu32)0};
+                                           : WIDE_WORD(0)};
     return head;
 }
 
@@ -58,7 +58,7 @@ MATH void store_links(const solve_view *view, u32 slot, unit_links links)
 MATH void store_tile_words(GLOBAL u32 *words, u32 first_slot, wu32 values)
 {
 #if LANES > 1
-    OF_LANES(vstore)(values, 0, words + first_slot);
+    store_lanes(words + first_slot, values);
 #else
     words[first_slot] = values;
 #endif
@@ -74,10 +74,10 @@ MATH unit_links no_links(const solve_view *view)
  */
 MATH record_head head_of_lanes(const solve_view *view, record_head head, mask lanes)
 {
-    wu32 world = world_link(view), zero = 0;
-    record_head kept = {lanes ? head.a : world, lanes ? head.b : world, head.entry,
-                        lanes ? head.detail : zero,
-                        lanes ? head.island : (wu32)first_set_word(head.island, lanes)};
+    wu32 world = WIDE_WORD(world_link(view)), zero = WIDE_WORD(0);
+    record_head kept = {PICK(lanes, head.a, world), PICK(lanes, head.b, world), head.entry,
+                        PICK(lanes, head.detail, zero),
+                        PICK(lanes, head.island, WIDE_WORD(first_set_word(head.island, lanes)))};
     return kept;
 }
 
