@@ -98,11 +98,13 @@ if get_option('vectors') and cc.get_argument_syntax() == 'gcc'
     }
   endif
 endif
+# Or GCC leaves a record of vectors in memory, and clears all of it at each visit.
+keep_in_registers = cc.get_id() == 'gcc' ? '--param=sra-max-scalarization-size-Ospeed=32768' : []
 vector_objects = []
 foreach lanes, flags : vector_flags
   # Masks combine with & and |, which here stand for && and ||.
   vector_objects += static_library('kernels-' + lanes, 'host/backend/host_kernels.c',
-    c_args: [flags, '-DLANES=' + lanes, '-Wno-parentheses'],
+    c_args: [flags, '-DLANES=' + lanes, '-Wno-parentheses', keep_in_registers],
     include_directories: [public_includes, internal_includes],
     dependencies: library_needs,
     gnu_symbol_visibility: 'hidden',

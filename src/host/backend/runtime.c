@@ -80,7 +80,7 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     bool as_cpu = options->tuning == B3SOLVER_TUNING_AUTO || !rt->queue
                       ? is_cpu
                       : options->tuning == B3SOLVER_TUNING_CPU;
-    rt->tuning = as_cpu ? &b3solver_cpu_tuning : &b3solver_gpu_tuning;
+    rt->tuning = !rt->queue ? &b3solver_host_tuning : as_cpu ? &b3solver_cpu_tuning : &b3solver_gpu_tuning;
     rt->groups_can_wait =
         as_cpu == is_cpu &&
         (is_cpu ? is_pocl(rt) : strcmp(rt->device.platform, NVIDIA_PLATFORM) == 0);

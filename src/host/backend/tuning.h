@@ -46,6 +46,6 @@ enum {
 
 enum { HOST_THREAD_UNITS = 1024 }; /* the host takes another thread for each of these */
 
-extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning;
+extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning, b3solver_host_tuning;
 
 #endif

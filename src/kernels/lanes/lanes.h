@@ -104,6 +104,16 @@ MATH real words_to_real(wu32 words)
 
 #endif
 
+/* As gather_quad, where the lanes are likely to want the same one. */
+MATH wquad gather_often_equal(GLOBAL const u32 *base, wu32 first)
+{
+    if (LANES == 1 || ANY(first != lane_word(first, 0)))
+        return gather_quad(base, first, 0);
+    fquad one = load_quad(base, lane_word(first, 0));
+    wquad all = {WIDE(one.x), WIDE(one.y), WIDE(one.z), WIDE(one.w)};
+    return all;
+}
+
 /* A plain condition may not meet a mask in `and` or `or`. */
 MATH mask lanes_if(bool condition)
 {

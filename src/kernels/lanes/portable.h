@@ -78,7 +78,7 @@ MATH float bits_float(u32 bits)
 #ifdef __GNUC__
 #define MATH static inline __attribute__((ALWAYS_INLINE unused))
 #define MAYBE_UNUSED __attribute__((unused))
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 64")
 #else
 #define MATH static inline
 #define MAYBE_UNUSED

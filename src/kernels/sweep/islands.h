@@ -55,8 +55,7 @@ MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 re
             made.time.h = made.time.inverse_h = WIDE(1.0f);
         return made;
     }
-    wquad step =
-        gather_quad(SCRATCH(view, u32, islands), (references & LINK_BODY) * (ISLAND_WORDS / 4), 0);
+    wquad step = gather_often_equal(SCRATCH(view, u32, islands), (references & LINK_BODY) * (ISLAND_WORDS / 4));
     made.substeps = real_bits(step.w);
     made.time.inverse_h =
         PICK(made.substeps == pass.substep, step.x * (1.0f / LAST_MOMENT), step.x);
