@@ -150,7 +150,9 @@ typedef struct b3solver_options {
     /* "gpu", "cpu", "host", a device's index, or a part of its name in any case. NULL or "" takes
      * the environment variable B3SOLVER_DEVICE, and without that the first of: a discrete GPU, any
      * GPU, a CPU device, the host; one that cannot work is passed over, and the log says why. A
-     * device that is asked for and missing is an error. Not used by b3solver_create_on_queue. */
+     * device that is asked for and missing is an error. Where none is asked for, a small solve of
+     * host arrays runs on the host, which is faster and gives the same bits. Not used by
+     * b3solver_create_on_queue. */
     const char *device;
     /* If not NULL, receives the cause of a failed create, cut to `error_size` bytes. */
     char *error;

@@ -6,6 +6,7 @@
 #include "tangle.h"
 
 int run_count_tests(solver_pair *pair);
+int run_host_tests(solver_pair *pair);
 int run_manifold_tests(solver_pair *pair);
 int run_persistence_tests(solver_pair *pair);
 int run_status_tests(solver_pair *pair);

@@ -2,6 +2,7 @@
 #include "api/memory.h"
 
 #include "api/validate.h"
+#include "support/integers.h"
 #include "support/sized.h"
 
 #define KNOWN_USES                                                                                 \
@@ -84,6 +85,14 @@ b3solver_status b3solver_query_memory(b3solver *solver, const b3solver_capacity 
     return B3SOLVER_OK;
 }
 
+static void reserve_work(b3solver *solver, const solve_job *job, bool on_host)
+{
+    warm_cache *cache = &solver->caches[job->bullet3];
+    solve_job warm = b3solver_as_cached(cache, job);
+    b3solver_reserve_pipeline(&solver->pipeline, &solver->rt, &warm, on_host);
+    b3solver_reserve_cache(cache, &solver->rt, job, on_host);
+}
+
 b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capacity)
 {
     solve_job job;
@@ -92,10 +101,13 @@ b3solver_status b3solver_reserve(b3solver *solver, const b3solver_capacity *capa
         return status;
     runtime *rt = &solver->rt;
     b3solver_check_budget(rt, b3solver_job_bytes(solver, &job));
-    warm_cache *cache = &solver->caches[job.bullet3];
-    solve_job warm = b3solver_as_cached(cache, &job);
-    b3solver_reserve_pipeline(&solver->pipeline, rt, &warm);
-    b3solver_reserve_cache(cache, rt, &job);
+    reserve_work(solver, &job, !rt->queue);
+    if (!job.on_device && rt->host_units > 0) {
+        solve_job small = job;
+        for (job_count per = 0; per < COUNT_KINDS; per++)
+            small.counts[per] = min_u32(job.counts[per], rt->host_units * eighths_a_unit(per) / 8);
+        reserve_work(solver, &small, true);
+    }
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
         b3solver_reserve_buffer(rt, &solver->copies[array], copy_bytes(solver, &job, array));
     return rt->errors.status;

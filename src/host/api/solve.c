@@ -32,6 +32,20 @@ static void download(runtime *rt, const solve_job *job, const solve_job *placed)
                               job_array_bytes(job, array));
 }
 
+/* Not if the device's own work is asked for, or if a report of its is still to come. */
+static bool is_left_to_host(const b3solver *solver, const solve_job *job)
+{
+    const runtime *rt = &solver->rt;
+    const solve_outcome *outcome = &solver->pipeline.outcome;
+    uint64_t units = 0;
+    for (job_count per = 0; per < COUNT_KINDS; per++)
+        units += UINT64_C(8) * job->counts[per] / eighths_a_unit(per);
+    return !job->on_device && units < rt->host_units &&
+           b3solver_entries_to_fetch(&solver->caches[job->bullet3], job) < rt->host_units &&
+           !(job->params.flags & B3SOLVER_FLAG_CHECK) && !job->replayed && !rt->trace &&
+           !rt->observer && !outcome->unreported && !outcome->reads[outcome->latest];
+}
+
 b3solver_status b3solver_run_job(b3solver *solver, const solve_job *given, uint32_t wait_count,
                                  const cl_event *wait_list, cl_event *done)
 {
@@ -39,22 +53,25 @@ b3solver_status b3solver_run_job(b3solver *solver, const solve_job *given, uint3
     if (!b3solver_validate_job(rt, given) ||
         !b3solver_check_budget(rt, b3solver_job_bytes(solver, given)))
         return rt->errors.status;
-    if (rt->queue)
-        b3solver_begin_commands(rt, wait_count, wait_list);
     solve_job trimmed = *given, *job = &trimmed;
-    if (!job->on_device || (job->params.flags & B3SOLVER_FLAG_CHECK))
+    if (!job->on_device)
+        b3solver_trim_job(rt, job);
+    bool uses_device = rt->queue && !is_left_to_host(solver, job);
+    if (uses_device)
+        b3solver_begin_commands(rt, wait_count, wait_list);
+    if (job->on_device && (job->params.flags & B3SOLVER_FLAG_CHECK))
         b3solver_trim_job(rt, job);
     if (!runtime_ok(rt))
         return rt->errors.status;
 
     warm_cache *cache = &solver->caches[job->bullet3];
-    bool copied = rt->queue && !job->on_device;
+    bool copied = uses_device && !job->on_device;
     solve_job placed = copied ? upload(solver, job) : *job;
     b3solver_recall_forces(cache, rt, &placed);
     b3solver_record_inputs(solver, &placed, job->on_device);
     b3solver_run_pipeline(&solver->pipeline, rt, &placed);
     b3solver_keep_forces(cache, rt, &placed);
-    b3solver_end_pipeline(&solver->pipeline, rt);
+    b3solver_end_pipeline(&solver->pipeline, rt, &placed);
     if (copied) {
         download(rt, job, &placed);
         b3solver_finish(rt);

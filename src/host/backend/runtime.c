@@ -80,7 +80,9 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     bool as_cpu = options->tuning == B3SOLVER_TUNING_AUTO || !rt->queue
                       ? is_cpu
                       : options->tuning == B3SOLVER_TUNING_CPU;
-    rt->tuning = !rt->queue ? &b3solver_host_tuning : as_cpu ? &b3solver_cpu_tuning : &b3solver_gpu_tuning;
+    rt->tuning = !rt->queue ? &b3solver_host_tuning
+                 : as_cpu   ? &b3solver_cpu_tuning
+                            : &b3solver_gpu_tuning;
     rt->groups_can_wait =
         as_cpu == is_cpu &&
         (is_cpu ? is_pocl(rt) : strcmp(rt->device.platform, NVIDIA_PLATFORM) == 0);
@@ -123,6 +125,8 @@ static void open_device(runtime *rt, const b3solver_options *options)
         const device_facts *facts = &choice.facts;
         if (!facts->info.id || create_queue(rt, facts, options->profiling != 0))
             start(rt, options, facts);
+        if (runtime_ok(rt) && !choice.was_asked_for && rt->device.exact)
+            rt->host_units = rt->tuning->host_units / 8 * min_u32(rt->host_kernels->lanes, 8);
         if (runtime_ok(rt) || choice.was_asked_for)
             return;
         b3solver_log(&rt->errors, B3SOLVER_LOG_WARNING, "passed over %s: %s", facts->info.name,

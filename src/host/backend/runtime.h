@@ -62,6 +62,7 @@ typedef struct runtime {
 
     const struct host_kernels *host_kernels;
     host_threads threads;
+    uint32_t host_units; /* a device leaves problems of up to this size to the host; 0 for none */
 
     const tuning *tuning;
     bool groups_can_wait; /* for each other, within a launch: see DEVICE_FENCE */

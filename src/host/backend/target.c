@@ -3,17 +3,20 @@
 #include "backend/launcher.h"
 #include "support/integers.h"
 
+/* Waking threads costs more than a small problem does. */
+static uint32_t threads_for(const runtime *rt, problem_size count)
+{
+    uint32_t size = count.units + count.bodies / 4 + TYPED_JOINT_VISITS * count.typed_joints;
+    return min_u32(max_u32(apparent_size(rt, size) / HOST_THREAD_UNITS, 1), rt->threads.count);
+}
+
 target b3solver_make_target(runtime *rt, bool on_host, const solve_setup *setup)
 {
-    /* Waking threads costs more than a small problem does. */
-    uint32_t size =
-        apparent_size(rt, setup->capacity.units + setup->capacity.bodies / 4 +
-                              TYPED_JOINT_VISITS * min_u32(setup->capacity.typed_joints, 1u << 20));
-    uint32_t threads = min_u32(max_u32(size / HOST_THREAD_UNITS, 1), rt->threads.count);
     return (target){.kind = on_host ? &b3solver_host_target : &b3solver_opencl_target,
                     .rt = rt,
                     .tuning = on_host ? &b3solver_host_tuning : rt->tuning,
-                    .cores = on_host ? threads : max_u32(rt->device.compute_units, 1),
+                    .cores = on_host ? threads_for(rt, setup->capacity)
+                                     : max_u32(rt->device.compute_units, 1),
                     .setup = setup};
 }
 

@@ -21,6 +21,8 @@ typedef struct tuning {
     uint32_t primitive_tile; /* words that are worth a group */
     uint32_t primitive_groups_a_core;
 
+    uint32_t host_units; /* up to here, a host with vectors of 8 beats the copies and launches */
+
     /* The schedule. */
     uint32_t one_group_units; /* up to here, phases cost more than a single group's time */
     uint32_t small_bucket, buckets_a_core, full_bucket;

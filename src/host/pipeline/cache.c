@@ -20,6 +20,11 @@ static bool applies(const warm_cache *cache, const solve_job *job)
     return cache->enabled && !has_own && !job->replayed;
 }
 
+static bool lies_on_host(const warm_cache *cache, const runtime *rt)
+{
+    return !rt->queue || cache->left_on_host;
+}
+
 /* ---- Memory ---------------------------------------------------------------------------------- */
 
 static uint64_t index_bytes(uint32_t count)
@@ -33,33 +38,64 @@ static uint64_t entries_bytes(uint32_t count)
 }
 
 /* Keeps those that are there, whether or not it succeeds. */
-static bool fit_entries(warm_cache *cache, runtime *rt, uint32_t count, bool spare)
+static bool fit_entries(warm_cache *cache, runtime *rt, bool on_host, uint32_t count, bool spare)
 {
     work_memory *old = &cache->entries;
     uint64_t bytes = entries_bytes(count);
-    if (bytes <= old->device.capacity + old->host.capacity)
+    if (bytes <= (on_host ? old->host.capacity : old->device.capacity))
         return runtime_ok(rt);
-    work_memory larger = {0};
-    uint64_t kept = entries_bytes(cache->entry_count);
-    if (b3solver_fit_memory(rt, !rt->queue, &larger, bytes, spare) && kept > 0) {
-        if (rt->queue)
-            b3solver_copy_mem(rt, larger.device.mem, 0, old->device.mem, 0, kept);
+    work_memory other = {0};
+    uint64_t kept = on_host == lies_on_host(cache, rt) ? entries_bytes(cache->entry_count) : 0;
+    if (on_host && old->device.mem)
+        b3solver_finish(rt); /* the old ones may be on their way to the device */
+    if (b3solver_fit_memory(rt, on_host, &other, bytes, spare) && kept > 0) {
+        if (on_host)
+            memcpy(other.host.data, old->host.data, (size_t)kept);
         else
-            memcpy(larger.host.data, old->host.data, (size_t)kept);
+            b3solver_copy_mem(rt, other.device.mem, 0, old->device.mem, 0, kept);
     }
-    b3solver_release_memory(rt, runtime_ok(rt) ? old : &larger);
-    if (runtime_ok(rt))
-        *old = larger;
+    if (runtime_ok(rt)) {
+        work_memory larger = other;
+        other = on_host ? (work_memory){.host = old->host} : (work_memory){.device = old->device};
+        *old = on_host ? (work_memory){old->device, larger.host}
+                       : (work_memory){larger.device, old->host};
+    }
+    b3solver_release_memory(rt, &other);
     return runtime_ok(rt);
 }
 
-static bool fit_all(warm_cache *cache, runtime *rt, uint32_t contact_count, bool spare)
+static bool fit_all(warm_cache *cache, runtime *rt, bool on_host, uint32_t contact_count,
+                    bool spare)
 {
     uint64_t index = index_bytes(max_u32(contact_count, cache->entry_count));
-    return fit_entries(cache, rt, contact_count, spare) &&
-           b3solver_fit_memory(rt, !rt->queue, &cache->index, index, spare) &&
-           b3solver_fit_memory(rt, !rt->queue, &cache->warm_starts,
+    return fit_entries(cache, rt, on_host, contact_count, spare) &&
+           b3solver_fit_memory(rt, on_host, &cache->index, index, spare) &&
+           b3solver_fit_memory(rt, on_host, &cache->warm_starts,
                                (uint64_t)contact_count * sizeof(cached_forces), spare);
+}
+
+static bool move_entries(warm_cache *cache, runtime *rt, bool to_host)
+{
+    if (to_host == lies_on_host(cache, rt) ||
+        !fit_entries(cache, rt, to_host, cache->entry_count, true))
+        return runtime_ok(rt);
+    work_memory *entries = &cache->entries;
+    if (to_host) {
+        b3solver_read_mem(rt, entries->host.data, entries->device.mem, 0,
+                          entries_bytes(cache->entry_count));
+        b3solver_finish(rt);
+    } else {
+        b3solver_write_mem(rt, entries->device.mem, 0, entries->host.data,
+                           entries_bytes(cache->entry_count));
+    }
+    if (runtime_ok(rt))
+        cache->left_on_host = to_host;
+    return runtime_ok(rt);
+}
+
+uint32_t b3solver_entries_to_fetch(const warm_cache *cache, const solve_job *job)
+{
+    return applies(cache, job) && !cache->left_on_host ? cache->entry_count : 0;
 }
 
 solve_job b3solver_as_cached(const warm_cache *cache, const solve_job *job)
@@ -78,14 +114,17 @@ uint64_t b3solver_cache_bytes(const warm_cache *cache, const solve_job *job)
     return entries_bytes(count) + (uint64_t)count * sizeof(cached_forces) + index_bytes(count);
 }
 
-void b3solver_reserve_cache(warm_cache *cache, runtime *rt, const solve_job *job)
+void b3solver_reserve_cache(warm_cache *cache, runtime *rt, const solve_job *job, bool on_host)
 {
-    if (applies(cache, job) && fit_all(cache, rt, job->counts[PER_CONTACT], false) && rt->queue)
+    if (applies(cache, job) && fit_all(cache, rt, on_host, job->counts[PER_CONTACT], false) &&
+        !on_host)
         b3solver_get_kernel(rt, KERNEL_CACHE_MATCH);
 }
 
 void b3solver_release_cache(warm_cache *cache, runtime *rt)
 {
+    if (cache->entries.host.data && cache->entries.device.mem)
+        b3solver_finish(rt);
     b3solver_release_memory(rt, &cache->entries);
     b3solver_release_memory(rt, &cache->index);
     b3solver_release_memory(rt, &cache->warm_starts);
@@ -104,11 +143,11 @@ static solve_setup setup_for_cache(const solve_job *job)
 static target target_for_cache(warm_cache *cache, runtime *rt, const solve_job *job,
                                const solve_setup *setup)
 {
-    target on = b3solver_make_target(rt, !rt->queue, setup);
+    target on = b3solver_make_target(rt, lies_on_host(cache, rt), setup);
     on.work[WORK_CACHE_ENTRIES] = &cache->entries;
     on.work[WORK_CACHE_INDEX] = &cache->index;
     for (caller_array array = 0; array < ARRAY_COUNT; array++)
-        on.arrays[array] = rt->queue ? job->device[array] : job->host[array];
+        on.arrays[array] = is_host(&on) ? job->host[array] : job->device[array];
     return on;
 }
 
@@ -116,15 +155,16 @@ void b3solver_recall_forces(warm_cache *cache, runtime *rt, solve_job *job)
 {
     uint32_t count = job->counts[PER_CONTACT], old = cache->entry_count;
     job->cached = applies(cache, job);
-    if (!job->cached || count == 0 || !fit_all(cache, rt, count, true))
+    if (!job->cached || !move_entries(cache, rt, !job->on_device) || count == 0 ||
+        !fit_all(cache, rt, !job->on_device, count, true))
         return;
     job->device[ARRAY_WARM_STARTS] = cache->warm_starts.device.mem;
     job->host[ARRAY_WARM_STARTS] = cache->warm_starts.host.data;
     const solve_setup setup = setup_for_cache(job);
     const target on = target_for_cache(cache, rt, job, &setup);
     uint64_t began = b3solver_begin_stage(rt, "cache");
-    on.kind->fill(&on, rt->queue ? cache->index.device.mem : cache->index.host.data, 0, NO_ENTRY,
-                  (uint64_t)cache_slot_count(old) * sizeof(uint32_t));
+    on.kind->fill(&on, job->on_device ? cache->index.device.mem : cache->index.host.data, 0,
+                  NO_ENTRY, (uint64_t)cache_slot_count(old) * sizeof(uint32_t));
     b3solver_launch_each(&on, KERNEL_CACHE_INDEX, old, old);
     b3solver_launch_each(&on, KERNEL_CACHE_MATCH, count, old);
     b3solver_launch_each(&on, KERNEL_CACHE_SHARE, count, old);
@@ -161,7 +201,7 @@ void b3solver_forget_world(warm_cache *cache, runtime *rt, uint32_t world)
 
 static void read_part(const warm_cache *cache, runtime *rt, void *to, size_t offset, size_t bytes)
 {
-    if (rt->queue)
+    if (!lies_on_host(cache, rt))
         b3solver_read_mem(rt, to, cache->entries.device.mem, offset, bytes);
     else if (bytes > 0)
         memcpy(to, (const char *)cache->entries.host.data + offset, bytes);
@@ -171,7 +211,7 @@ static void read_part(const warm_cache *cache, runtime *rt, void *to, size_t off
 static void write_part(warm_cache *cache, runtime *rt, size_t offset, const void *from,
                        size_t bytes)
 {
-    if (rt->queue)
+    if (!lies_on_host(cache, rt))
         b3solver_write_mem(rt, cache->entries.device.mem, offset, from, bytes);
     else
         memcpy((char *)cache->entries.host.data + offset, from, bytes);
@@ -193,7 +233,7 @@ void b3solver_read_cache_entries(const warm_cache *cache, runtime *rt, void *ent
 void b3solver_replace_cache_entries(warm_cache *cache, runtime *rt, const void *entries,
                                     uint32_t count)
 {
-    if (!fit_entries(cache, rt, count, true))
+    if (!fit_entries(cache, rt, lies_on_host(cache, rt), count, true))
         return;
     if (count > 0) {
         write_part(cache, rt, 0, &count, sizeof count);

@@ -64,6 +64,12 @@ static inline bool job_has(const solve_job *job, caller_array array)
     return given && job_array_bytes(job, array) > 0;
 }
 
+/* So many eighths of a record cost about as much as a manifold. */
+static inline uint32_t eighths_a_unit(job_count per)
+{
+    return per == PER_BODY ? 32 : per == PER_TYPED_JOINT ? 8 / TYPED_JOINT_VISITS : 8;
+}
+
 /* Cuts the job's capacities down to the counts in use, if it has an array of those. That changes no
  * result. With buffers it waits for the device. */
 void b3solver_trim_job(runtime *rt, solve_job *job);

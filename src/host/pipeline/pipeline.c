@@ -55,13 +55,13 @@ static void fit_work(pipeline *p, runtime *rt, const solve_plan *plan, bool on_h
     b3solver_fit_memory(rt, on_host, &p->sort_table, on_host ? 0 : plan->sort_table_bytes, spare);
 }
 
-void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job)
+void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job, bool on_host)
 {
     solve_plan plan = b3solver_plan_job(rt, job, NULL);
-    fit_work(p, rt, &plan, !rt->queue, false);
-    target on = b3solver_make_target(rt, !rt->queue, &plan.setup);
+    fit_work(p, rt, &plan, on_host, false);
+    target on = b3solver_make_target(rt, on_host, &plan.setup);
     b3solver_build_step(&on);
-    if (rt->queue && job_has(job, ARRAY_BODY_STATUSES))
+    if (!on_host && job_has(job, ARRAY_BODY_STATUSES))
         b3solver_get_kernel(rt, KERNEL_FINISH_BODIES);
 }
 
@@ -118,10 +118,10 @@ void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
     }
 }
 
-void b3solver_end_pipeline(pipeline *p, runtime *rt)
+void b3solver_end_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
-    p->outcome.launches = rt->launches;
-    if (rt->queue)
+    p->outcome.launches = job->on_device ? rt->launches : 0;
+    if (job->on_device)
         b3solver_enqueue_outcome(&p->outcome, rt, &p->work[WORK_SCRATCH].device);
     else if (runtime_ok(rt))
         memcpy(&p->outcome.known, p->work[WORK_SCRATCH].host.data, sizeof p->outcome.known);

@@ -22,12 +22,12 @@ void b3solver_close_pipeline(pipeline *p, runtime *rt);
 
 /* The working memory that a job needs, and making room for exactly that. */
 uint64_t b3solver_pipeline_bytes(const runtime *rt, const solve_job *job);
-void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job);
+void b3solver_reserve_pipeline(pipeline *p, runtime *rt, const solve_job *job, bool on_host);
 
 /* On a device this only enqueues, unless the job asks for check mode. */
 void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job);
 
 /* Fetches the outcome. b3solver_wait waits for that, so it follows all of a solve's kernels. */
-void b3solver_end_pipeline(pipeline *p, runtime *rt);
+void b3solver_end_pipeline(pipeline *p, runtime *rt, const solve_job *job);
 
 #endif
