@@ -11,7 +11,7 @@ test_support_dep = declare_dependency(
 
 # Thousands of small steps are quicker on one of the driver's threads. The pipeline's tests have
 # several.
-one_driver_thread = {'POCL_MAX_PTHREAD_COUNT': '1'}
+one_driver_thread = {'POCL_MAX_PTHREAD_COUNT': '1', 'OMP_NUM_THREADS': '1'}
 
 subdir('cl')
 subdir('physics')

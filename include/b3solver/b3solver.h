@@ -87,7 +87,7 @@ B3SOLVER_API const char *b3solver_version(void);
 
 /* ---- Devices --------------------------------------------------------------------------------- */
 
-#define B3SOLVER_DEVICE_HOST 0u /* the plain C back end, which needs no OpenCL platform */
+#define B3SOLVER_DEVICE_HOST 0u /* the back end in C, which needs no OpenCL platform */
 #define B3SOLVER_DEVICE_CPU 1u
 #define B3SOLVER_DEVICE_INTEGRATED_GPU 2u
 #define B3SOLVER_DEVICE_DISCRETE_GPU 3u

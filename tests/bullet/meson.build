@@ -1,6 +1,6 @@
 # These take tens of thousands of small steps, so they run on the host back end. The adapter's own
 # test checks that a device gives the same bits.
-on_host = {'B3SOLVER_DEVICE': 'host'}
+on_host = {'B3SOLVER_DEVICE': 'host', 'OMP_NUM_THREADS': '1'}
 world_sources = files(
   'bodies.cpp', 'compare.cpp', 'contacts.cpp', 'joints.cpp', 'loads.cpp', 'machines.cpp',
   'mapping.cpp', 'piles.cpp',

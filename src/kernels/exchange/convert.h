@@ -30,7 +30,7 @@ MATH void store_new_part(const solve_view *view, slot_lanes at, mask sound, u32 
  * does not turn. */
 MATH wu32 centre_body(const solve_view *view, wu32 links, wu32 other_links)
 {
-    wu32 body = (PICK(links == world_link(view), other_links, links)) & LINK_BODY;
+    wu32 body = PICK(links == world_link(view), other_links, links) & LINK_BODY;
     return PICK(body < view->setup->capacity.bodies, body, WIDE_WORD(0));
 }
 
@@ -116,7 +116,7 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     slot_lanes at = tile_slots(first_slot);
     record_head head = load_head(view, at);
     mask used = at.slots < counts_of(view).units;
-    wu32 units = (PICK(used, head.entry, WIDE_WORD(lane_word(head.entry, 0)))) & ENTRY_UNIT;
+    wu32 units = PICK(used, head.entry, WIDE_WORD(lane_word(head.entry, 0))) & ENTRY_UNIT;
     mask wanted = is_solved(&head) and gather_byte(SCRATCH(view, u8, causes), units) == 0;
     mask contacts = is_contact(view, head.entry), joints = wanted and not contacts;
 
@@ -128,7 +128,7 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
                       packed_splits(view, lane_word(head.a, lane), lane_word(head.b, lane),
                                     lane_word(head.detail, lane)));
     if (moves_bodies(view)) {
-        wu32 body = (PICK((head.a & LINK_FIXED) != 0, head.b, head.a)) & LINK_BODY;
+        wu32 body = PICK((head.a & LINK_FIXED) != 0, head.b, head.a) & LINK_BODY;
         head.island = PICK(
             wanted, gather_word(SCRATCH(view, u32, body_islands), PICK(wanted, body, WIDE_WORD(0))),
             WIDE_WORD(0));

@@ -84,7 +84,7 @@ MATH mask read_surface(const caller_view *caller, wu32 units, manifold *m)
     if (caller->surfaces) {
         belt = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 0);
         rest = gather_quad(caller->surfaces, units * NATIVE_SURFACE_QUADS, 1);
-        m->poison = wfused(rest.x, WIDE(0.0f), poison(m->poison, belt));
+        m->poison = FMA(rest.x, WIDE(0.0f), poison(m->poison, belt));
     }
     m->surface.velocity = wquad_xyz(belt);
     m->surface.spin_friction = belt.w;
@@ -132,8 +132,8 @@ MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32
         read_native_manifold(caller, units, m);
     read_warm_start(caller, units, m);
     mask known = read_surface(caller, units, m), in_range = read_material(caller, units, m);
-    m->poison = wfused(in->restitution, WIDE(0.0f),
-                       poison(m->poison, wquad_make(in->normal, in->friction)));
+    m->poison =
+        FMA(in->restitution, WIDE(0.0f), poison(m->poison, wquad_make(in->normal, in->friction)));
 
     real square = wvec3_dot(in->normal, in->normal);
     mask material = in->friction >= 0.0f and in->restitution >= 0.0f and in->restitution <= 1.0f and

@@ -11,12 +11,6 @@ typedef struct SYM3 {
     NUMBER xx, yy, zz, xy, xz, yz;
 } SYM3;
 
-/* a * b + c, rounded once. */
-MATH NUMBER NAMED(fused)(NUMBER a, NUMBER b, NUMBER c)
-{
-    return FMA(a, b, c);
-}
-
 MATH NUMBER NAMED(lesser)(NUMBER a, NUMBER b)
 {
     return CHOSEN(a < b, a, b);
@@ -45,9 +39,9 @@ MATH NUMBER NAMED(inverse_or_zero)(NUMBER value)
 MATH NUMBER NAMED(quick_inverse)(NUMBER value)
 {
     NUMBER guess = OF_BITS(0x7EF311C7u - BITS_OF(value));
-    NUMBER error = NAMED(fused)(-value, guess, TO_NUMBER(1.0f));
+    NUMBER error = FMA(-value, guess, TO_NUMBER(1.0f));
     guess = FMA(guess, FMA(error, error, error), guess);
-    return FMA(guess, NAMED(fused)(-value, guess, TO_NUMBER(1.0f)), guess);
+    return FMA(guess, FMA(-value, guess, TO_NUMBER(1.0f)), guess);
 }
 
 MATH NUMBER NAMED(quick_inverse_or_zero)(NUMBER value)

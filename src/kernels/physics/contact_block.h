@@ -89,7 +89,7 @@ MATH void release_point(const contact_fixed *c, const real slack[POINTS], real g
                    ABS(own_idle) > 0x1p-6f * size;
     real scale = wquick_inverse_or_zero(PICK(spanned, ABS(own_idle), own_column));
     scale = PICK(spanned and own_idle < 0.0f, -scale, scale);
-    real columns = (PICK(spanned, warp, own_excess)) * scale;
+    real columns = PICK(spanned, warp, own_excess) * scale;
     real idles = PICK(spanned, FMA(-columns, own_column, own_excess) * scale, zero);
     EACH_POINT (i) {
         real rest = FMA(-idles, idle[i], FMA(-columns, column[i], excess[i]));

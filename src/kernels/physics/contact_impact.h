@@ -99,7 +99,7 @@ MATH mask stirs(const contact *c, const contact_impulses *before, const contact_
                 ABS(c->state.friction.v - before->friction.v);
     real scale = FMA(response, point_sum(c->state.normal),
                      ABS(a->linear.x) + ABS(a->linear.y) + ABS(a->linear.z));
-    return wgreater(point_most(change), slip * response) > wfused(WIDE(0x1p-20f), scale, quiet);
+    return wgreater(point_most(change), slip * response) > FMA(WIDE(0x1p-20f), scale, quiet);
 }
 
 #endif

@@ -129,7 +129,7 @@ MATH void solve_soft_points(const contact *c, bool pushes, const substep *t,
         wvec3 response = point_response(&c->fixed, i);
         real own = at_point(&c->fixed, i, response),
              speed = slack[i] + at_point(&c->fixed, i, gained);
-        real share = wquick_inverse_or_zero(wfused(drag, own, WIDE(1.0f)));
+        real share = wquick_inverse_or_zero(FMA(drag, own, WIDE(1.0f)));
         real next = FMA(drag * share, FMA(own, impulse[i], -speed),
                         -t->h * (law->stiffness * share) * law->stretch[i]);
         next = PICK(c->gap[i] < NO_POINT, wgreater(next, zero), zero);

@@ -17,7 +17,7 @@ MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
     wvec3 response = point_response(c, i);
     /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
     real mass =
-        wquick_inverse_or_zero(wfused(WIDE(0x1p-18f), c->response.xx, at_point(c, i, response)));
+        wquick_inverse_or_zero(FMA(WIDE(0x1p-18f), c->response.xx, at_point(c, i, response)));
     real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), WIDE(0.0f));
     gained = wvec3_add_scaled(gained, response, next - impulse[i]);
     impulse[i] = next;
@@ -66,7 +66,7 @@ typedef struct spring_terms {
 MATH spring_terms terms_of(spring s, const substep *t)
 {
     real frequency = wgreater(WIDE(s.frequency), t->least_frequency);
-    spring_terms terms = {frequency * wfused(t->h, frequency, WIDE(2.0f * s.damping_ratio)),
+    spring_terms terms = {frequency * FMA(t->h, frequency, WIDE(2.0f * s.damping_ratio)),
                           frequency * frequency};
     return terms;
 }

@@ -39,8 +39,7 @@ MATH void place_points(contact_fixed *c, real gap[POINTS], const contact_frame *
         extent = wgreater(extent, FMA(c->arm_u[i], c->arm_u[i], c->arm_v[i] * c->arm_v[i]));
         least = wlesser(least, gap[i]);
     }
-    real reach =
-        wlesser(wfused(WIDE(NEAR_ANGLE), SQRT(extent), wgreater(least, zero)), 0.5f * none);
+    real reach = wlesser(FMA(WIDE(NEAR_ANGLE), SQRT(extent), wgreater(least, zero)), 0.5f * none);
     c->centre_a = c->centre_b = wvec3_zero();
     c->near = zero;
     EACH_POINT (i) {
@@ -117,10 +116,10 @@ MATH wsym3 inverse_where_regular(wsym3 m, real least_first, real least_tilt)
 {
     real d0 = inverse_above(m.xx, least_first);
     real l10 = m.xy * d0, l20 = m.xz * d0;
-    real d1 = inverse_above(FMA(-l10, m.xy, m.yy), wfused(WIDE(LEAST_PIVOT), m.yy, least_tilt));
+    real d1 = inverse_above(FMA(-l10, m.xy, m.yy), FMA(WIDE(LEAST_PIVOT), m.yy, least_tilt));
     real across = FMA(-l20, m.xy, m.yz), l21 = across * d1;
     real d2 = inverse_above(FMA(-l21, across, FMA(-l20, m.xz, m.zz)),
-                            wfused(WIDE(LEAST_PIVOT), m.zz, least_tilt));
+                            FMA(WIDE(LEAST_PIVOT), m.zz, least_tilt));
     real corner = FMA(l10, l21, -l20);
     wsym3 inverse;
     inverse.zz = d2;
@@ -227,7 +226,7 @@ MATH void gaps_to_speeds(const step_constants *k, contact_uses uses, contact *c,
     real zero = WIDE(0.0f), share = wlesser(recall_pace(k, pace).substeps, WIDE(1.0f)),
          whole = WIDE(1.0f);
     real rate = c->drift.own.push_rate =
-        k->push_share * MOST_FADE * k->inverse_dt * (PICK(share > 0.0f, share * share, whole));
+        k->push_share * MOST_FADE * k->inverse_dt * PICK(share > 0.0f, share * share, whole);
     substep t = {WIDE(k->dt), WIDE(k->inverse_dt), zero, rate, zero};
     EACH_POINT (i) {
         real gap = c->gap[i];
@@ -282,7 +281,7 @@ MATH demand contact_demand(const step_constants *k, contact *c, const contact_wa
     real towards_a = wvec3_dot(b->acceleration, c->fixed.normal);
     real pull = SQRT(wgreater(wvec3_dot(a->acceleration, a->acceleration),
                               wvec3_dot(b->acceleration, b->acceleration)));
-    wvec3 later = wvec3_make(wfused(WIDE(-k->dt), pull, speeds.x), speeds.y, speeds.z);
+    wvec3 later = wvec3_make(FMA(WIDE(-k->dt), pull, speeds.x), speeds.y, speeds.z);
     real expected = wgreater(wgreater(towards_b * a->mass, towards_a * b->mass), zero);
     force = PICK(force > 0.0f or arrival_speed(c, later, WIDE(k->dt)) == 0.0f, force, expected);
     real never = WIDE(NO_POINT);

@@ -55,7 +55,8 @@ MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 re
             made.time.h = made.time.inverse_h = WIDE(1.0f);
         return made;
     }
-    wquad step = gather_often_equal(SCRATCH(view, u32, islands), (references & LINK_BODY) * (ISLAND_WORDS / 4));
+    wquad step = gather_often_equal(SCRATCH(view, u32, islands),
+                                    (references & LINK_BODY) * (ISLAND_WORDS / 4));
     made.substeps = real_bits(step.w);
     made.time.inverse_h =
         PICK(made.substeps == pass.substep, step.x * (1.0f / LAST_MOMENT), step.x);
@@ -126,7 +127,7 @@ MATH u32 begin_impact(const solve_view *view, step_pass pass, const record_head 
                       mask bounces, real speed)
 {
     wu32 words = impact_name(pass.substep, pass.round) << IMPACT_NAME_SHIFT |
-                 (PICK(bounces, WIDE_WORD(IMPACT_HAS_BOUNCE), WIDE_WORD(0))) |
+                 PICK(bounces, WIDE_WORD(IMPACT_HAS_BOUNCE), WIDE_WORD(0)) |
                  real_bits(ABS(speed)) >> IMPACT_SPEED_SHIFT;
     FOR_EACH_LANE (lane, lanes)
         shared_raise(&island_of(view, lane_word(head->island, lane))->impact,
@@ -140,7 +141,7 @@ MATH real quiet_speed(step_pass pass, const record_head *head, const island_lane
     real small = WIDE(QUIET_SHARE),
          large = WIDE(greater(LARGE_QUIET_SHARE * early * early * early, QUIET_SHARE));
     return bits_real((islands->impact & (IMPACT_HAS_BOUNCE - 1)) << IMPACT_SPEED_SHIFT) *
-           (PICK((head->island & ISLAND_LARGE) != 0, large, small));
+           PICK((head->island & ISLAND_LARGE) != 0, large, small);
 }
 
 #endif
