@@ -107,10 +107,15 @@ def scene_table(records: Sequence[Record]) -> str:
     return table("Bullet3 entry point, by scene", SCENE + columns, rows)
 
 
+def memory_of(record: Record) -> str:
+    room = f", {record['capacity']}x room" if "capacity" in record else ""
+    return f"{record['memory']}{room}"
+
+
 def native_table(records: Sequence[Record]) -> str:
     columns: list[Column] = [
         ("bodies", lambda r: f"{r['bodies']:,}"),
-        ("memory", lambda r: r["memory"] + (f", {r['capacity']}x room" if "capacity" in r else "")),
+        ("memory", memory_of),
         ("substeps", lambda r: str(r["most_substeps"])),
         number("ms", "median_ms"),
         number("in the call, ms", "call_ms"),

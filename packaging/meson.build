@@ -1,10 +1,13 @@
 install_subdir('../include/b3solver', install_dir: get_option('includedir'))
 
+openmp_flags = openmp_dep.found() and cc.get_argument_syntax() == 'gcc' ? ['-fopenmp'] : []
+
 # A linked OpenCL is public: callers make the queues and buffers that they pass.
 import('pkgconfig').generate(b3solver_library,
   name: 'b3solver',
   description: 'Rigid-body contacts and joints, solved on any OpenCL device or on the host',
-  libraries: library_links,
+  libraries: [library_links, library_kind == 'static' ? openmp_flags : []],
+  libraries_private: openmp_flags,
 )
 
 fs = import('fs')
@@ -38,7 +41,7 @@ cmake_values = {
   'IMPORT_FILE': import_file,
   'STATIC_FILE': library_kind == 'shared' ? '' : prefix / get_option('libdir') / 'libb3solver.a',
   'LOADS_OPENCL': loads_opencl ? 'TRUE' : 'FALSE',
-  'OPENMP_FLAG': openmp_dep.found() and cc.get_argument_syntax() == 'gcc' ? '-fopenmp' : '',
+  'OPENMP_FLAG': ' '.join(openmp_flags),
   'MATH_LIBRARY': m_dep.found() ? 'm' : '',
 }
 foreach name : ['b3solver-config.cmake', 'b3solver-config-version.cmake']

@@ -67,8 +67,7 @@ typedef struct b3solver_pose_change {
 /* In b3solver_body_status.flags. The solver writes these four. */
 #define B3SOLVER_BODY_AT_REST 0x1u   /* its whole island has been still for params.rest_time */
 #define B3SOLVER_BODY_LEFT_OUT 0x2u  /* `cause` says why */
-#define B3SOLVER_BODY_BAD_LINK 0x4u  /* it moves, and one of its manifolds or joints was left out  \
-                                      */
+#define B3SOLVER_BODY_BAD_LINK 0x4u  /* it moves, and a manifold or joint of its is left out */
 #define B3SOLVER_BODY_BAD_WORLD 0x8u /* a body of its world has one of those two */
 /* Set this one after putting the body somewhere else. The solver then gives it nothing from the
  * cache, starts its still time anew, and clears the flag. */

@@ -107,14 +107,15 @@ static void check_buffer(runtime *rt, const solve_job *job, caller_array array)
 
 static void check_array(runtime *rt, const solve_job *job, caller_array array)
 {
-    static const char *const count_names[COUNT_KINDS] = {
-        "body_count", "contact_count", "joint_count", "row_count", "typed_joint_count"};
+    static const char *const count_names[PER_CALL + 1] = {"body_count",        "contact_count",
+                                                          "joint_count",       "row_count",
+                                                          "typed_joint_count", "its count"};
     const array_kind *kind = &b3solver_array_kinds[array];
     uint64_t bytes = job_array_bytes(job, array);
     if (!job_has(job, array)) {
         if (kind->required && (job->bullet3 ? kind->bullet3 : kind->native) && bytes > 0)
             REFUSE(rt, "%s is NULL, and %s is %u", kind->name, count_names[kind->per],
-                   (unsigned)job->counts[kind->per]);
+                   (unsigned)job_records(job, array));
         return;
     }
     if (job->on_device)

@@ -56,7 +56,7 @@ uint32_t b3solver_groups_for(const target *on, uint32_t count, uint32_t size)
     if (t->wide_groups)
         return divide_up(count, min_u32(size, on->rt->group_limit));
     count = apparent_size(on->rt, count);
-    if (count <= t->least_shared_items || on->cores == 1)
+    if (count <= t->least_shared_items || (is_host(on) && on->cores == 1))
         return count > 0;
     return min_u32(count / t->items_a_group, t->groups_a_core * on->cores);
 }

@@ -75,8 +75,10 @@ MATH real size_of_lanes(real value)
 #define FMA(a, b, c) _Generic((a), real : fused_lanes, default : fmaf)(a, b, c)
 #define SQRT(x) _Generic((x), real : root_of_lanes, default : sqrtf)(x)
 #define ABS(x) _Generic((x), real : size_of_lanes, default : fabsf)(x)
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are operators */
 #define and &
 #define or |
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define not ~
 
 #endif

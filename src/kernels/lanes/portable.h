@@ -62,11 +62,12 @@ MATH float bits_float(u32 bits)
 
 #define GLOBAL
 #define QUAD_ALIGNED
-/* Vectors are fast only where they stay in registers. Under a sanitizer, inlining them all takes
- * minutes and is of no use. */
+/* Vectors are fast only where they stay in registers. Under a sanitizer, inlining and unrolling
+ * take minutes and are of no use. */
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
 #define ALWAYS_INLINE
+#define UNROLL
 #endif
 #endif
 #if LANES > 1 && defined(__OPTIMIZE__) && !defined(ALWAYS_INLINE)
@@ -78,7 +79,9 @@ MATH float bits_float(u32 bits)
 #ifdef __GNUC__
 #define MATH static inline __attribute__((ALWAYS_INLINE unused))
 #define MAYBE_UNUSED __attribute__((unused))
+#ifndef UNROLL
 #define UNROLL _Pragma("GCC unroll 64")
+#endif
 #else
 #define MATH static inline
 #define MAYBE_UNUSED
