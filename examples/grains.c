@@ -101,7 +101,6 @@ static bool fill(const pour *p, int buffer, const void *pattern, size_t bytes, s
 static bool create_buffers(pour *p)
 {
     const size_t n = p->count, room = p->capacity;
-    const b3solver_counts counts = {.body_count = p->count};
     const struct {
         size_t bytes;
         const void *contents;
@@ -111,7 +110,7 @@ static bool create_buffers(pour *p)
                          [RADII] = {n * sizeof(float), p->radii},
                          [VELOCITIES] = {n * sizeof(b3solver_motion), NULL},
                          [CONTACTS] = {room * sizeof(b3solver_contact), NULL},
-                         [COUNTS] = {sizeof counts, &counts},
+                         [COUNTS] = {sizeof(b3solver_counts), NULL},
                          [SURFACES] = {room * sizeof(b3solver_surface), NULL},
                          [STATUSES] = {n * sizeof(b3solver_body_status), NULL},
                          [IMPULSES] = {room * sizeof(b3solver_impulse), NULL}};

@@ -2,6 +2,7 @@
 #include <b3solver/manifolds.h>
 
 #include "api/solver.h"
+#include "api/validate.h"
 #include "backend/launcher.h"
 #include "backend/primitives/primitives.h"
 #include "backend/trace.h"
@@ -14,14 +15,11 @@ _Static_assert(sizeof(b3solver_raw_point) == sizeof(raw_point) &&
                    sizeof(raw_point) == RAW_POINT_QUADS * sizeof(fquad),
                "one layout");
 
-#define REFUSE(rt, ...) b3solver_fail(&(rt)->errors, B3SOLVER_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-
 enum { BODIES, POINTS_IN, POINT_COUNT, CONTACTS, CONTACT_COUNT, ARRAYS, FIRST_OUTPUT = CONTACTS };
 
 static const char *const names[ARRAYS] = {"bodies", "points", "point_count", "contacts",
                                           "contact_count"};
 
-/* A host array has no `mem`, and its address as the offset. */
 static void check_ranges(runtime *rt, const manifold_build *counts, buffer_range ranges[ARRAYS],
                          bool on_device)
 {
@@ -45,8 +43,7 @@ static void check_ranges(runtime *rt, const manifold_build *counts, buffer_range
         else if (own.offset == 0 || own.offset % sizeof(uint32_t) != 0)
             REFUSE(rt, "%s is %s", names[i], own.offset == 0 ? "NULL" : "not aligned to 4 bytes");
         for (int j = 0; i >= FIRST_OUTPUT && own.bytes > 0 && j < i; j++)
-            if (own.mem == ranges[j].mem && own.offset < ranges[j].offset + ranges[j].bytes &&
-                ranges[j].offset < own.offset + own.bytes)
+            if (ranges_overlap(own, ranges[j]))
                 REFUSE(rt, "%s and %s overlap", names[j], names[i]);
     }
 }

@@ -10,7 +10,6 @@
 #define KNOWN_FLAGS                                                                                \
     (B3SOLVER_FLAG_NO_SORT | B3SOLVER_FLAG_GLOBAL_BATCHES | B3SOLVER_FLAG_RESIDUAL |               \
      B3SOLVER_FLAG_CHECK | B3SOLVER_FLAG_MOVE_BODIES)
-#define REFUSE(rt, ...) b3solver_fail(&(rt)->errors, B3SOLVER_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
 static void check_finite(runtime *rt, const char *name, float value)
 {
@@ -86,23 +85,11 @@ bool b3solver_validate_counts(runtime *rt, const solve_job *job)
     return runtime_ok(rt);
 }
 
-static bool overlap(const solve_job *job, caller_array x, caller_array y)
+static buffer_range range_of(const solve_job *job, caller_array array)
 {
-    if (job->on_device && job->device[x] != job->device[y])
-        return false;
-    uint64_t of_x = job->on_device ? job->offsets[x] : (uintptr_t)job->host[x];
-    uint64_t of_y = job->on_device ? job->offsets[y] : (uintptr_t)job->host[y];
-    return of_x < of_y + job_array_bytes(job, y) && of_y < of_x + job_array_bytes(job, x);
-}
-
-static void check_buffer(runtime *rt, const solve_job *job, caller_array array)
-{
-    const array_kind *kind = &b3solver_array_kinds[array];
-    /* Kernels add to the impulses, so they read whatever they write. */
-    b3solver_check_range(
-        rt, kind->name,
-        (buffer_range){job->device[array], job->offsets[array], job_array_bytes(job, array)},
-        min_u32(kind->record_bytes, sizeof(fquad)), is_written(job->params.flags, array));
+    uint64_t bytes = job_array_bytes(job, array);
+    return job->on_device ? (buffer_range){job->device[array], job->offsets[array], bytes}
+                          : (buffer_range){NULL, (uintptr_t)job->host[array], bytes};
 }
 
 static void check_array(runtime *rt, const solve_job *job, caller_array array)
@@ -111,21 +98,23 @@ static void check_array(runtime *rt, const solve_job *job, caller_array array)
                                                           "joint_count",       "row_count",
                                                           "typed_joint_count", "its count"};
     const array_kind *kind = &b3solver_array_kinds[array];
-    uint64_t bytes = job_array_bytes(job, array);
+    buffer_range own = range_of(job, array);
     if (!job_has(job, array)) {
-        if (kind->required && (job->bullet3 ? kind->bullet3 : kind->native) && bytes > 0)
+        if (kind->required && (job->bullet3 ? kind->bullet3 : kind->native) && own.bytes > 0)
             REFUSE(rt, "%s is NULL, and %s is %u", kind->name, count_names[kind->per],
                    (unsigned)job_records(job, array));
         return;
     }
+    bool written = is_written(job->params.flags, array);
     if (job->on_device)
-        check_buffer(rt, job, array);
+        b3solver_check_range(rt, kind->name, own, min_u32(kind->record_bytes, sizeof(fquad)),
+                             written);
     else if ((uintptr_t)job->host[array] % sizeof(uint32_t) != 0)
         REFUSE(rt, "%s is not aligned to 4 bytes", kind->name);
     for (caller_array other = 0; other < array; other++) {
         const array_kind *other_kind = &b3solver_array_kinds[other];
-        if ((is_written(job->params.flags, array) || is_written(job->params.flags, other)) &&
-            job_has(job, other) && overlap(job, array, other))
+        if ((written || is_written(job->params.flags, other)) && job_has(job, other) &&
+            ranges_overlap(own, range_of(job, other)))
             REFUSE(rt, "%s and %s overlap", other_kind->name, kind->name);
     }
 }

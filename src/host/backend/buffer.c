@@ -204,6 +204,7 @@ bool b3solver_check_range(runtime *rt, const char *name, buffer_range range, uin
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_INVALID_ARGUMENT,
                       "the offset of %s is %" PRIu64 ", and must be a multiple of %u below 16 GiB",
                       name, range.offset, (unsigned)alignment);
+    /* Kernels add to the impulses, so they read whatever they write. */
     return b3solver_check_mem(rt, name, range.mem, range.bytes > 0 ? range.offset + range.bytes : 0,
                               true, written);
 }

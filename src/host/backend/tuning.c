@@ -29,50 +29,27 @@ const tuning b3solver_gpu_tuning = {
     .part_entries = 512,
 };
 
-/* Buckets are as large as stays in the cache, since long batches fill the
- * vectors. Drivers deal groups to their threads in uneven stretches, so there are many a core. */
+/* Buckets are as large as stays in the cache, since long batches fill the vectors. */
+#define ANY_CPU                                                                                    \
+    .batched_an_item = 1, .swept_an_item = 1, .least_shared_items = 2048, .items_a_group = 256,    \
+    .primitive_tile = 16384, .primitive_groups_a_core = 4, .one_group_units = 3072,                \
+    .small_bucket = 512, .full_bucket = 2048, .full_substep_bucket = 2048, .island_bucket = 512,   \
+    .few_global_units = 2048, .global_rounds = 12, .task_slots = 256, .task_bodies = 1024,         \
+    .part_entries = 512
+
+/* Drivers deal groups to their threads in uneven stretches, so there are many a core. */
 const tuning b3solver_cpu_tuning = {
-    .batched_an_item = 1,
-    .swept_an_item = 1,
-    .least_shared_items = 2048,
-    .items_a_group = 256,
+    ANY_CPU,
     .groups_a_core = 16,
-    .primitive_tile = 16384,
-    .primitive_groups_a_core = 4,
-    .host_units = 3072,
-    .one_group_units = 3072,
-    .small_bucket = 512,
     .buckets_a_core = 16,
-    .full_bucket = 2048,
-    .full_substep_bucket = 2048,
-    .island_bucket = 512,
-    .few_global_units = 2048,
-    .global_rounds = 12,
     .team_groups_a_core = 64,
-    .task_slots = 256,
-    .task_bodies = 1024,
-    .part_entries = 512,
+    .host_units = 3072,
 };
 
-/* The host's threads take groups as they come free, so it needs few buckets a core. */
+/* The host's threads take groups as they come free, so it needs few a core. */
 const tuning b3solver_host_tuning = {
-    .batched_an_item = 1,
-    .swept_an_item = 1,
-    .least_shared_items = 2048,
-    .items_a_group = 256,
+    ANY_CPU,
     .groups_a_core = 4,
-    .primitive_tile = 16384,
-    .primitive_groups_a_core = 4,
-    .one_group_units = 3072,
-    .small_bucket = 512,
     .buckets_a_core = 2,
-    .full_bucket = 2048,
-    .full_substep_bucket = 2048,
-    .island_bucket = 512,
-    .few_global_units = 2048,
-    .global_rounds = 12,
     .team_groups_a_core = 16,
-    .task_slots = 256,
-    .task_bodies = 1024,
-    .part_entries = 512,
 };

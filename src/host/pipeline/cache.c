@@ -37,30 +37,42 @@ static uint64_t entries_bytes(uint32_t count)
     return count > 0 ? HEAD_BYTES + (uint64_t)count * sizeof(cache_entry) : 0;
 }
 
+static void grow_host_entries(host_buffer *old, runtime *rt, uint64_t bytes, uint64_t kept,
+                              bool spare)
+{
+    work_memory larger = {0};
+    if (!b3solver_fit_memory(rt, true, &larger, bytes, spare))
+        return;
+    if (kept > 0)
+        memcpy(larger.host.data, old->data, (size_t)kept);
+    b3solver_release_host_buffer(rt, old);
+    *old = larger.host;
+}
+
+static void grow_device_entries(device_buffer *old, runtime *rt, uint64_t bytes, uint64_t kept,
+                                bool spare)
+{
+    work_memory larger = {0};
+    b3solver_fit_memory(rt, false, &larger, bytes, spare);
+    b3solver_copy_mem(rt, larger.device.mem, 0, old->mem, 0, kept);
+    b3solver_release_buffer(rt, runtime_ok(rt) ? old : &larger.device);
+    if (runtime_ok(rt))
+        *old = larger.device;
+}
+
 /* Keeps those that are there, whether or not it succeeds. */
 static bool fit_entries(warm_cache *cache, runtime *rt, bool on_host, uint32_t count, bool spare)
 {
-    work_memory *old = &cache->entries;
+    work_memory *entries = &cache->entries;
     uint64_t bytes = entries_bytes(count);
-    if (bytes <= (on_host ? old->host.capacity : old->device.capacity))
-        return runtime_ok(rt);
-    work_memory other = {0};
     uint64_t kept = on_host == lies_on_host(cache, rt) ? entries_bytes(cache->entry_count) : 0;
-    if (on_host && old->device.mem)
-        b3solver_finish(rt); /* the old ones may be on their way to the device */
-    if (b3solver_fit_memory(rt, on_host, &other, bytes, spare) && kept > 0) {
-        if (on_host)
-            memcpy(other.host.data, old->host.data, (size_t)kept);
-        else
-            b3solver_copy_mem(rt, other.device.mem, 0, old->device.mem, 0, kept);
+    if (on_host && bytes > entries->host.capacity) {
+        if (entries->device.mem)
+            b3solver_finish(rt); /* the old ones may be on their way to the device */
+        grow_host_entries(&entries->host, rt, bytes, kept, spare);
+    } else if (!on_host && bytes > entries->device.capacity) {
+        grow_device_entries(&entries->device, rt, bytes, kept, spare);
     }
-    if (runtime_ok(rt)) {
-        work_memory larger = other;
-        other = on_host ? (work_memory){.host = old->host} : (work_memory){.device = old->device};
-        *old = on_host ? (work_memory){old->device, larger.host}
-                       : (work_memory){larger.device, old->host};
-    }
-    b3solver_release_memory(rt, &other);
     return runtime_ok(rt);
 }
 

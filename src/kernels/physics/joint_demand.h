@@ -156,7 +156,7 @@ MATH demand joint_demand(const step_constants *k, GLOBAL typed_joint *joint, flo
         }
     }
     demand made = {wgreater(substeps_for_load(k, WIDE(strain), WIDE(JOINT_GIVE_SHARE)), WIDE(spin)),
-                   WIDE(remembered), news.speed > 0.0f ? EVERY_LANE : NO_LANE};
+                   WIDE(remembered), lanes_if(news.speed > 0.0f)};
     return made;
 }
 

@@ -98,11 +98,10 @@ MATH demand row_demand(const step_constants *k, joint_row *row, row_warm warm, c
                  WIDE(drive_b->degree), WIDE(row_response(b, along->linear_b, along->angular_b)));
     fixed->impact_speed = lane_float(
         impact_speed(k, WIDE(pull + ABS(row->law.state.impulse) * fixed->response), WIDE(size)), 0);
-    demand made = {substeps_for_load(k, load, WIDE(size)),
-                   recall_pace(k, WIDE(greater(warm.pace, 0.0f))).substeps,
-                   row_arrival(&row->law, speed, k->dt / (float)k->least_substeps) > 0.0f
-                       ? EVERY_LANE
-                       : NO_LANE};
+    demand made = {
+        substeps_for_load(k, load, WIDE(size)),
+        recall_pace(k, WIDE(greater(warm.pace, 0.0f))).substeps,
+        lanes_if(row_arrival(&row->law, speed, k->dt / (float)k->least_substeps) > 0.0f)};
     return made;
 }
 
