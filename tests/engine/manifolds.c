@@ -135,6 +135,29 @@ static void touching_points_beat_distant_ones_and_copies_go(void **state)
     free(made.contacts);
 }
 
+static void a_point_that_is_nearly_another_goes(void **state)
+{
+    const b3solver_raw_point points[] = {ground_point(0, 0, 0, -0.001f), ground_point(1, 1, 0, 0),
+                                         ground_point(2, 0, 1e-4f, 0)};
+    built made = build(state, points, COUNT_OF(points));
+    assert_true(made.count == 1 && users_of(made.contacts) == 0x3);
+    free(made.contacts);
+}
+
+static void a_pair_keeps_its_32_deepest_manifolds(void **state)
+{
+    b3solver_raw_point points[40];
+    for (uint32_t i = 0; i < COUNT_OF(points); i++) {
+        points[i] = ground_point(i, (float)i, 0, -0.001f * (float)i);
+        points[i].friction = 0.01f * (float)i;
+    }
+    built made = build(state, points, COUNT_OF(points));
+    assert_int_equal(made.count, 32);
+    for (uint32_t i = 0; i < made.count; i++)
+        assert_int_equal(made.contacts[i].user[0], 39 - i);
+    free(made.contacts);
+}
+
 static void normals_materials_and_children_part_manifolds(void **state)
 {
     b3solver_raw_point points[100];
@@ -295,6 +318,8 @@ int run_manifold_tests(solver_pair *pair)
     const struct CMUnitTest tests[] = {
         CASE(a_ring_keeps_its_deepest_point_and_a_square),
         CASE(touching_points_beat_distant_ones_and_copies_go),
+        CASE(a_point_that_is_nearly_another_goes),
+        CASE(a_pair_keeps_its_32_deepest_manifolds),
         CASE(normals_materials_and_children_part_manifolds),
         CASE(the_colliders_order_decides_nothing_anywhere),
         CASE(a_solve_names_each_bad_point),

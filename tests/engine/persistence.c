@@ -165,7 +165,7 @@ static void turning_pairs_round_disturbs_nothing(void **state)
 }
 
 /* As when a collider keeps the other four corners of an octagon. */
-static void new_points_keep_the_force_and_its_centre(void **state)
+static void expect_force_and_centre_after_turn(void **state, float angle)
 {
     trial t = cached_stacks(1);
     b3solver_warm_start *kept = forces_given(DEVICE(state), &t, true);
@@ -175,8 +175,8 @@ static void new_points_keep_the_force_and_its_centre(void **state)
         float *anchors[] = {point->anchor_a, point->anchor_b};
         for (int end = 0; end < 2; end++) {
             float x = anchors[end][0], z = anchors[end][2];
-            anchors[end][0] = (x + z) * sqrtf(0.5f);
-            anchors[end][2] = (z - x) * sqrtf(0.5f);
+            anchors[end][0] = x * cosf(angle) + z * sinf(angle);
+            anchors[end][2] = z * cosf(angle) - x * sinf(angle);
         }
     }
     b3solver_warm_start *given = forces_given(DEVICE(state), &turned, false);
@@ -194,6 +194,17 @@ static void new_points_keep_the_force_and_its_centre(void **state)
     free(given);
     trial_free(&turned);
     trial_free(&t);
+}
+
+static void new_points_keep_the_force_and_its_centre(void **state)
+{
+    expect_force_and_centre_after_turn(state, 0.785398f);
+}
+
+/* Each is still the nearest to an old one. */
+static void so_do_points_that_have_strayed(void **state)
+{
+    expect_force_and_centre_after_turn(state, 0.25f);
 }
 
 /* Worlds have the same ids. World 1 is cleared by the host, and world 2 by a flag. */
@@ -284,6 +295,7 @@ int run_persistence_tests(solver_pair *pair)
         CACHED(forces_follow_ids_either_way_round_anywhere),
         CACHED(turning_pairs_round_disturbs_nothing),
         CACHED(new_points_keep_the_force_and_its_centre),
+        CACHED(so_do_points_that_have_strayed),
         CACHED(a_world_is_cleared_alone_anywhere),
         CACHED(a_rollback_replays_bit_for_bit),
     };

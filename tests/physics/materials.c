@@ -114,6 +114,19 @@ static void each_direction_has_its_own_friction(void **state)
     rig_destroy(&r);
 }
 
+/* What rounding leaves of it across the normal must not choose a direction. */
+static void a_direction_along_the_normal_is_none(void **state)
+{
+    rig r = material_rig(state, 1);
+    add_face(&r, add_box(&r, vec(0, 0, 0), vec(1, 0.1, 1), 1), GROUND, 0.05, vec(0.5, 0, 0),
+             vec(0, 0, 0.5));
+    vec_store(r.materials[0].friction_direction, vec(1e-5, 1, 0));
+    set_velocity(&r, 0, vec(5, 0, 0), NO_SPIN);
+    rig_step(&r, 30);
+    assert_near(linear_of(&r, 0).x, 5 - 0.5 * G / 2, 0.005);
+    rig_destroy(&r);
+}
+
 static void a_skate_glides_and_does_not_creep_sideways(void **state)
 {
     rig r = material_rig(state, 1);
@@ -237,6 +250,7 @@ int run_material_tests(b3solver *solver)
         CASE(a_damper_alone_lets_a_body_sink_at_a_steady_speed),
         CASE(a_stack_on_soft_contacts_stands),
         CASE(each_direction_has_its_own_friction),
+        CASE(a_direction_along_the_normal_is_none),
         CASE(a_skate_glides_and_does_not_creep_sideways),
         CASE(no_step_gives_more_than_the_cap),
         CASE(a_scaled_mass_decides_a_collision),
