@@ -7,8 +7,10 @@ if features['bench'].allowed()
     subdir('adapter')
   endif
   bench_program = executable('b3solver-bench',
+    'cli/cold_start.c',
     'cli/files.c',
     'cli/main.c',
+    'cli/moving_case.c',
     'cli/primitives_case.c',
     'cli/profile.c',
     'cli/replay_case.c',
@@ -16,7 +18,7 @@ if features['bench'].allowed()
     'cli/settings.c',
     'cli/stack_case.c',
     'cli/traffic.c',
-    c_args: stacks_dep.found() ? '-DB3SOLVER_BENCH_HAS_BULLET' : [],
+    c_args: ['-D_POSIX_C_SOURCE=200809L', stacks_dep.found() ? '-DB3SOLVER_BENCH_HAS_BULLET' : []],
     dependencies: [harness_dep, stacks_dep],
     install: true,
   )

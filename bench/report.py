@@ -7,27 +7,30 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
 Column = tuple[str, Callable[[Record], str]]
 
-WIDTH, PLOT_LEFT, PLOT_RIGHT, ROW_HEIGHT = 760, 235, 635, 28
-OUR_COLOUR, THEIR_COLOUR, GRID_COLOUR = "#0b62c4", "#77808a", "#e1e4e8"
+PANEL_WIDTH, PANEL_HEIGHT, HEADER_HEIGHT = 420, 330, 64
+PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_BOTTOM = 64, 400, 44, 280
+OUR_COLOUR, QUIET_COLOUR, GRID_COLOUR = "#0b62c4", "#77808a", "#e1e4e8"
+LEAST_ERROR_MM = 1e-3  # where a logarithmic axis puts an error of 0
 
 
-def read_records(paths: Iterable[Path]) -> dict[str, list[Record]]:
-    """The records of each device."""
-    devices: dict[str, list[Record]] = {}
+def read_records(paths: Iterable[Path]) -> list[list[Record]]:
+    """The records of each device of each file, since two machines' hosts have one name."""
+    devices: dict[tuple[Path, str], list[Record]] = {}
     for path in paths:
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             try:
                 record = json.loads(line)
-                devices.setdefault(record["device"], []).append(record)
+                devices.setdefault((path, record["device"]), []).append(record)
             except (ValueError, KeyError, TypeError):
                 raise ValueError(f"{path}:{number}: not a line of the bench's JSON") from None
-    return devices
+    return list(devices.values())
 
 
 def select(records: Iterable[Record], **wanted: str) -> list[Record]:
@@ -58,7 +61,15 @@ def number(heading: str, key: str) -> Column:
     return heading, lambda record: figure(record[key])
 
 
-SCENE: list[Column] = [("scene", title), ("manifolds", lambda r: f"{r['manifolds']:,}")]
+def count(heading: str, key: str) -> Column:
+    return heading, lambda record: f"{record[key]:,}"
+
+
+def millimetres(heading: str, key: str) -> Column:
+    return heading, lambda r: "-" if r.get(key) is None else figure(1e3 * r[key])
+
+
+SCENE: list[Column] = [("scene", title), count("manifolds", "manifolds")]
 NAME: Column = ("", lambda row: str(row["name"]).replace("_", " "))
 SPEEDUP: Column = ("speed-up", lambda r: figure(r["speedup"]) + "x")
 
@@ -86,24 +97,13 @@ def comparison_table(records: Sequence[Record]) -> str:
 
 
 def scene_table(records: Sequence[Record]) -> str:
-    """Each scene's time a manifold is set against that of the bricks nearest to it in size."""
-    solves = select(records, kind="solve", api="bullet3")
-    bricks = select(solves, scene="bricks")
-
-    def against_bricks(record: Record) -> str:
-        if record["scene"] == "bricks" or not bricks:
-            return "-"
-        nearest = min(bricks, key=lambda b: abs(math.log(b["manifolds"] / record["manifolds"])))
-        return figure(nearest["manifolds_per_second"] / record["manifolds_per_second"]) + "x"
-
     columns: list[Column] = [
         number("ms", "median_ms"),
         ("ns a manifold", lambda r: figure(1e9 / r["manifolds_per_second"])),
-        ("against bricks", against_bricks),
-        ("launches", lambda r: str(r["launches"])),
+        count("launches", "launches"),
         number("bytes a manifold", "bytes_per_manifold"),
     ]
-    rows = sorted(bricks, key=lambda r: int(r["size"])) + [r for r in solves if r not in bricks]
+    rows = select(records, kind="solve", api="bullet3")
     return table("Bullet3 entry point, by scene", SCENE + columns, rows)
 
 
@@ -114,33 +114,70 @@ def memory_of(record: Record) -> str:
 
 def native_table(records: Sequence[Record]) -> str:
     columns: list[Column] = [
-        ("bodies", lambda r: f"{r['bodies']:,}"),
+        count("joints", "joints"),
+        count("bodies", "bodies"),
         ("memory", memory_of),
-        ("substeps", lambda r: str(r["most_substeps"])),
+        count("substeps", "most_substeps"),
         number("ms", "median_ms"),
         number("in the call, ms", "call_ms"),
         number("cores used", "cores_used"),
-        number("bytes a manifold", "bytes_per_manifold"),
-        ("create and first solve, ms", lambda r: figure(r["create_ms"] + r["first_solve_ms"])),
+        ("working memory, MB", lambda r: figure(r["memory_bytes"] / 1e6)),
+        millimetres("widest gap, mm", "joint_gap"),
     ]
-    rows = [r for r in select(records, kind="solve", api="native") if "joint_gap" not in r]
-    return table("Native API", SCENE + columns, rows)
+    return table("Native API", SCENE + columns, select(records, kind="solve", api="native"))
 
 
-def machine_table(records: Sequence[Record]) -> str:
+def allowed_substeps(record: Record) -> str:
+    least, most = record["substeps"], record["max_substeps"]
+    return f"{least}" if least == most else f"{least} to {most}"
+
+
+def moving_records(records: Sequence[Record]) -> list[Record]:
+    order = "scene", "size", "substeps", "max_substeps"
+    return sorted(select(records, kind="moving"), key=lambda r: [r[key] for key in order])
+
+
+def moving_table(records: Sequence[Record]) -> str:
+    columns: list[Column] = [
+        count("bodies", "bodies"),
+        ("substeps allowed", allowed_substeps),
+        number("taken", "mean_substeps"),
+        number("median, ms", "median_ms"),
+        number("worst, ms", "max_ms"),
+        millimetres("median sink, mm", "median_sink"),
+        millimetres("worst, mm", "max_sink"),
+        millimetres("median joint gap, mm", "median_joint_gap"),
+        millimetres("worst, mm", "max_joint_gap"),
+    ]
+    return table("Moving scenes", SCENE + columns, moving_records(records))
+
+
+def start_table(records: Sequence[Record]) -> str:
     columns: list[Column] = [
         ("scene", title),
-        ("joints", lambda r: f"{r['joints']:,}"),
-        ("substeps", lambda r: str(r["most_substeps"])),
-        number("ms", "median_ms"),
-        ("widest gap, mm", lambda r: figure(1e3 * r["joint_gap"])),
+        number("cold create, ms", "cold_create_ms"),
+        number("cold first solve, ms", "cold_first_solve_ms"),
+        number("warm create, ms", "create_ms"),
+        number("warm first solve, ms", "first_solve_ms"),
     ]
-    return table("Typed joints", columns, [r for r in records if "joint_gap" in r])
+    return table("Starting", columns, [r for r in records if "cold_create_ms" in r])
+
+
+def world_table(records: Sequence[Record]) -> str:
+    columns: list[Column] = [
+        number("Bullet, ms", "bullet_ms"),
+        number("b3solver, ms", "median_ms"),
+        SPEEDUP,
+        number("packing, ms", "pack_ms"),
+        number("solve, ms", "solve_ms"),
+        number("writing back, ms", "write_ms"),
+    ]
+    return table("In a Bullet world", SCENE + columns, select(records, kind="bullet2"))
 
 
 def stage_table(records: Sequence[Record]) -> str:
     """Of the bricks nearest to a million manifolds."""
-    bricks = select(records, kind="solve", api="bullet3", scene="bricks")
+    bricks = select(records, kind="solve", scene="bricks")
     if not bricks:
         return ""
     chosen = min(bricks, key=lambda r: abs(int(r["manifolds"]) - 10**6))
@@ -163,12 +200,13 @@ def primitive_tables(records: Sequence[Record]) -> str:
     )
 
 
-def markdown(devices: dict[str, list[Record]]) -> str:
-    makers = [comparison_table, scene_table, native_table, machine_table]
-    makers += [stage_table, primitive_tables]
+def markdown(devices: Sequence[Sequence[Record]]) -> str:
+    makers = [native_table, moving_table, start_table, world_table, comparison_table]
+    makers += [scene_table, stage_table, primitive_tables]
     return "".join(
-        f"## {device}, driver {records[0]['driver']}\n\n" + "".join(m(records) for m in makers)
-        for device, records in devices.items()
+        f"## {records[0]['device']}, driver {records[0]['driver']}\n\n"
+        + "".join(make(records) for make in makers)
+        for records in devices
     )
 
 
@@ -184,60 +222,67 @@ def dot(x: float, y: float, colour: str) -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="{colour}"/>'
 
 
-def chart_row(record: Record, y: float, place: Callable[[float], float]) -> list[str]:
-    ours, theirs = solver_ms(record, "b3solver"), solver_ms(record, "bullet3")
-    left, right = sorted([(ours, OUR_COLOUR), (theirs, THEIR_COLOUR)])
-    return [
-        text(16, y + 4, title(record)),
-        text(PLOT_LEFT - 55, y + 4, f"{record['manifolds']:,}", "end"),
-        line(place(ours), y, place(theirs), y, THEIR_COLOUR),
-        dot(place(theirs), y, THEIR_COLOUR),
-        dot(place(ours), y, OUR_COLOUR),
-        text(place(left[0]) - 9, y + 4, figure(left[0]), "end", f'fill="{left[1]}"'),
-        text(place(right[0]) + 9, y + 4, figure(right[0]), "start", f'fill="{right[1]}"'),
-        text(WIDTH - 16, y + 4, f"{record['speedup']:.1f}x", "end", 'font-weight="bold"'),
-    ]
+class Axis:
+    """Logarithmic, between the nearest of 1, 2, 5, 10 and so on that leave the values some room."""
+
+    def __init__(self, values: Sequence[float], start: float, end: float) -> None:
+        marks = [step * 10.0**power for power in range(-7, 9) for step in (1, 2, 5)]
+        self.low = max(mark for mark in marks if mark < min(values) / 1.1)
+        self.high = min(mark for mark in marks if mark > max(values) * 1.1)
+        self.start, self.end = start, end
+        thinned = marks[::3] if self.high > 500 * self.low else marks
+        self.marks = [mark for mark in thinned if self.low <= mark <= self.high]
+
+    def place(self, value: float) -> float:
+        share = math.log(value / self.low) / math.log(self.high / self.low)
+        return self.start + share * (self.end - self.start)
 
 
-def chart_panel(device: str, rows: Sequence[Record], top: float) -> tuple[list[str], float]:
-    """One device's scenes on a logarithmic axis, and where the next panel may begin."""
-    times = [solver["median_ms"] for row in rows for solver in row["solvers"]]
-    low = math.floor(math.log10(min(times)))
-    high = max(math.ceil(math.log10(max(times))), low + 1)
-
-    def place(ms: float) -> float:
-        return PLOT_LEFT + (math.log10(ms) - low) / (high - low) * (PLOT_RIGHT - PLOT_LEFT)
-
-    bottom = top + 34 + len(rows) * ROW_HEIGHT
-    quiet = f'fill="{THEIR_COLOUR}"'
+def chart_panel(rows: Sequence[Record]) -> list[str]:
+    """One scene on one device: a dot for each setting, with a bar to its worst step."""
+    error = "joint_gap" if "median_joint_gap" in rows[0] else "sink"
+    errors = [max(1e3 * row[f"median_{error}"], LEAST_ERROR_MM) for row in rows]
+    xs = Axis([row[key] for row in rows for key in ("median_ms", "max_ms")], PLOT_LEFT, PLOT_RIGHT)
+    ys = Axis(errors, PLOT_BOTTOM, PLOT_TOP)
+    quiet = f'fill="{QUIET_COLOUR}"'
     parts = [
-        text(16, top, device, style='font-weight="bold"'),
-        text(PLOT_LEFT - 55, top + 22, "manifolds", "end", quiet),
-        text(WIDTH - 16, top + 22, "speed-up", "end", quiet),
+        text(16, 10, f"{title(rows[0])}, {rows[0]['device']}"[:50], style='font-weight="bold"'),
+        text(16, 30, f"median {error.replace('_', ' ')}, mm", style=quiet),
+        text(PLOT_RIGHT, PLOT_BOTTOM + 34, "ms a step", "end", quiet),
     ]
-    for ms in (10.0**power for power in range(low, high + 1)):
-        parts.append(line(place(ms), top + 30, place(ms), bottom, GRID_COLOUR))
-        parts.append(text(place(ms), top + 22, f"{ms:g} ms", "middle", quiet))
-    for index, row in enumerate(rows):
-        parts += chart_row(row, top + 46 + index * ROW_HEIGHT, place)
-    return parts, bottom + 30
+    for ms in xs.marks:
+        parts.append(line(xs.place(ms), PLOT_TOP, xs.place(ms), PLOT_BOTTOM, GRID_COLOUR))
+        parts.append(text(xs.place(ms), PLOT_BOTTOM + 17, f"{ms:g}", "middle", quiet))
+    for mm in ys.marks:
+        parts.append(line(PLOT_LEFT, ys.place(mm), PLOT_RIGHT, ys.place(mm), GRID_COLOUR))
+        parts.append(text(PLOT_LEFT - 8, ys.place(mm) + 4, f"{mm:g}", "end", quiet))
+    for row, mm in zip(rows, errors):
+        x, worst, y = xs.place(row["median_ms"]), xs.place(row["max_ms"]), ys.place(mm)
+        parts += [line(x, y, worst, y, OUR_COLOUR), line(worst, y - 4, worst, y + 4, OUR_COLOUR)]
+        parts += [dot(x, y, OUR_COLOUR), text(x, y - 9, allowed_substeps(row), "middle")]
+    return parts
 
 
-def chart(devices: dict[str, list[Record]]) -> str:
-    panels = {device: rows for device in devices if (rows := comparisons(devices[device]))}
+def chart(devices: Sequence[Sequence[Record]]) -> str:
+    """A panel for each moving scene that was run more than once, two abreast."""
+    scenes = [
+        list(rows) for records in devices for _, rows in groupby(moving_records(records), title)
+    ]
+    panels = [chart_panel(rows) for rows in scenes if len(rows) > 1]
     if not panels:
-        raise ValueError("the chart needs records from b3solver-compare")
-    parts = [text(16, 28, "One solve: all stages, 4 iterations", style='font-size="16"')]
-    legend = [(WIDTH - 180, "b3solver", OUR_COLOUR), (WIDTH - 75, "Bullet3", THEIR_COLOUR)]
-    for x, name, colour in legend:
-        parts += [dot(x, 24, colour), text(x + 11, 28, name)]
-    top = 62.0
-    for device, rows in panels.items():
-        panel, top = chart_panel(device, rows, top)
-        parts += panel
-    size = f'width="{WIDTH}" height="{top - 16:.0f}"'
+        raise ValueError("the chart needs a moving scene at two or more settings")
+    legend = "Dots are median steps and bars end at the worst. Labels are the substeps allowed."
+    parts = [
+        text(16, 26, "Time against accuracy", style='font-size="16"'),
+        text(16, 46, legend, style=f'fill="{QUIET_COLOUR}"'),
+    ]
+    for index, panel in enumerate(panels):
+        x, y = index % 2 * PANEL_WIDTH, HEADER_HEIGHT + index // 2 * PANEL_HEIGHT
+        parts += [f'<g transform="translate({x} {y})">', *panel, "</g>"]
+    width, height = 2 * PANEL_WIDTH, HEADER_HEIGHT + (len(panels) + 1) // 2 * PANEL_HEIGHT
+    size = f'width="{width}" height="{height}"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {WIDTH} {top - 16:.0f}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}" '
         'font-family="sans-serif" font-size="13" fill="#1f2328">\n'
         f'<rect {size} fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )

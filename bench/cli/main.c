@@ -13,6 +13,9 @@ static bool run_case(bench_run *run, const bench_case *item)
     if (strcmp(item->name, PRIMITIVES_CASE) == 0) {
         return bench_run_primitives(run, item);
     }
+    if (bench_seconds_of(&run->settings, item) > 0) {
+        return bench_run_moving(run, item);
+    }
     return bench_stack_kind_named(item->name) != NULL ? bench_run_stack(run, item)
                                                       : bench_run_scene(run, item);
 }
@@ -43,7 +46,8 @@ int main(int argc, char **argv)
         return bench_exit_status(true);
     }
     run.out.json = run.settings.json;
-    bool ok = bench_open_station(&run.station, &run.settings.options) && bench_open_trace(&run) &&
+    bool ok = (!run.settings.cold || bench_time_cold_start(&run)) &&
+              bench_open_station(&run.station, &run.settings.options) && bench_open_trace(&run) &&
               run_cases(&run);
     ok = bench_close_trace(&run) && ok;
     bench_close_station(&run.station);

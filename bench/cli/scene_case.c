@@ -17,8 +17,8 @@ typedef struct scene_figures {
     bench_profile profile;
 } scene_figures;
 
-static bool plan_workload(const bench_run *run, const bench_case *item, const b3solver_scene *scene,
-                          bench_workload *work)
+bool bench_plan_workload(const bench_run *run, const bench_case *item, const b3solver_scene *scene,
+                         bench_workload *work)
 {
     const bench_settings *settings = &run->settings;
     bool native = settings->api == API_NATIVE || b3solver_scene_kind_named(item->name)->native_only;
@@ -103,12 +103,11 @@ static bool measure(bench_run *run, const bench_case *item, bench_workload *work
 
 static void put_problem(bench_output *out, const bench_workload *work)
 {
-    static const char *const memory_names[] = {"device", "staging", "malloc"};
     bench_put_count(out, "bodies", work->scene->body_count);
     bench_put_count(out, "manifolds", work->scene->contact_count);
     bench_put_count(out, "joints", work->scene->joint_count + work->scene->typed_joint_count);
     bench_put_text(out, "api", work->api == API_NATIVE ? "native" : "bullet3");
-    bench_put_text(out, "memory", memory_names[work->memory]);
+    bench_put_text(out, "memory", bench_memory_name(work->memory));
     if (work->capacity > 0) {
         bench_put_count(out, "capacity", work->capacity);
     }
@@ -138,6 +137,10 @@ static void put_figures(bench_run *run, const bench_workload *work, const scene_
     bench_put_number(out, "cores_used", figures->timing.cores_used);
     bench_put_number(out, "create_ms", figures->create_ms);
     bench_put_number(out, "first_solve_ms", figures->first_solve_ms);
+    if (run->settings.cold) {
+        bench_put_number(out, "cold_create_ms", run->cold.create_ms);
+        bench_put_number(out, "cold_first_solve_ms", run->cold.first_solve_ms);
+    }
     bench_put_count(out, "launches", figures->report.launches);
     bench_put_count(out, "memory_bytes", figures->report.memory_bytes);
     bench_put_number(out, "bytes_per_manifold",
@@ -170,7 +173,7 @@ bool bench_run_scene(bench_run *run, const bench_case *item)
     scene_figures figures = {.report = B3SOLVER_REPORT_INIT};
     bool ok = bench_create_scene(item->name, item->size, run->settings.seed,
                                  run->settings.shuffle_seed, &scene) &&
-              plan_workload(run, item, &scene, &work);
+              bench_plan_workload(run, item, &scene, &work);
     if (ok) {
         /* A solver's memory never shrinks, so only a new one shows what this case needs. */
         double begun = bench_now_ms();

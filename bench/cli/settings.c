@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define DEFAULT_SECONDS 3u
+
 static const bench_stack_kind stack_kinds[] = {
     {"tower", "N unit cubes, one on another, simulated for 10 s", 20, 10000},
     {"ratio", "a cube of mass N on one of mass 1, likewise", 100, 1000000000},
@@ -34,17 +36,18 @@ const bench_stack_kind *bench_stack_kind_named(const char *name)
 
 static void list_scenes(void)
 {
-    static const char line[] = "%-10s %8u  %s\n";
+    static const char line[] = "%-10s %8u  %s%s\n";
     printf("%-10s %8s  %s\n", "scene", "N", "contents");
     const b3solver_scene_kind *kind = NULL;
     for (uint32_t i = 0; (kind = b3solver_scene_kind_at(i)) != NULL; i++) {
-        printf(line, kind->name, kind->default_size, kind->summary);
+        printf(line, kind->name, kind->default_size, kind->summary,
+               kind->motion != SCENE_STILL ? " (moves)" : "");
     }
     for (const bench_stack_kind *stack = stack_kinds; stack->name != NULL; stack++) {
-        printf(line, stack->name, stack->default_size, stack->summary);
+        printf(line, stack->name, stack->default_size, stack->summary, "");
     }
     printf(line, PRIMITIVES_CASE, PRIMITIVES_DEFAULT_COUNT,
-           "sort, scan, search and fill of N items");
+           "sort, scan, search and fill of N items", "");
 }
 
 static void list_devices(void)
@@ -84,6 +87,10 @@ static bool parse(int argc, char **argv, bench_settings *s, requests *asked)
          .target = &s->cases},
         {FLAG_COUNT, "--size", "N", "size of the scenes that name none", &asked->size, 1,
          UINT32_MAX},
+        {FLAG_COUNT, "--seconds", "N", "step a moving scene for so long, and time every step",
+         &s->seconds, 1, 3600},
+        {FLAG_SWITCH, "--cold", NULL, "also time a start with nothing compiled (slow)",
+         .target = &s->cold},
         {FLAG_SWITCH, "--primitives", NULL, "time the sort, scan, search and fill",
          .target = &asked->primitives},
         {FLAG_TEXT, "--replay", "FILE", "time a capture and check its result",
@@ -157,6 +164,28 @@ static bool parse(int argc, char **argv, bench_settings *s, requests *asked)
     return true;
 }
 
+uint32_t bench_seconds_of(const bench_settings *settings, const bench_case *item)
+{
+    const b3solver_scene_kind *scene = b3solver_scene_kind_named(item->name);
+    bool moves = scene != NULL && scene->motion == SCENE_MOVES;
+    return settings->seconds == 0 && moves ? DEFAULT_SECONDS : settings->seconds;
+}
+
+static bool check_moving(const bench_settings *s, const b3solver_scene_kind *scene,
+                         const char *name)
+{
+    if (scene == NULL || scene->motion == SCENE_STILL) {
+        return bench_fail("--seconds takes a scene that moves, not %s; see --list-scenes", name);
+    }
+    const char *flag = s->capture_path != NULL ? "--capture"
+                       : s->trace_path != NULL ? "--trace"
+                       : s->kernels            ? "--kernels"
+                       : s->capacity > 0       ? "--capacity"
+                       : s->cold               ? "--cold"
+                                               : NULL;
+    return flag == NULL || bench_fail("%s is for one solve, and %s moves", flag, name);
+}
+
 static bool check_case(const bench_settings *s, bench_case *item, uint32_t size)
 {
     const b3solver_scene_kind *scene = b3solver_scene_kind_named(item->name);
@@ -166,6 +195,12 @@ static bool check_case(const bench_settings *s, bench_case *item, uint32_t size)
     }
     if (s->api == API_BULLET3 && (stack != NULL || (scene != NULL && scene->native_only))) {
         return bench_fail("%s needs the native API, not --api bullet3", item->name);
+    }
+    if (bench_seconds_of(s, item) > 0 && !check_moving(s, scene, item->name)) {
+        return false;
+    }
+    if (s->cold && (scene == NULL || s->cases.count > 1)) {
+        return bench_fail("--cold takes one scene, and neither a stack nor the primitives");
     }
     if (scene != NULL) {
         return bench_choose_size(item, size, scene->default_size, scene->max_size);
@@ -210,8 +245,11 @@ static bool check_replay(const bench_settings *s, const requests *asked)
 {
     if (s->cases.count > 0 || asked->size != 0 || s->capture_path != NULL || s->api != NOT_CHOSEN ||
         s->flags != 0 || s->substeps != 0 || s->max_substeps != 0 || s->iterations != 0 ||
-        s->cell_size != 0.0f || s->capacity != 0) {
+        s->cell_size != 0.0f || s->capacity != 0 || s->seconds != 0) {
         return bench_fail("--replay takes its problem and its parameters from the file alone");
+    }
+    if (s->cold) {
+        return bench_fail("--cold takes a scene, not --replay");
     }
     return s->memory != MEMORY_STAGING || bench_fail("--replay takes --memory device or malloc");
 }

@@ -17,8 +17,8 @@ typedef struct bench_settings {
     uint32_t flags;
     uint32_t substeps, max_substeps, iterations; /* 0 for the default */
     float cell_size;
-    uint32_t seed, shuffle_seed, repeats, warm_steps;
-    bool json, kernels;
+    uint32_t seed, shuffle_seed, repeats, warm_steps, seconds;
+    bool json, kernels, cold;
     const char *trace_path, *capture_path, *replay_path;
     bool answered; /* the help, the version or a list was printed, and nothing is left to run */
 } bench_settings;
@@ -28,6 +28,9 @@ bool bench_read_settings(int argc, char **argv, bench_settings *settings);
 
 /* The native API's defaults, with what the command line changes. */
 b3solver_params bench_params(const bench_settings *settings);
+
+/* For how long the case is stepped as a moving scene; 0 if it is not one. */
+uint32_t bench_seconds_of(const bench_settings *settings, const bench_case *item);
 
 typedef struct bench_stack_kind {
     const char *name, *summary;

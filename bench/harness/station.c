@@ -49,12 +49,8 @@ static b3solver *create(b3solver_options options, cl_command_queue queue)
     return solver;
 }
 
-bool bench_open_station(bench_station *station, const b3solver_options *options)
+static bool open_device(bench_station *station)
 {
-    *station = (bench_station){.options = *options, .device = B3SOLVER_DEVICE_INFO_INIT};
-    if (find_program_folder(station->program_folder, sizeof station->program_folder)) {
-        station->options.program_folder = station->program_folder;
-    }
     station->options.log = tell_user;
     b3solver_options profiled = station->options;
     profiled.profiling = 1;
@@ -70,6 +66,21 @@ bool bench_open_station(bench_station *station, const b3solver_options *options)
     cl_context context = bench_context_of(b3solver_get_queue(station->tracer));
     station->queue = clCreateCommandQueue(context, station->device.id, 0, &error);
     return bench_opencl_ok(error, "create a queue");
+}
+
+bool bench_open_station(bench_station *station, const b3solver_options *options)
+{
+    *station = (bench_station){.options = *options, .device = B3SOLVER_DEVICE_INFO_INIT};
+    if (find_program_folder(station->program_folder, sizeof station->program_folder)) {
+        station->options.program_folder = station->program_folder;
+    }
+    return open_device(station);
+}
+
+bool bench_open_cold_station(bench_station *station, const b3solver_options *options)
+{
+    *station = (bench_station){.options = *options, .device = B3SOLVER_DEVICE_INFO_INIT};
+    return open_device(station);
 }
 
 void bench_close_station(bench_station *station)

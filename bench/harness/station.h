@@ -21,6 +21,8 @@ typedef struct bench_station {
 
 /* Close the station whether or not it opened. */
 bool bench_open_station(bench_station *station, const b3solver_options *options);
+/* The same, but it neither reads nor keeps compiled kernels. */
+bool bench_open_cold_station(bench_station *station, const b3solver_options *options);
 void bench_close_station(bench_station *station);
 
 /* A new solver on the station's queue, or NULL once the failure is printed. */

@@ -23,6 +23,12 @@ bool bench_create_scene(const char *name, uint32_t size, uint32_t seed, uint32_t
            bench_fail("cannot generate %s %u: %s", name, size, b3solver_status_name(status));
 }
 
+const char *bench_memory_name(bench_memory memory)
+{
+    static const char *const names[] = {"device", "staging", "malloc"};
+    return names[memory];
+}
+
 static uint32_t room_for(const bench_workload *work)
 {
     return work->capacity > 0 ? work->capacity : 1;
@@ -106,9 +112,20 @@ static bool load_bullet3(bench_workload *work)
     return place_all(work, plans, sizeof plans / sizeof *plans);
 }
 
+static bool collide(bench_workload *work)
+{
+    return b3solver_scene_collide(work->scene, work->params.dt) ||
+           bench_fail("the bodies have over %u manifolds", work->scene->contact_room);
+}
+
 static bool load_native(bench_workload *work)
 {
     const b3solver_scene *s = work->scene;
+    bool collides = s->collider != NULL;
+    if (collides && !collide(work)) {
+        return false;
+    }
+    size_t manifolds = collides ? s->contact_room : s->contact_count;
     size_t oriented = s->orientations != NULL ? s->body_count : 0;
     size_t world_bytes = s->world_ids != NULL ? s->body_count * sizeof *s->world_ids : 0;
     const b3solver_counts counts = {s->body_count, s->contact_count,     s->joint_count,
@@ -119,8 +136,8 @@ static bool load_native(bench_workload *work)
         {SLOT_VELOCITIES, true, s->body_count * sizeof *s->velocities, s->velocities},
         {SLOT_WORLD_IDS, false, world_bytes, s->world_ids},
         {SLOT_POSE_CHANGES, false, s->body_count * sizeof(b3solver_pose_change), NULL},
-        {SLOT_CONTACTS, false, s->contact_count * sizeof *s->contacts, s->contacts},
-        {SLOT_WARM_STARTS, true, s->contact_count * sizeof(b3solver_warm_start), NULL},
+        {SLOT_CONTACTS, false, manifolds * sizeof *s->contacts, s->contacts},
+        {SLOT_WARM_STARTS, true, collides ? 0 : manifolds * sizeof(b3solver_warm_start), NULL},
         {SLOT_JOINTS, false, s->joint_count * sizeof *s->joints, s->joints},
         {SLOT_ROWS, false, s->row_count * sizeof *s->rows, s->rows},
         {SLOT_ROW_WARM_STARTS, true, s->row_count * sizeof(b3solver_row_warm_start), NULL},
@@ -154,15 +171,21 @@ void bench_release_workload(bench_workload *work)
     b3solver_scene_bullet3_destroy(&work->records);
 }
 
+static bool read_array(const bench_workload *work, workload_slot slot, void *to)
+{
+    const workload_array *array = &work->arrays[slot];
+    if (array->host != NULL) {
+        memcpy(to, array->host, array->bytes);
+        return true;
+    }
+    return bench_read_buffer(b3solver_get_queue(work->solver), array->buffer, to, array->bytes);
+}
+
 /* The caller frees it. NULL after a failure. */
 static void *fetch(const bench_workload *work, workload_slot slot)
 {
-    const workload_array *array = &work->arrays[slot];
-    void *copy = bench_allocate(array->bytes, 1);
-    if (copy != NULL && array->host != NULL) {
-        memcpy(copy, array->host, array->bytes);
-    } else if (copy != NULL && !bench_read_buffer(b3solver_get_queue(work->solver), array->buffer,
-                                                  copy, array->bytes)) {
+    void *copy = bench_allocate(work->arrays[slot].bytes, 1);
+    if (copy != NULL && !read_array(work, slot, copy)) {
         free(copy);
         return NULL;
     }
@@ -172,27 +195,36 @@ static void *fetch(const bench_workload *work, workload_slot slot)
 static bool refill(bench_workload *work, workload_slot slot, const void *contents)
 {
     const workload_array *array = &work->arrays[slot];
+    size_t bytes = slot == SLOT_CONTACTS ? work->scene->contact_count * sizeof(b3solver_contact)
+                                         : array->bytes;
     if (array->host != NULL) {
-        memcpy(array->host, contents, array->bytes);
+        memcpy(array->host, contents, bytes);
     }
-    return array->buffer == NULL || bench_write_buffer(b3solver_get_queue(work->solver),
-                                                       array->buffer, contents, array->bytes);
+    return array->buffer == NULL || bytes == 0 ||
+           bench_write_buffer(b3solver_get_queue(work->solver), array->buffer, contents, bytes);
+}
+
+static bool move_scene(bench_workload *work, const b3solver_pose_change *changes)
+{
+    if (work->scene->collider == NULL) {
+        b3solver_scene_follow(work->scene, changes, work->params.dt);
+        double gap = b3solver_scene_joint_gap(work->scene);
+        work->joint_gap = gap <= work->joint_gap ? work->joint_gap : gap;
+        return true;
+    }
+    b3solver_scene_move(work->scene, changes, work->params.dt);
+    return read_array(work, SLOT_VELOCITIES, work->scene->velocities) && collide(work);
 }
 
 bool bench_advance_workload(bench_workload *work)
 {
     b3solver_pose_change *changes = fetch(work, SLOT_POSE_CHANGES);
-    if (changes == NULL) {
-        return false;
-    }
-    b3solver_scene_follow(work->scene, changes, work->params.dt);
-    for (uint32_t i = 0; i < work->scene->body_count; i++) {
+    bool ok = changes != NULL && move_scene(work, changes);
+    for (uint32_t i = 0; ok && i < work->scene->body_count; i++) {
         work->heights[i] += (double)changes[i].translation[1];
     }
     free(changes);
-    double gap = b3solver_scene_joint_gap(work->scene);
-    work->joint_gap = gap <= work->joint_gap ? work->joint_gap : gap;
-    return refill(work, SLOT_BODIES, work->scene->bodies) &&
+    return ok && refill(work, SLOT_BODIES, work->scene->bodies) &&
            refill(work, SLOT_ORIENTATIONS, work->scene->orientations) &&
            refill(work, SLOT_TYPED_JOINTS, work->scene->typed_joints) &&
            refill(work, SLOT_CONTACTS, work->scene->contacts) &&

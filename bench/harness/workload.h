@@ -12,6 +12,8 @@ extern "C" {
 typedef enum bench_api { API_BULLET3, API_NATIVE } bench_api;
 typedef enum bench_memory { MEMORY_DEVICE, MEMORY_STAGING, MEMORY_MALLOC } bench_memory;
 
+const char *bench_memory_name(bench_memory memory);
+
 typedef enum workload_slot {
     SLOT_BODIES,
     SLOT_INERTIAS,
@@ -58,7 +60,8 @@ typedef struct bench_workload {
 bool bench_create_scene(const char *name, uint32_t size, uint32_t seed, uint32_t shuffle_seed,
                         b3solver_scene *scene);
 
-/* The scene must outlast the workload, which is released whether or not it loaded. */
+/* The scene must outlast the workload, which is released whether or not it loaded. One
+ * that has a collider is given no warm starts, so turn the solver's cache on. */
 bool bench_load_workload(bench_workload *work, b3solver_scene *scene);
 void bench_release_workload(bench_workload *work);
 
@@ -66,7 +69,7 @@ void bench_release_workload(bench_workload *work);
 bench_task bench_workload_task(bench_workload *work, const char *label);
 
 /* Makes the latest outputs of a native workload the inputs of later solves, as the next step of a
- * game would have, and moves the scene's separations along. */
+ * game would have, and moves the scene's separations along, or finds its manifolds anew. */
 bool bench_advance_workload(bench_workload *work);
 
 /* The furthest that any body has dropped over those steps, m. Negative if all have risen. */

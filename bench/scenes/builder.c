@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#define FRICTION 0.7f
 #define GRAVITY 9.8f
 
 /* The array with room for item `index`, or as it was if memory has run out. */
@@ -81,8 +80,10 @@ static void add_manifold(scene_builder *builder, scene_body a, scene_body b, con
         return;
     }
     b3solver_contact *contact = &scene->contacts[scene->contact_count++];
-    *contact = (b3solver_contact){
-        .body_a = a.index, .body_b = b.index, .point_count = point_count, .friction = FRICTION};
+    *contact = (b3solver_contact){.body_a = a.index,
+                                  .body_b = b.index,
+                                  .point_count = point_count,
+                                  .friction = SCENE_FRICTION};
     vec_store(contact->normal, normal);
     for (uint32_t i = 0; i < point_count; i++) {
         vec_store(contact->points[i].anchor_a, vec_sub(points[i], a.position));

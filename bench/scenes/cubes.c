@@ -4,7 +4,8 @@
 #define STACK_HEIGHT 5u
 #define STACK_PITCH 3.0
 #define WORLD_HEIGHT 20u
-#define TREMOR 0.01 /* m/s; makes stacks at the same coordinates differ */
+#define STIFF_LOAD 10000.0 /* kg */
+#define TREMOR 0.01        /* m/s; makes stacks at the same coordinates differ */
 
 static scene_body add_cube(scene_builder *builder, vector position, double max_speed)
 {
@@ -33,14 +34,40 @@ static void add_column(scene_builder *builder, scene_body support, vector base, 
     }
 }
 
-void b3solver_scene_build_stacks(scene_builder *builder, uint32_t size)
+static vector stack_base(uint32_t index, uint32_t count)
+{
+    uint32_t width = (uint32_t)ceil(sqrt(count)), row = index / width, column = index % width;
+    return vec(column * STACK_PITCH, 0, row * STACK_PITCH);
+}
+
+static scene_body add_stacks(scene_builder *builder, uint32_t count)
 {
     scene_body ground = b3solver_scene_add_ground(builder);
-    uint32_t width = (uint32_t)ceil(sqrt(size));
-    for (uint32_t i = 0; i < size; i++) {
-        uint32_t row = i / width, column = i % width;
-        vector base = vec(column * STACK_PITCH, 0, row * STACK_PITCH);
-        add_column(builder, ground, base, 1, STACK_HEIGHT, 0.0);
+    for (uint32_t i = 0; i < count; i++) {
+        add_column(builder, ground, stack_base(i, count), 1, STACK_HEIGHT, 0.0);
+    }
+    return ground;
+}
+
+void b3solver_scene_build_stacks(scene_builder *builder, uint32_t size)
+{
+    add_stacks(builder, size);
+}
+
+void b3solver_scene_build_stiff(scene_builder *builder, uint32_t size)
+{
+    scene_body ground = add_stacks(builder, size);
+    scene_body light = add_cube(builder, vec(-STACK_PITCH, 0.5, 0), 0.0);
+    scene_solid load = cube_solid(vec(-STACK_PITCH, 1.5, 0), 1.0, STIFF_LOAD);
+    touch(builder, light, ground, 1);
+    touch(builder, b3solver_scene_add_body(builder, load), light, 1);
+}
+
+void b3solver_scene_build_apart(scene_builder *builder, uint32_t size)
+{
+    for (uint32_t world = 0; world < size; world++) {
+        scene_body ground = b3solver_scene_add_ground(builder);
+        add_column(builder, ground, stack_base(world, size), 1, WORLD_HEIGHT, TREMOR);
     }
 }
 

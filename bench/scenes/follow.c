@@ -26,23 +26,30 @@ static void follow_contact(b3solver_contact *contact, const b3solver_pose_change
     }
 }
 
-/* The contacts of such a scene are points of their bodies A, over the ground. */
-static void follow_machines(b3solver_scene *scene, const b3solver_pose_change *changes, float dt)
+void b3solver_scene_move(b3solver_scene *scene, const b3solver_pose_change *changes, float dt)
 {
     for (uint32_t i = 0; i < scene->body_count; i++) {
         float *position = scene->bodies[i].position;
         vec_store(position, vec_add(vec_load(position), vec_load(changes[i].translation)));
-        turn_quaternion(scene->orientations[i].rotation, changes[i].rotation);
+        if (scene->orientations != NULL) {
+            turn_quaternion(scene->orientations[i].rotation, changes[i].rotation);
+        }
     }
+    scene->time += (double)dt;
+    if (scene->steer != NULL) {
+        scene->steer(scene);
+    }
+}
+
+/* The contacts of such a scene are points of their bodies A, over the ground. */
+static void follow_machines(b3solver_scene *scene, const b3solver_pose_change *changes, float dt)
+{
+    b3solver_scene_move(scene, changes, dt);
     for (uint32_t i = 0; i < scene->contact_count; i++) {
         uint32_t body = scene->contacts[i].body_a;
         b3solver_point *point = scene->contacts[i].points;
         vec_store(point->anchor_a, vec_rotate(changes[body].rotation, vec_load(point->anchor_a)));
         point->separation = scene->bodies[body].position[1] + point->anchor_a[1];
-    }
-    scene->time += (double)dt;
-    if (scene->steer != NULL) {
-        scene->steer(scene);
     }
 }
 

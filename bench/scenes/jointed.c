@@ -1,5 +1,4 @@
-/* Short bridges. The links are joined by ball joints and limited hinges in turn; the first is tied
- * to the ground, every other one rests on it, and the rest hang between. Each carries a crate. */
+/* Scenes whose joints are general rows, and the hub in both kinds of joint. */
 #include "builder.h"
 
 #define LINKS 10u
@@ -52,6 +51,8 @@ static scene_body add_resting_cube(scene_builder *builder, vector base, const sc
     return cube;
 }
 
+/* Short bridges. The links are joined by ball joints and limited hinges in turn; the first is tied
+ * to the ground, every other one rests on it, and the rest hang between. Each carries a crate. */
 void b3solver_scene_build_jointed(scene_builder *builder, uint32_t size)
 {
     scene_body ground = b3solver_scene_add_ground(builder);
@@ -68,4 +69,49 @@ void b3solver_scene_build_jointed(scene_builder *builder, uint32_t size)
             previous = link;
         }
     }
+}
+
+static void hang(scene_builder *builder, scene_body body, scene_body from, vector pivot, bool typed)
+{
+    if (typed) {
+        b3solver_frame on_from = {.rotation = {0, 0, 0, 1}}, on_body = on_from;
+        vec_store(on_from.position, vec_sub(pivot, from.position));
+        vec_store(on_body.position, vec_sub(pivot, body.position));
+        b3solver_scene_add_typed_joint(
+            builder, b3solver_ball_joint(from.index, on_from, body.index, on_body));
+        return;
+    }
+    b3solver_row rows[3];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        rows[axis] = pivot_row(body, from, pivot, vec_axis(axis));
+    }
+    b3solver_scene_add_joint(builder, body, from, rows, 3);
+}
+
+/* The slab weighs as much as its cubes together, and hangs from the world. */
+static void add_hub(scene_builder *builder, uint32_t count, bool typed)
+{
+    scene_body ground = b3solver_scene_add_ground(builder);
+    uint32_t width = (uint32_t)ceil(sqrt(count));
+    double side = 2.0 * width;
+    scene_body slab =
+        b3solver_scene_add_body(builder, box_solid(vec(0, 3, 0), vec(side, 1, side), count));
+    hang(builder, slab, ground, vec(0, 3 + side, 0), typed);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = i / width, column = i % width;
+        vector pivot = vec(2.0 * column + 1 - width, 2.5, 2.0 * row + 1 - width);
+        scene_solid cube = cube_solid(vec_sub(pivot, vec(0, 1, 0)), 1.0, 1.0);
+        cube.linear = draw_vector(builder, 0.1);
+        hang(builder, b3solver_scene_add_body(builder, cube), slab, pivot, typed);
+    }
+}
+
+void b3solver_scene_build_hub(scene_builder *builder, uint32_t size)
+{
+    add_hub(builder, size, false);
+}
+
+void b3solver_scene_build_typed_hub(scene_builder *builder, uint32_t size)
+{
+    add_hub(builder, size, true);
 }

@@ -156,6 +156,18 @@ double b3solver_scene_joint_gap(const b3solver_scene *scene)
     return widest;
 }
 
+double b3solver_scene_overlap(const b3solver_scene *scene)
+{
+    double deepest = 0.0;
+    for (uint32_t i = 0; i < scene->contact_count; i++) {
+        for (uint32_t k = 0; k < scene->contacts[i].point_count; k++) {
+            double depth = -scene->contacts[i].points[k].separation;
+            deepest = depth > deepest || isnan(depth) ? depth : deepest;
+        }
+    }
+    return deepest;
+}
+
 static vector bullet3_velocity_at(const b3solver_bullet3_body *body, const float *point)
 {
     vector anchor = vec_sub(vec_load(point), vec_load(body->position));

@@ -1,6 +1,8 @@
 scenes_library = static_library('scenes',
+  'balls.c',
   'bricks.c',
   'builder.c',
+  'collide.c',
   'cubes.c',
   'follow.c',
   'jointed.c',

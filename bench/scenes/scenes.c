@@ -4,36 +4,49 @@
 #include <string.h>
 
 static const b3solver_scene_kind kinds[] = {
-    {"bricks", "N x 10 x N cubes of 2 m, each on four below", 53, 1300, false,
+    {"bricks", "N x 10 x N cubes of 2 m, each on four below", 53, 1300, false, SCENE_STILL,
      b3solver_scene_build_bricks},
-    {"tray", "N x N cubes on one loose slab", 100, 8000, false, b3solver_scene_build_tray},
+    {"tray", "N x N cubes on one loose slab", 100, 8000, false, SCENE_STILL,
+     b3solver_scene_build_tray},
     {"pile", "N x 10 x N spheres of mixed sizes, packed and numbered at random", 58, 1300, false,
-     b3solver_scene_build_pile},
-    {"stacks", "N separate stacks of 5 cubes", 20000, 13000000, false, b3solver_scene_build_stacks},
+     SCENE_STILL, b3solver_scene_build_pile},
+    {"stacks", "N separate stacks of 5 cubes", 20000, 13000000, false, SCENE_STILL,
+     b3solver_scene_build_stacks},
     {"worlds", "N worlds of 20 stacked cubes, all at the same coordinates", 16384, 3000000, true,
-     b3solver_scene_build_worlds},
-    {"cloud", "N x N x N free spheres with long rods through them", 32, 250, false,
+     SCENE_STILL, b3solver_scene_build_worlds},
+    {"apart", "the same worlds with no ids, set apart in space", 16384, 3000000, true, SCENE_STILL,
+     b3solver_scene_build_apart},
+    {"stiff", "N stacks of 5 cubes, and one cube of 1 kg under 10,000 kg", 20000, 13000000, true,
+     SCENE_STILL, b3solver_scene_build_stiff},
+    {"hub", "N cubes that hang from one loose slab, by joints of three rows", 20000, 16000000, true,
+     SCENE_STILL, b3solver_scene_build_hub},
+    {"typed-hub", "the same with typed joints", 20000, 16000000, true, SCENE_STILL,
+     b3solver_scene_build_typed_hub},
+    {"balls", "N x 10 x N balls that fall into a pen and settle", 100, 1000, true, SCENE_MOVES,
+     b3solver_scene_build_balls},
+    {"cloud", "N x N x N free spheres with long rods through them", 32, 250, false, SCENE_STILL,
      b3solver_scene_build_cloud},
-    {"jointed", "N bridges of 10 jointed links that carry crates", 6667, 1400000, true,
+    {"jointed", "N bridges of 10 jointed links that carry crates", 6667, 1400000, true, SCENE_STILL,
      b3solver_scene_build_jointed},
     {"chains", "N swinging chains of 10 links of 1 kg, each with a load of 100 kg", 1024, 1000000,
-     true, b3solver_scene_build_chains},
+     true, SCENE_MAY_MOVE, b3solver_scene_build_chains},
     {"ragdolls", "N ragdolls of 65 kg, each falling to hang by a hand of 0.4 kg", 1024, 1000000,
-     true, b3solver_scene_build_ragdolls},
+     true, SCENE_MAY_MOVE, b3solver_scene_build_ragdolls},
     {"robots", "N four-legged robots of 13 bodies, standing on their drives", 8192, 1000000, true,
-     b3solver_scene_build_robots},
-    {"walkers", "the same robots, trotting", 8192, 1000000, true, b3solver_scene_build_walkers},
-    {"grains", "bricks of 1 cm", 53, 1300, false, b3solver_scene_build_grains},
-    {"rocks", "bricks of 50 m", 53, 1300, false, b3solver_scene_build_rocks},
-    {"mixed", "N x 5 x N rocks under heaps of as many grains", 56, 1300, false,
+     SCENE_MAY_MOVE, b3solver_scene_build_robots},
+    {"walkers", "the same robots, trotting", 8192, 1000000, true, SCENE_MAY_MOVE,
+     b3solver_scene_build_walkers},
+    {"grains", "bricks of 1 cm", 53, 1300, false, SCENE_STILL, b3solver_scene_build_grains},
+    {"rocks", "bricks of 50 m", 53, 1300, false, SCENE_STILL, b3solver_scene_build_rocks},
+    {"mixed", "N x 5 x N rocks under heaps of as many grains", 56, 1300, false, SCENE_STILL,
      b3solver_scene_build_mixed},
-    {"sheet", "N x N cubes side by side on the ground", 183, 4700, false,
+    {"sheet", "N x N cubes side by side on the ground", 183, 4700, false, SCENE_STILL,
      b3solver_scene_build_sheet},
-    {"chain", "N cubes in one line, each touching the next", 100000, 16000000, false,
+    {"chain", "N cubes in one line, each touching the next", 100000, 16000000, false, SCENE_STILL,
      b3solver_scene_build_chain},
-    {"far", "bricks 1,000 km from the origin on each axis", 53, 1300, false,
+    {"far", "bricks 1,000 km from the origin on each axis", 53, 1300, false, SCENE_STILL,
      b3solver_scene_build_far},
-    {"equal", "bricks whose positions are all given as the origin", 53, 1300, false,
+    {"equal", "bricks whose positions are all given as the origin", 53, 1300, false, SCENE_STILL,
      b3solver_scene_build_equal},
 };
 
@@ -110,6 +123,8 @@ void b3solver_scene_destroy(b3solver_scene *scene)
     free(scene->rows);
     free(scene->typed_joints);
     free(scene->orientations);
+    free(scene->radii);
+    b3solver_scene_destroy_collider(scene->collider);
     *scene = (b3solver_scene){0};
 }
 

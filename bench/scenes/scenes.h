@@ -12,6 +12,8 @@
 extern "C" {
 #endif
 
+#define SCENE_FRICTION 0.7f
+
 /* What Bullet3's records need of a body beyond b3solver_body. */
 typedef struct b3solver_scene_frame {
     float orientation[4];
@@ -32,9 +34,16 @@ typedef struct b3solver_scene {
     b3solver_orientation *orientations;        /* NULL in a scene with no typed joints */
     double time;                               /* that it has been followed for */
     void (*steer)(struct b3solver_scene *own); /* sets its drives for that time; may be NULL */
+    float *radii;                              /* one a body, in a scene of balls; otherwise NULL */
+    float pen;                                 /* which has walls at 0 and here, along x and z */
+    struct b3solver_scene_collider *collider;  /* NULL unless one was added */
+    uint32_t contact_room;                     /* the most manifolds that it may find */
 } b3solver_scene;
 
 struct b3solver_scene_builder;
+
+/* Whether a scene can take a collider, and whether it has any point without one. */
+typedef enum scene_motion { SCENE_STILL, SCENE_MAY_MOVE, SCENE_MOVES } scene_motion;
 
 typedef struct b3solver_scene_kind {
     const char *name;
@@ -42,6 +51,7 @@ typedef struct b3solver_scene_kind {
     uint32_t default_size; /* gives about 100,000 manifolds, except for the tray and the worlds */
     uint32_t max_size;     /* stays within the library's limits */
     bool native_only;      /* has joints or world ids, which Bullet3's records cannot hold */
+    scene_motion motion;
     void (*build)(struct b3solver_scene_builder *builder, uint32_t size);
 } b3solver_scene_kind;
 
@@ -66,6 +76,20 @@ b3solver_params b3solver_scene_params(const b3solver_scene *scene);
 /* Moves the separations and the rows' errors by a step's changes of pose. Normals and Jacobians
  * stay as they are. So do poses and anchors, unless the scene has typed joints. */
 void b3solver_scene_follow(b3solver_scene *scene, const b3solver_pose_change *changes, float dt);
+
+/* Moves the bodies of a scene that has typed joints or balls, and sets its drives. */
+void b3solver_scene_move(b3solver_scene *scene, const b3solver_pose_change *changes, float dt);
+
+/* For a new scene of a kind that moves. It has no manifolds until b3solver_scene_collide. */
+b3solver_status b3solver_scene_add_collider(b3solver_scene *scene);
+void b3solver_scene_destroy_collider(struct b3solver_scene_collider *own);
+
+/* Replaces the manifolds with those that touch, or at their velocities could within `dt`. False if
+ * they pass the room. */
+bool b3solver_scene_collide(b3solver_scene *scene, float dt);
+
+/* The deepest overlap of any manifold, m. */
+double b3solver_scene_overlap(const b3solver_scene *scene);
 
 /* The widest gap between the frames of any typed joint, m. */
 double b3solver_scene_joint_gap(const b3solver_scene *scene);

@@ -14,9 +14,11 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
 BENCH, *COMPARE = (str(Path(argument).resolve()) for argument in sys.argv[1:])
+REPORT = str(ROOT / "bench/report.py")
 DEVICE = os.environ.get("B3SOLVER_DEVICE") or "cpu"
 HOST = "--device host --repeats 1"
 SMALL = f"{HOST} --scene bricks:3"
+WALKER = f"{HOST} --scene walkers:1 --seconds 1"
 
 
 class CommandLine(unittest.TestCase):
@@ -60,7 +62,8 @@ class CommandLine(unittest.TestCase):
         for flag in re.findall(r"(?m)^  (--[a-z-]+)", self.output("--help")):
             self.assertTrue(flag in page and flag in guide, flag)
         scenes = [line.split()[0] for line in self.output("--list-scenes").splitlines()[1:]]
-        for word in scenes + list(self.record(SMALL + " --kernels")):
+        keys = [*self.record(SMALL + " --kernels --cold"), *self.record(WALKER)]
+        for word in scenes + keys:
             self.assertTrue(f"`{word}`" in guide, word)
 
     def test_wrong_command_lines(self) -> None:
@@ -84,11 +87,17 @@ class CommandLine(unittest.TestCase):
             "--api bullet3 --scene jointed": "native API",
             "--scene bricks,tray --capture x": "one scene",
             "--replay x --scene tray": "from the file",
+            "--seconds 1": "a scene that moves, not bricks",
+            "--seconds 1 --scene tower": "a scene that moves, not tower",
+            "--scene balls --api bullet3": "native API",
+            "--scene balls --trace x": "--trace is for one solve",
+            "--scene bricks,tray --cold": "one scene",
         }.items():
             self.refused(flags, 2, words)
 
     def test_failures(self) -> None:
         self.refused("--device no-such-device", 1, "no-such-device")
+        self.refused("--device no-such-device --size 1 --cold", 1, "the cold start failed")
         self.refused(SMALL + " --memory device", 1, "no device memory")
         self.refused(SMALL + " --trace missing/trace.json", 1, "missing/trace.json")
         self.refused(SMALL + " --capture missing/step.b3c", 1, "missing/step.b3c")
@@ -147,6 +156,34 @@ class CommandLine(unittest.TestCase):
         self.assertGreater(free["most_substeps"], 5)
         self.assertEqual(capped["most_substeps"], 5)
         self.refused(heavy + " --max-substeps 3", 2, "--max-substeps")
+
+    def test_balls_fall_and_settle(self) -> None:
+        balls = f"{HOST} --scene balls:3"
+        settled, coarse = self.record(balls), self.record(balls + " --max-substeps 4")
+        self.assertEqual((settled["kind"], settled["steps"]), ("moving", 180))
+        self.assertGreater(settled["manifolds"], 2 * settled["bodies"])
+        self.assertLess(settled["min_manifolds"], settled["bodies"])
+        self.assertTrue(0 < settled["median_ms"] <= settled["max_ms"])
+        self.assertTrue(0 < settled["median_sink"] <= settled["max_sink"] < 0.02)
+        self.assertLess(settled["speed_rms"], 0.2)
+        self.assertGreater(coarse["median_sink"], 2 * settled["median_sink"])
+
+    def test_feet_lift_and_land_alike_on_each_device(self) -> None:
+        walker = self.record(WALKER + " --repeats 2")
+        self.assertEqual((walker["repeats"], walker["max_manifolds"]), (2, 4))
+        self.assertLess(walker["min_manifolds"], 4)
+        self.assertTrue(0 < walker["median_joint_gap"] <= walker["max_joint_gap"] < 0.002)
+        self.assertEqual(self.record(f"{WALKER} --device {DEVICE}")["hash"], walker["hash"])
+
+    def test_moving_scenes_become_a_chart(self) -> None:
+        lines = [self.output(f"{WALKER} --json --max-substeps {most}") for most in (4, 16)]
+        (self.folder / "all.jsonl").write_text("".join(lines) + self.output(SMALL + " --json --cold"))
+        tables = self.output("all.jsonl --chart chart.svg", REPORT)
+        self.assertEqual(tables.count("| walkers 1 |"), 2)
+        self.assertIn("cold create", tables)
+        chart = ElementTree.parse(self.folder / "chart.svg").getroot()
+        self.assertIn("4 to 16", chart.itertext())
+        self.assertEqual(len(chart.findall(".//{*}circle")), 2)
 
     def test_a_capture_of_another_release_is_named_as_such(self) -> None:
         done = self.start(f"{HOST} --replay {ROOT}/tests/capture/version1/solve.b3c")
@@ -222,10 +259,7 @@ class CommandLine(unittest.TestCase):
 
         lines = "".join(json.dumps(record) + "\n" for record in (solves, primitives, alone))
         (self.folder / "all.jsonl").write_text(lines)
-        tables = self.output("all.jsonl --chart chart.svg", str(ROOT / "bench/report.py"))
-        self.assertEqual(tables.count("| bricks 4 | 457 |"), 2)
-        chart = ElementTree.parse(self.folder / "chart.svg").getroot()
-        self.assertIn(f"{solves['speedup']:.1f}x", chart.itertext())
+        self.assertEqual(self.output("all.jsonl", REPORT).count("| bricks 4 | 457 |"), 2)
 
 
 if __name__ == "__main__":

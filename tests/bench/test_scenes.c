@@ -1,6 +1,7 @@
 /* The scenes are what they claim to be, and the measures measure. */
 #include "support.h"
 
+#include "scenes/random.h"
 #include "scenes/scenes.h"
 #include "scenes/vector.h"
 
@@ -24,7 +25,8 @@ static void counts_are_the_published_ones(void **state)
         const char *name;
         uint32_t size, manifolds;
     } cases[] = {{"bricks", 6, 1125},  {"bricks", 17, 10090}, {"bricks", 53, 102034},
-                 {"tray", 100, 10001}, {"worlds", 16, 320},   {"stacks", 7, 35}};
+                 {"tray", 100, 10001}, {"worlds", 16, 320},   {"stacks", 7, 35},
+                 {"apart", 16, 320},   {"stiff", 7, 37}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         b3solver_scene scene = create(cases[i].name, cases[i].size, 1, 0);
         assert_int_equal(scene.contact_count, cases[i].manifolds);
@@ -142,6 +144,54 @@ static void residual_of_a_falling_stack(void **state)
     b3solver_scene_destroy(&scene);
 }
 
+static double reach_of(const b3solver_scene *scene, uint32_t body)
+{
+    return scene->radii[body] + vec_length(vec_load(scene->velocities[body].linear)) * DT;
+}
+
+static uint32_t manifolds_between(const b3solver_scene *scene, uint32_t a, uint32_t b)
+{
+    uint32_t count = 0;
+    for (const b3solver_contact *c = scene->contacts; c < scene->contacts + scene->contact_count;
+         c++) {
+        count += (c->body_a == a && c->body_b == b) || (c->body_a == b && c->body_b == a);
+    }
+    return count;
+}
+
+/* The balls are scattered, some outside the pen and some above the highest cells. */
+static void the_collider_finds_each_near_pair_once(void **state)
+{
+    (void)state;
+    b3solver_scene scene = create("balls", 5, 1, 0);
+    assert_int_equal(b3solver_scene_add_collider(&scene), B3SOLVER_OK);
+    uint64_t random = 1;
+    for (uint32_t i = 3; i < 3 * scene.body_count; i++) {
+        scene.bodies[i / 3].position[i % 3] = (float)draw_between(&random, -1, i % 3 == 1 ? 28 : 7);
+        scene.velocities[i / 3].linear[i % 3] = (float)draw_between(&random, -5, 5);
+    }
+    assert_true(b3solver_scene_collide(&scene, DT));
+    uint32_t near = 0;
+    double deepest = 0;
+    for (uint32_t a = 1; a < scene.body_count; a++) {
+        vector p = vec_load(scene.bodies[a].position);
+        double inside = fmin(fmin(p.y, fmin(p.x, p.z)), scene.pen - fmax(p.x, p.z));
+        deepest = fmax(deepest, scene.radii[a] - inside);
+        assert_true(inside > reach_of(&scene, a) || manifolds_between(&scene, a, 0) > 0);
+        for (uint32_t b = 1; b < a; b++) {
+            double gap = vec_length(vec_sub(p, vec_load(scene.bodies[b].position))) -
+                         reach_of(&scene, a) - reach_of(&scene, b);
+            assert_in_range(manifolds_between(&scene, a, b), gap < 0, gap < 0.03);
+            near += gap < 0;
+        }
+    }
+    assert_true(near > 50);
+    assert_float_equal(b3solver_scene_overlap(&scene), deepest, 1e-5);
+    scene.contact_room = scene.contact_count - 1;
+    assert_false(b3solver_scene_collide(&scene, DT));
+    b3solver_scene_destroy(&scene);
+}
+
 static void hash_sees_every_bit_but_not_the_order(void **state)
 {
     (void)state;
@@ -165,6 +215,7 @@ int main(void)
         cmocka_unit_test(anchors_meet_and_normals_point_at_a),
         cmocka_unit_test(the_solver_finds_no_bad_record_at_any_size),
         cmocka_unit_test(residual_of_a_falling_stack),
+        cmocka_unit_test(the_collider_finds_each_near_pair_once),
         cmocka_unit_test(hash_sees_every_bit_but_not_the_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

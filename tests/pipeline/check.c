@@ -9,7 +9,7 @@ static trial scene_of_at_least(const char *name, bool bullet3, uint32_t units)
 {
     for (uint32_t size = 1;; size += 1 + size / 4) {
         trial t = bullet3 ? trial_bullet3(name, size) : trial_native(name, size);
-        if (t.counts[PER_CONTACT] + t.counts[PER_TYPED_JOINT] >= units)
+        if (t.counts[PER_CONTACT] + t.counts[PER_JOINT] + t.counts[PER_TYPED_JOINT] >= units)
             return t;
         trial_free(&t);
     }
