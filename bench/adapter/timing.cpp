@@ -203,7 +203,7 @@ int main(int argc, char **argv)
          &settings.device, 0, 0},
         {FLAG_CASES, "--scene", "NAME[:BODIES],...",
          "bricks, stacks or mixed; by default, 100 to 100,000 bodies", &settings.cases, 0, 0},
-        {FLAG_COUNT, "--threads", "N", "threads that pack; by default one a core, up to 8",
+        {FLAG_COUNT, "--threads", "N", "threads that pack; by default one a core, up to 16",
          &settings.threads, 1, 256},
         {FLAG_COUNT, "--repeats", "N", "timed steps; by default fewer for larger scenes",
          &settings.repeats, 1, 100000},

@@ -93,7 +93,7 @@ public:
     }
 
     /* Threads that copy to and from Bullet's objects, the caller's included. 0, the default, is one
-     * a core, up to 8. They start when a world first has thousands of contacts, and results do not
+     * a core, up to 16. They start when a world first has thousands of contacts, and results do not
      * depend on them. Define B3SOLVER_BULLET_NO_THREADS to compile them out. */
     void setThreadCount(unsigned count)
     {
@@ -255,7 +255,7 @@ private:
                          b3solver_problem &problem)
     {
         const Stopwatch watch(m_statistics.packSeconds);
-        m_contacts.select(m_bodies);
+        m_contacts.select(m_workers, m_bodies);
         b3solver_status status = m_bodies.pack(m_solver, m_workers, info, problem);
         if (status == B3SOLVER_OK)
             status = m_contacts.pack(m_solver, m_workers, m_bodies, info, problem);

@@ -262,6 +262,30 @@ void a_group_can_be_solved_outside_a_world(void **)
     assert_true(std::fabs(speed(a) - 1) < 1e-3 && std::fabs(speed(b) - 1) < 1e-3);
 }
 
+/* Two bodies with one index, as those of two worlds may have, must stay two bodies. */
+void contacts_tell_apart_bodies_with_one_index(void **)
+{
+    for (int index : {-1, 0, 1}) {
+        Solver solver("host");
+        btSphereShape shape(1);
+        btRigidBody a(1, nullptr, &shape), b(3, nullptr, &shape);
+        a.setWorldArrayIndex(0);
+        b.setWorldArrayIndex(index);
+        a.setLinearVelocity(btVector3(4, 0, 0));
+        const btVector3 origin(0, 0, 0);
+        btManifoldPoint point(origin, origin, btVector3(-1, 0, 0), 0);
+        point.m_positionWorldOnA = point.m_positionWorldOnB = origin;
+        btPersistentManifold manifold(&a, &b, 0, 0.02, 0.02), *manifolds = &manifold;
+        manifold.addManifoldPoint(point);
+        btCollisionObject *objects[] = {&a, &b};
+        const btContactSolverInfo info;
+        solver.prepareSolve(2, 1);
+        solver.solveGroup(objects, 2, &manifolds, 1, nullptr, 0, info, nullptr, nullptr);
+        solver.allSolved(info, nullptr);
+        assert_true(std::fabs(speed(a) - 1) < 1e-3 && std::fabs(speed(b) - 1) < 1e-3);
+    }
+}
+
 void one_solver_serves_two_worlds(void **)
 {
     Solver shared("host"), own("host");
@@ -293,6 +317,7 @@ int main()
         cmocka_unit_test(a_bad_record_is_named),
         cmocka_unit_test(memory_that_runs_out_is_reported),
         cmocka_unit_test(a_group_can_be_solved_outside_a_world),
+        cmocka_unit_test(contacts_tell_apart_bodies_with_one_index),
         cmocka_unit_test(one_solver_serves_two_worlds),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

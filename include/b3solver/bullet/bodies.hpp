@@ -13,15 +13,14 @@
 namespace b3solver_bullet
 {
 
-/* Derived only to learn where the protected fields lie that Contacts::select reads. */
-struct ObjectFlags : btCollisionObject {
-    static void prefetch_of(const btCollisionObject &object)
-    {
-        prefetch(&(object.*&ObjectFlags::m_hasAnisotropicFriction), 1);
-        prefetch(&(object.*&ObjectFlags::m_collisionFlags), 1);
-        prefetch(&(object.*&ObjectFlags::m_internalType), 1);
-    }
-};
+/* Shares the visits among the threads, each of which fetches ahead of its own. */
+template <typename Fetch, typename Visit>
+void for_each(Workers &workers, size_t count, const Fetch &fetch, const Visit &visit)
+{
+    workers.run(count, [&](size_t begin, size_t end) {
+        visit_ahead(begin, end, prefetch_distance, fetch, visit);
+    });
+}
 
 /* Names an object until the bodies are numbered. From 0 up: a place in the table. Below 0: a fixed
  * object, each with a key of its own. */
@@ -36,9 +35,12 @@ public:
     {
         m_world_size = static_cast<size_t>(btMax(object_count, 0));
         m_table.assign(m_world_size, nullptr);
+        if (m_claims.size() < m_world_size)
+            m_claims = std::vector<Claim>(2 * m_world_size);
         m_strays.clear();
         m_offered.clear();
         m_linked.clear();
+        m_keys.clear();
     }
 
     /* The objects of an island, or all the world's when islands are not split. */
@@ -50,9 +52,9 @@ public:
     /* Notes that a contact or joint acts on the object. */
     BodyKey link(const btCollisionObject &object)
     {
-        btRigidBody *body = btRigidBody::upcast(const_cast<btCollisionObject *>(&object));
-        if (!body || !(is_dynamic(object) || object.isKinematicObject()))
-            return -2 - btMax(object.getWorldArrayIndex(), -1);
+        btRigidBody *body = moving_body(object);
+        if (!body)
+            return fixed_key(object);
         const size_t place = static_cast<size_t>(object.getWorldArrayIndex());
         if (place < m_world_size && (m_table[place] == body || !m_table[place])) {
             m_table[place] = body;
@@ -62,6 +64,36 @@ public:
         if (stray.second)
             m_table.push_back(body);
         return stray.first->second;
+    }
+
+    /* As link, for many threads at once. The key holds only if settle_claims agrees. */
+    BodyKey claim(const btCollisionObject &object)
+    {
+        btRigidBody *body = moving_body(object);
+        if (!body)
+            return fixed_key(object);
+        const size_t place = static_cast<size_t>(object.getWorldArrayIndex());
+        if (place >= m_world_size || !take(m_claims[place], body))
+            m_is_contested = true;
+        return static_cast<BodyKey>(place);
+    }
+
+    /* Links the claimed bodies. If one is not the world's own, and so has no place or another's, it
+     * links none and returns false: the keys would depend on which thread came first. */
+    bool settle_claims()
+    {
+        bool agreed = !m_is_contested.exchange(false);
+        for (size_t place = 0; agreed && place < m_world_size; place++) {
+            const btRigidBody *claimed = m_claims[place].load(std::memory_order_relaxed);
+            agreed = !m_table[place] || !claimed || claimed == m_table[place];
+        }
+        for (size_t place = 0; place < m_world_size; place++) {
+            btRigidBody *claimed = m_claims[place].load(std::memory_order_relaxed);
+            if (agreed && claimed)
+                m_table[place] = claimed;
+            m_claims[place].store(nullptr, std::memory_order_relaxed);
+        }
+        return agreed;
     }
 
     b3solver_status pack(b3solver *solver, Workers &workers, const btContactSolverInfo &info,
@@ -76,8 +108,8 @@ public:
         m_changes.reserve(solver, count, status);
         if (status != B3SOLVER_OK)
             return status;
-        m_centres.resizeNoInitialize(static_cast<int>(count));
-        for_each(workers, m_linked, [&](size_t i) { pack_body(i, info); });
+        m_centres.resizeNoInitialize(static_cast<int>(m_table.size()));
+        for_each_linked(workers, [&](size_t i) { pack_body(i, info); });
         problem.body_count = static_cast<uint32_t>(count);
         problem.bodies = m_records.data();
         problem.velocities = m_velocities.data();
@@ -86,15 +118,23 @@ public:
         return B3SOLVER_OK;
     }
 
-    /* These three are valid after pack. */
+    /* These four are valid after pack. */
     uint32_t index(BodyKey key) const
     {
         return key < 0 ? B3SOLVER_NO_BODY : m_indices[static_cast<size_t>(key)];
     }
 
-    const btVector3 &centre(uint32_t index) const
+    const btVector3 &centre(BodyKey key) const
     {
-        return m_centres[static_cast<int>(index)];
+        return m_centres[key];
+    }
+
+    void prefetch_key(BodyKey key) const
+    {
+        if (key < 0)
+            return;
+        prefetch(&m_indices[static_cast<size_t>(key)], 1);
+        prefetch(&m_centres[key], 1);
     }
 
     const btRigidBody *body(uint32_t index) const
@@ -134,11 +174,11 @@ public:
 
     void write_back(Workers &workers, const btContactSolverInfo &info)
     {
-        for_each(workers, m_linked, [&](size_t i) { write_body(i, info.m_timeStep); });
+        for_each_linked(workers, [&](size_t i) { write_body(i, info.m_timeStep); });
         /* Nothing touches the rest, so they take the very step that Bullet's solver gives them. */
         workers.run(m_offered.size(), [&](size_t begin, size_t end) {
             for (size_t i = begin; i < end; i++)
-                if (is_awake(*m_offered[i]) && !is_linked(*m_offered[i]))
+                if (!is_linked(*m_offered[i]) && is_awake(*m_offered[i]))
                     accelerate(*btRigidBody::upcast(m_offered[i]), info);
         });
     }
@@ -153,16 +193,32 @@ public:
     }
 
 private:
-    template <typename Job>
-    static void for_each(Workers &workers, const std::vector<btRigidBody *> &bodies, const Job &job)
+    typedef std::atomic<btRigidBody *> Claim;
+
+    /* Null for a fixed object. */
+    static btRigidBody *moving_body(const btCollisionObject &object)
     {
-        workers.run(bodies.size(), [&](size_t begin, size_t end) {
-            for (size_t i = begin; i < end; i++) {
-                if (i + prefetch_distance < end)
-                    prefetch(bodies[i + prefetch_distance], sizeof(btRigidBody));
-                job(i);
-            }
-        });
+        return is_dynamic(object) || object.isKinematicObject()
+                   ? btRigidBody::upcast(const_cast<btCollisionObject *>(&object))
+                   : nullptr;
+    }
+
+    static BodyKey fixed_key(const btCollisionObject &object)
+    {
+        return -2 - btMax(object.getWorldArrayIndex(), -1);
+    }
+
+    /* Returns whether the claim is now the body's. */
+    static bool take(Claim &claim, btRigidBody *body)
+    {
+        btRigidBody *holder = claim.load(std::memory_order_relaxed);
+        return (!holder && claim.compare_exchange_strong(holder, body)) || holder == body;
+    }
+
+    template <typename Job> void for_each_linked(Workers &workers, const Job &job)
+    {
+        const auto fetch = [this](size_t i) { prefetch(m_linked[i], sizeof(btRigidBody)); };
+        for_each(workers, m_linked.size(), fetch, job);
     }
 
     static void accelerate(btRigidBody &body, const btContactSolverInfo &info)
@@ -186,15 +242,17 @@ private:
         m_indices.resize(m_table.size());
         for (size_t place = 0; place < m_table.size(); place++) {
             m_indices[place] = static_cast<uint32_t>(m_linked.size());
-            if (m_table[place])
-                m_linked.push_back(m_table[place]);
+            if (!m_table[place])
+                continue;
+            m_linked.push_back(m_table[place]);
+            m_keys.push_back(static_cast<BodyKey>(place));
         }
     }
 
     void pack_body(size_t i, const btContactSolverInfo &info)
     {
         const btRigidBody &body = *m_linked[i];
-        m_centres[static_cast<int>(i)] = body.getCenterOfMassPosition();
+        m_centres[m_keys[i]] = body.getCenterOfMassPosition();
         m_records[i] = body_record(body);
         m_velocities[i] = motion_record(body.getLinearVelocity(), body.getAngularVelocity());
         m_accelerations[i] = has_mass(body) ? motion_record(linear_acceleration(body),
@@ -217,12 +275,17 @@ private:
     std::vector<btRigidBody *> m_table;
     size_t m_world_size = 0;
     std::unordered_map<const btCollisionObject *, BodyKey> m_strays;
-    std::vector<uint32_t> m_indices; /* by key */
+    std::vector<Claim> m_claims; /* by place in the table; all null between steps */
+    std::atomic<bool> m_is_contested{false};
     std::vector<btCollisionObject *> m_offered;
 
-    /* By index. The centres are at Bullet's precision, and spare contacts a visit to the body. */
-    std::vector<btRigidBody *> m_linked;
+    /* By key. The centres are at Bullet's precision, and spare contacts a visit to the body. */
+    std::vector<uint32_t> m_indices;
     btAlignedObjectArray<btVector3> m_centres;
+
+    /* By index. */
+    std::vector<btRigidBody *> m_linked;
+    std::vector<BodyKey> m_keys;
     StagingArray<b3solver_body> m_records;
     StagingArray<b3solver_motion> m_velocities, m_accelerations;
     StagingArray<b3solver_pose_change> m_changes;

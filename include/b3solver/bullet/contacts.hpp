@@ -7,10 +7,9 @@
 #ifndef B3SOLVER_BULLET_CONTACTS_HPP
 #define B3SOLVER_BULLET_CONTACTS_HPP
 
-#include <b3solver/bullet/bodies.hpp>
 #include <b3solver/bullet/corners.hpp>
 #include <b3solver/bullet/materials.hpp>
-#include <b3solver/bullet/warm_start.hpp>
+#include <b3solver/bullet/selection.hpp>
 
 namespace b3solver_bullet
 {
@@ -44,42 +43,18 @@ class Contacts
 public:
     void begin()
     {
-        m_offered.clear();
-        m_entries.clear();
+        m_selection.begin();
     }
 
     void offer(btPersistentManifold *const *manifolds, int count, btDispatcher *dispatcher)
     {
-        m_offered.insert(m_offered.end(), manifolds, manifolds + count);
+        m_selection.offer(manifolds, count);
         m_dispatcher = dispatcher;
     }
 
-    /* With islands not split, Bullet offers every manifold, so its filters are applied here. */
-    void select(Bodies &bodies)
+    void select(Workers &workers, Bodies &bodies)
     {
-        const size_t count = m_offered.size(), ahead = 2 * prefetch_distance;
-        for (size_t i = 0; i < count; i++) {
-            if (i + 2 * ahead < count) {
-                prefetch_header(*m_offered[i + 2 * ahead]);
-                ObjectFlags::prefetch_of(*m_offered[i + ahead]->getBody0());
-                ObjectFlags::prefetch_of(*m_offered[i + ahead]->getBody1());
-            }
-            btPersistentManifold &manifold = *m_offered[i];
-            if (manifold.getNumContacts() == 0) {
-                WarmStartPool::forget(manifold);
-                continue;
-            }
-            const btCollisionObject &a = *manifold.getBody0(), &b = *manifold.getBody1();
-            if (a.hasContactResponse() && b.hasContactResponse() && (is_awake(a) || is_awake(b)))
-                m_entries.push_back({&manifold,
-                                     bodies.link(a),
-                                     bodies.link(b),
-                                     m_pool.place(manifold),
-                                     0,
-                                     {},
-                                     0,
-                                     a.hasAnisotropicFriction() || b.hasAnisotropicFriction()});
-        }
+        m_selection.choose(workers, bodies, m_pool, m_entries);
     }
 
     b3solver_status pack(b3solver *solver, Workers &workers, const Bodies &bodies,
@@ -87,7 +62,9 @@ public:
 
     void write_back(Workers &workers)
     {
-        for_each(workers, [this](size_t i) { write_manifold(i); });
+        for_each(
+            workers, m_entries.size(), [this](size_t i) { prefetch_results(m_entries[i]); },
+            [this](size_t i) { write_manifold(i); });
         if (!m_entries.empty())
             m_pool.collect(m_dispatcher, m_entries.size());
     }
@@ -109,36 +86,28 @@ public:
     }
 
 private:
-    struct Entry {
-        btPersistentManifold *manifold;
-        BodyKey a, b;
-        uint32_t place;                       /* in the pool */
-        uint32_t second_contact;              /* where the patches after the first begin */
-        uint8_t patches[MANIFOLD_CACHE_SIZE]; /* a bit for each point in the patch */
-        uint8_t patch_count;                  /* at least 1, which may be empty */
-        bool has_grain;
+    typedef ManifoldEntry Entry;
+
+    /* Each point's local_position, kept so that writing back need not fetch it. */
+    struct Positions {
+        btScalar of[MANIFOLD_CACHE_SIZE][3];
     };
-
-    static void prefetch_header(const btPersistentManifold &manifold)
-    {
-        const size_t bytes = sizeof manifold - MANIFOLD_CACHE_SIZE * sizeof(btManifoldPoint);
-        prefetch(reinterpret_cast<const char *>(&manifold + 1) - bytes, bytes);
-    }
-
-    template <typename Job> void for_each(Workers &workers, const Job &job)
-    {
-        workers.run(m_entries.size(), [&](size_t begin, size_t end) {
-            for (size_t i = begin; i < end; i++) {
-                if (i + prefetch_distance < end)
-                    prefetch_entry(m_entries[i + prefetch_distance]);
-                job(i);
-            }
-        });
-    }
 
     void prefetch_entry(const Entry &entry)
     {
-        prefetch(entry.manifold, sizeof(btPersistentManifold));
+        prefetch(entry.manifold, entry.point_count * sizeof(btManifoldPoint));
+        prefetch_header(*entry.manifold);
+        prefetch(&m_pool[entry.place], sizeof(b3solver_warm_start));
+    }
+
+    /* Writing back touches a third of each point, and nothing else of the manifold. */
+    void prefetch_results(const Entry &entry)
+    {
+        const btManifoldPoint *points = &entry.manifold->getContactPoint(0);
+        for (const btManifoldPoint *point = points; point < points + entry.point_count; point++) {
+            prefetch(&point->m_contactPointFlags, 1);
+            prefetch(&point->m_lateralFrictionDir1[3], 1);
+        }
         prefetch(&m_pool[entry.place], sizeof(b3solver_warm_start));
     }
 
@@ -158,12 +127,15 @@ private:
     b3solver_status reserve(b3solver *solver, size_t count);
     void pack_patch(size_t i, unsigned patch, const Bodies &bodies, btScalar slop);
     void recall(const Entry &entry, unsigned patch, b3solver_warm_start &warm);
+    void keep_positions(size_t i);
     void write_manifold(size_t i);
     void write_patch(btPersistentManifold &manifold, unsigned points, size_t contact);
 
-    std::vector<btPersistentManifold *> m_offered;
+    Selection m_selection;
     std::vector<Entry> m_entries;
-    std::vector<uint32_t> m_cut; /* the entries with several patches */
+    std::vector<uint8_t> m_is_cut;      /* by entry: whether it has several patches */
+    std::vector<uint32_t> m_cut;        /* those that have */
+    std::vector<Positions> m_positions; /* by entry */
     WarmStartPool m_pool;
     btDispatcher *m_dispatcher = nullptr;
     StagingArray<b3solver_contact> m_records;
@@ -212,17 +184,26 @@ inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const 
     b3solver_status status = reserve(solver, count);
     if (status != B3SOLVER_OK)
         return status;
-    for_each(workers, [&](size_t i) {
+    m_is_cut.resize(count);
+    m_positions.resize(count);
+    const auto fetch = [&](size_t i) {
+        prefetch_entry(m_entries[i]);
+        bodies.prefetch_key(m_entries[i].a);
+        bodies.prefetch_key(m_entries[i].b);
+    };
+    for_each(workers, count, fetch, [&](size_t i) {
         restore_corners(*m_entries[i].manifold, m_entries[i].b < 0);
         m_pool.footprint(m_entries[i].place).keep(*m_entries[i].manifold);
         cut_into_patches(m_entries[i]);
+        keep_positions(i);
+        m_is_cut[i] = m_entries[i].patch_count > 1;
         pack_patch(i, 0, bodies, info.m_linearSlop);
     });
 
     m_cut.clear();
-    for (size_t i = 0; i < m_entries.size(); i++) {
-        if (m_entries[i].patch_count == 1)
-            continue;
+    for (auto at = m_is_cut.begin(); (at = std::find(at, m_is_cut.end(), 1)) != m_is_cut.end();
+         ++at) {
+        const size_t i = static_cast<size_t>(at - m_is_cut.begin());
         m_cut.push_back(static_cast<uint32_t>(i));
         m_entries[i].second_contact = static_cast<uint32_t>(count);
         count += m_entries[i].patch_count - 1u;
@@ -230,13 +211,10 @@ inline b3solver_status Contacts::pack(b3solver *solver, Workers &workers, const 
     status = reserve(solver, count);
     if (status != B3SOLVER_OK)
         return status;
-    workers.run(m_cut.size(), [&](size_t begin, size_t end) {
-        for (size_t k = begin; k < end; k++) {
-            if (k + prefetch_distance < end)
-                prefetch_entry(m_entries[m_cut[k + prefetch_distance]]);
-            for (unsigned patch = 1; patch < m_entries[m_cut[k]].patch_count; patch++)
-                pack_patch(m_cut[k], patch, bodies, info.m_linearSlop);
-        }
+    const auto fetch_cut = [&](size_t k) { fetch(m_cut[k]); };
+    for_each(workers, m_cut.size(), fetch_cut, [&](size_t k) {
+        for (unsigned patch = 1; patch < m_entries[m_cut[k]].patch_count; patch++)
+            pack_patch(m_cut[k], patch, bodies, info.m_linearSlop);
     });
 
     problem.contact_count = static_cast<uint32_t>(count);
@@ -259,8 +237,8 @@ inline void Contacts::pack_patch(size_t i, unsigned patch, const Bodies &bodies,
     contact.body_a = bodies.index(entry.a);
     contact.body_b = bodies.index(entry.b);
     /* A fixed body's anchor has no effect, so the other body's centre serves. */
-    const btVector3 centre_a = bodies.centre(entry.a < 0 ? contact.body_b : contact.body_a);
-    const btVector3 centre_b = bodies.centre(entry.b < 0 ? contact.body_a : contact.body_b);
+    const btVector3 centre_a = bodies.centre(entry.a < 0 ? entry.b : entry.a);
+    const btVector3 centre_b = bodies.centre(entry.b < 0 ? entry.a : entry.b);
 
     const btManifoldPoint *last = &entry.manifold->getContactPoint(0);
     btVector3 normals(0, 0, 0);
@@ -312,6 +290,16 @@ inline void Contacts::recall(const Entry &entry, unsigned patch, b3solver_warm_s
         std::memcpy(warm.internal, kept.internal, sizeof warm.internal);
 }
 
+inline void Contacts::keep_positions(size_t i)
+{
+    Entry &entry = m_entries[i];
+    entry.point_count = static_cast<uint8_t>(entry.manifold->getNumContacts());
+    for (int k = 0; k < entry.point_count; k++) {
+        const btVector3 &position = local_position(entry.manifold->getContactPoint(k), entry.a < 0);
+        std::memcpy(m_positions[i].of[k], position.m_floats, sizeof m_positions[i].of[k]);
+    }
+}
+
 inline void Contacts::write_manifold(size_t i)
 {
     const Entry &entry = m_entries[i];
@@ -332,10 +320,11 @@ inline void Contacts::write_manifold(size_t i)
         solved |= entry.patches[patch];
     }
     btVector3 moment(0, 0, 0);
-    for (int k = 0; k < manifold.getNumContacts(); k++) {
+    for (int k = 0; k < entry.point_count; k++) {
         btManifoldPoint &point = manifold.getContactPoint(k);
         if (solved >> k & 1) {
-            moment += local_position(point, entry.a < 0) * point.m_prevRHS;
+            const btScalar *position = m_positions[i].of[k];
+            moment += btVector3(position[0], position[1], position[2]) * point.m_prevRHS;
         } else {
             keep_force(point, 0);
             point.m_appliedImpulse = 0;

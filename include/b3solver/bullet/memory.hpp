@@ -45,6 +45,19 @@ inline void prefetch(const void *address, size_t bytes)
 #endif
 }
 
+/* Calls visit(i) from `begin` to `end`, and fetch(i) `distance` visits before each. */
+template <typename Fetch, typename Visit>
+void visit_ahead(size_t begin, size_t end, size_t distance, const Fetch &fetch, const Visit &visit)
+{
+    for (size_t i = begin; i < end && i < begin + distance; i++)
+        fetch(i);
+    for (size_t i = begin; i < end; i++) {
+        if (i + distance < end)
+            fetch(i + distance);
+        visit(i);
+    }
+}
+
 /* A growing array of records in staging memory, which its solver frees when it is destroyed. */
 template <typename Record> class StagingArray
 {

@@ -18,20 +18,41 @@
 namespace b3solver_bullet
 {
 
+const uint32_t no_place = 0xFFFFFFFFu;
+
 class WarmStartPool
 {
 public:
-    /* The manifold's place; a zeroed one if it has none. */
-    uint32_t place(btPersistentManifold &manifold)
+    /* The manifold's place, or no_place. */
+    uint32_t find(const btPersistentManifold &manifold) const
     {
-        if (!holds(manifold))
-            append(manifold, State());
-        return static_cast<uint32_t>(manifold.m_companionIdA - 1);
+        const uint32_t place = static_cast<uint32_t>(manifold.m_companionIdA) - 1;
+        return place < m_owners.size() && m_owners[place] == &manifold ? place : no_place;
     }
 
-    static void forget(btPersistentManifold &manifold)
+    uint32_t size() const
     {
-        if (manifold.m_companionIdA != 0)
+        return static_cast<uint32_t>(m_owners.size());
+    }
+
+    /* New places are zeroed, and threads may give out different ones at once. */
+    void resize(uint32_t places)
+    {
+        m_sums.resize(places);
+        m_footprints.resize(places);
+        m_owners.resize(places);
+    }
+
+    void give(uint32_t place, btPersistentManifold &manifold)
+    {
+        m_owners[place] = &manifold;
+        manifold.m_companionIdA = static_cast<int>(place + 1);
+    }
+
+    static void forget_if_empty(btPersistentManifold &manifold)
+    {
+        const int stale = manifold.m_companionIdA * (manifold.getNumContacts() == 0);
+        if (stale != 0)
             manifold.m_companionIdA = 0;
     }
 
@@ -39,12 +60,12 @@ public:
      * three are the sum of each point's force times its local_position. */
     b3solver_warm_start &operator[](uint32_t place)
     {
-        return m_states[place].warm;
+        return m_sums[place];
     }
 
     Footprint &footprint(uint32_t place)
     {
-        return m_states[place].footprint;
+        return m_footprints[place];
     }
 
     /* Bullet does not tell a solver when a manifold goes. Once most places may be dead, keep those
@@ -52,44 +73,38 @@ public:
     void collect(btDispatcher *dispatcher, size_t in_use)
     {
         const int live = dispatcher ? dispatcher->getNumManifolds() : 0;
-        if (m_states.size() <= 2 * btMax(static_cast<size_t>(live), in_use) + 1024)
+        if (size() <= 2 * btMax(static_cast<size_t>(live), in_use) + 1024)
             return;
         WarmStartPool kept;
         for (int i = 0; i < live; i++) {
             btPersistentManifold &manifold = *dispatcher->getManifoldByIndexInternal(i);
-            if (holds(manifold))
-                kept.append(manifold, m_states[place(manifold)]);
+            const uint32_t place = find(manifold);
+            if (place != no_place)
+                kept.append(manifold, m_sums[place], m_footprints[place]);
         }
-        m_states.assign(kept.m_states.begin(), kept.m_states.end());
+        m_sums.assign(kept.m_sums.begin(), kept.m_sums.end());
+        m_footprints.assign(kept.m_footprints.begin(), kept.m_footprints.end());
         m_owners.assign(kept.m_owners.begin(), kept.m_owners.end());
     }
 
     void clear()
     {
-        m_states.clear();
-        m_owners.clear();
+        resize(0);
     }
 
 private:
-    struct State {
-        b3solver_warm_start warm = {};
-        Footprint footprint;
-    };
-
-    bool holds(const btPersistentManifold &manifold) const
+    void append(btPersistentManifold &manifold, const b3solver_warm_start &sums,
+                const Footprint &footprint)
     {
-        const size_t place = static_cast<size_t>(manifold.m_companionIdA) - 1;
-        return place < m_owners.size() && m_owners[place] == &manifold;
-    }
-
-    void append(btPersistentManifold &manifold, const State &state)
-    {
-        m_states.push_back(state);
+        m_sums.push_back(sums);
+        m_footprints.push_back(footprint);
         m_owners.push_back(&manifold);
         manifold.m_companionIdA = static_cast<int>(m_owners.size());
     }
 
-    std::vector<State> m_states;
+    /* Apart, since every step reads the sums and few read a footprint. */
+    std::vector<b3solver_warm_start> m_sums;
+    std::vector<Footprint> m_footprints;
     std::vector<const btPersistentManifold *> m_owners; /* compared, never followed */
 };
 

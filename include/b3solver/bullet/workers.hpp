@@ -8,6 +8,14 @@
 
 #include <cstddef>
 
+namespace b3solver_bullet
+{
+
+/* A range of a job begins at a multiple of this. */
+const size_t block_items = 256;
+
+} // namespace b3solver_bullet
+
 /* MinGW's win32 thread model has no std::thread before GCC 13. */
 #if defined(B3SOLVER_BULLET_NO_THREADS) || (defined(__GLIBCXX__) && !defined(_GLIBCXX_HAS_GTHREADS))
 
@@ -35,6 +43,7 @@ public:
 #else
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -59,11 +68,11 @@ public:
     Workers(const Workers &) = delete;
     Workers &operator=(const Workers &) = delete;
 
-    /* Counts the calling thread. 0 chooses; more than 8 gain little, as memory is the limit. */
+    /* Counts the calling thread. 0 chooses. */
     void setCount(unsigned count)
     {
         stop();
-        m_count = count ? count : btClamped(std::thread::hardware_concurrency(), 1u, 8u);
+        m_count = count ? count : btClamped(std::thread::hardware_concurrency(), 1u, 16u);
     }
 
     unsigned count() const
@@ -78,22 +87,23 @@ public:
             job(0, items);
             return;
         }
-        const Task task = {&call<Job>, &job, items};
+        const size_t blocks = 1 + items / block_items / m_count / ranges_a_thread;
+        const Task task = {&call<Job>, &job, items, blocks * block_items};
         publish(task);
         work(task);
-        std::unique_lock<std::mutex> lock(m_mutex);
         m_task = nullptr;
-        m_idle.wait(lock, [this] { return m_busy == 0; });
+        while (m_busy != 0)
+            std::this_thread::yield();
     }
 
 private:
     /* Below `least_items`, waking a thread takes longer than the work. */
-    enum { range_items = 256, least_items = 2048 };
+    enum { least_items = 2048, ranges_a_thread = 16 };
 
     struct Task {
         void (*call)(const void *job, size_t begin, size_t end);
         const void *job;
-        size_t items;
+        size_t items, range;
     };
 
     template <typename Job> static void call(const void *job, size_t begin, size_t end)
@@ -104,44 +114,59 @@ private:
     void publish(const Task &task)
     {
         while (m_threads.size() + 1 < m_count)
-            m_threads.emplace_back([this] { serve(); });
-        std::lock_guard<std::mutex> lock(m_mutex);
-        m_task = &task;
+            m_threads.emplace_back(&Workers::serve, this, m_round.load());
         m_next = 0;
+        m_task = &task;
+        begin_round();
+    }
+
+    void begin_round()
+    {
+        {
+            std::lock_guard<std::mutex> lock(m_mutex);
+            m_round++;
+        }
         m_wake.notify_all();
     }
 
     void work(const Task &task)
     {
-        for (size_t begin; (begin = m_next.fetch_add(range_items)) < task.items;)
-            task.call(task.job, begin, btMin<size_t>(begin + range_items, task.items));
+        for (size_t begin; (begin = m_next.fetch_add(task.range)) < task.items;)
+            task.call(task.job, begin, btMin(begin + task.range, task.items));
     }
 
-    /* A thread that wakes late finds nothing to do, and nobody has waited for it. */
-    void serve()
+    /* Jobs come in quick series, so a thread stays awake for about as long as waking would take. */
+    unsigned await_round_after(unsigned last)
     {
-        std::unique_lock<std::mutex> lock(m_mutex);
+        const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+        while (m_round == last && std::chrono::steady_clock::now() < until)
+            std::this_thread::yield();
+        if (m_round == last) {
+            std::unique_lock<std::mutex> lock(m_mutex);
+            m_wake.wait(lock, [&] { return m_round != last; });
+        }
+        return m_round;
+    }
+
+    /* A thread counts itself busy before it looks for the task, and run withdraws the task before
+     * it waits for the busy ones. So one that wakes late finds nothing, and nobody waits for it. */
+    void serve(unsigned round)
+    {
         for (;;) {
-            m_wake.wait(lock, [this] { return m_stopping || (m_task && m_next < m_task->items); });
+            round = await_round_after(round);
             if (m_stopping)
                 return;
-            const Task &task = *m_task;
             m_busy++;
-            lock.unlock();
-            work(task);
-            lock.lock();
-            if (--m_busy == 0)
-                m_idle.notify_one();
+            if (const Task *task = m_task)
+                work(*task);
+            m_busy--;
         }
     }
 
     void stop()
     {
-        {
-            std::lock_guard<std::mutex> lock(m_mutex);
-            m_stopping = true;
-        }
-        m_wake.notify_all();
+        m_stopping = true;
+        begin_round();
         for (std::thread &thread : m_threads)
             thread.join();
         m_threads.clear();
@@ -150,12 +175,12 @@ private:
 
     unsigned m_count = 1;
     std::vector<std::thread> m_threads;
+    std::atomic<const Task *> m_task{nullptr};
     std::atomic<size_t> m_next{0};
-    std::mutex m_mutex; /* guards the rest */
-    std::condition_variable m_wake, m_idle;
-    const Task *m_task = nullptr;
-    unsigned m_busy = 0;
-    bool m_stopping = false;
+    std::atomic<unsigned> m_round{0}, m_busy{0};
+    std::atomic<bool> m_stopping{false};
+    std::mutex m_mutex; /* held to begin a round, so that no sleeper misses it */
+    std::condition_variable m_wake;
 };
 
 } // namespace b3solver_bullet
