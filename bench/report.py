@@ -242,7 +242,8 @@ def chart_panel(rows: Sequence[Record]) -> list[str]:
     """One scene on one device: a dot for each setting, with a bar to its worst step."""
     error = "joint_gap" if "median_joint_gap" in rows[0] else "sink"
     errors = [max(1e3 * row[f"median_{error}"], LEAST_ERROR_MM) for row in rows]
-    xs = Axis([row[key] for row in rows for key in ("median_ms", "max_ms")], PLOT_LEFT, PLOT_RIGHT)
+    room_for_labels = min(row["median_ms"] for row in rows) / 2
+    xs = Axis([room_for_labels, *(row["max_ms"] for row in rows)], PLOT_LEFT, PLOT_RIGHT)
     ys = Axis(errors, PLOT_BOTTOM, PLOT_TOP)
     quiet = f'fill="{QUIET_COLOUR}"'
     parts = [
@@ -259,7 +260,7 @@ def chart_panel(rows: Sequence[Record]) -> list[str]:
     for row, mm in zip(rows, errors):
         x, worst, y = xs.place(row["median_ms"]), xs.place(row["max_ms"]), ys.place(mm)
         parts += [line(x, y, worst, y, OUR_COLOUR), line(worst, y - 4, worst, y + 4, OUR_COLOUR)]
-        parts += [dot(x, y, OUR_COLOUR), text(x, y - 9, allowed_substeps(row), "middle")]
+        parts += [dot(x, y, OUR_COLOUR), text(x - 9, y + 4, allowed_substeps(row), "end")]
     return parts
 
 
