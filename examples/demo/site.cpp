@@ -172,5 +172,5 @@ void build_site(World &world, int length)
     build_wrecking_ball(world);
     build_conveyor(world, metres + 2);
     build_ragdoll(world);
-    build_truck(world, 12);
+    build_truck(world, 19);
 }
