@@ -80,6 +80,9 @@ if loads_opencl
     declare_dependency(compile_args: '-DB3SOLVER_LOADS_OPENCL'),
   ]
 endif
+if host_machine.system() == 'windows'
+  library_sources += files('host/storage/windows_files.c')
+endif
 openmp_dep = dependency('openmp', required: get_option('openmp'))
 library_needs += openmp_dep
 

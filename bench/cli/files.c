@@ -34,15 +34,21 @@ static named_file look_up(const char *role, const char *path)
     return file;
 }
 
-/* Windows gives files no numbers. */
+#ifdef _WIN32
+/* Its stat gives files no numbers. */
 static bool are_one(const named_file *a, const named_file *b)
 {
-    return a->found && b->found &&
-           (a->facts.st_ino == 0
-                ? strcmp(a->path, b->path) == 0
-                : a->facts.st_dev == b->facts.st_dev && a->facts.st_ino == b->facts.st_ino &&
-                      strcmp(a->new_name, b->new_name) == 0);
+    char first[4096], second[4096];
+    return a->found && b->found && _fullpath(first, a->path, sizeof first) != NULL &&
+           _fullpath(second, b->path, sizeof second) != NULL && _stricmp(first, second) == 0;
 }
+#else
+static bool are_one(const named_file *a, const named_file *b)
+{
+    return a->found && b->found && a->facts.st_dev == b->facts.st_dev &&
+           a->facts.st_ino == b->facts.st_ino && strcmp(a->new_name, b->new_name) == 0;
+}
+#endif
 
 bool bench_check_files(const bench_settings *settings)
 {

@@ -169,7 +169,7 @@ typedef struct b3solver_options {
     /* Optional: a folder, made if it is missing, where compiled kernels are kept so that later
      * solvers start at once. Processes may share it, and its files may be deleted at any time.
      * They are code, so use a folder that only the user can write. One that cannot be used costs
-     * only time and a warning in the log. */
+     * only time and a warning in the log. The path is UTF-8, on Windows too. */
     const char *program_folder;
     /* Threads for solving on the host, which change no bit of a result. They are those of
      * `run_tasks`, which then needs a count; or else OpenMP's, where 0 takes all that it has; or,

@@ -49,7 +49,7 @@ B3SOLVER_API void b3solver_free_capture(b3solver_capture *capture);
 /* ---- Saving and loading ---------------------------------------------------------------------- */
 
 /* Writes a new file beside `path` and then renames it, so that a write which fails or is killed
- * leaves the old file whole. */
+ * leaves the old file whole. Paths are UTF-8, on Windows too. */
 B3SOLVER_API b3solver_status b3solver_save_capture(b3solver *solver,
                                                    const b3solver_capture *capture,
                                                    const char *path);

@@ -16,39 +16,52 @@
 #include <sys/stat.h>
 
 #ifdef _WIN32
-#include <direct.h>
+#include "storage/windows_files.h"
+
 #include <io.h>
 #include <process.h>
-#include <windows.h>
 
-#define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
 #define SEPARATORS "/\\:"
 #define flush_to_disk _commit
 #define seek _lseeki64
-#define make_folder _mkdir
-
-/* Windows' rename refuses to replace a file. */
-static int rename_over(const char *from, const char *to)
-{
-    if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
-        return 0;
-    errno = EACCES;
-    return -1;
-}
-
+#define is_special b3solver_windows_is_special
+#define open_to_read b3solver_windows_open
+#define create_like(path, model) b3solver_windows_create(path)
+#define rename_over b3solver_windows_rename
+#define remove_file b3solver_windows_unlink
+#define make_folder b3solver_windows_mkdir
 #define read_link(path, to, bytes) (-1)
-#define set_mode(descriptor, mode) ((void)0)
+#define cause_of(error) ((error) == EBUSY ? "it is open in another program" : strerror(error))
 #else
 #include <unistd.h>
 
-#define OPEN_FLAGS O_CLOEXEC
 #define SEPARATORS "/"
 #define flush_to_disk fsync
 #define seek lseek
-#define make_folder(path) mkdir(path, 0777)
+#define open_to_read(path) open(path, O_RDONLY | O_CLOEXEC)
 #define rename_over rename
+#define remove_file unlink
+#define make_folder(path) mkdir(path, 0777)
 #define read_link readlink
-#define set_mode fchmod
+#define cause_of strerror
+
+/* Opening a pipe could block for ever, and renaming over a device would remove it. */
+static bool is_special(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+}
+
+/* A new file, with the mode of `model` if that exists. */
+static int create_like(const char *path, const char *model)
+{
+    struct stat old;
+    bool replaces = stat(model, &old) == 0;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (descriptor >= 0 && replaces) /* a file system with no modes may refuse */
+        fchmod(descriptor, old.st_mode & 0777);
+    return descriptor;
+}
 #endif
 
 enum { MAX_TRANSFER_BYTES = 1 << 30 }; /* Windows counts them in an int */
@@ -58,13 +71,6 @@ static b3solver_status fail_io(diagnostics *errors, const char *verb, const char
                                const char *cause)
 {
     return b3solver_fail(errors, B3SOLVER_ERROR_IO, "cannot %s %s: %s", verb, path, cause);
-}
-
-/* Opening a pipe could block for ever, and renaming over a device would remove it. */
-static bool is_special(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && (facts.st_mode & S_IFMT) != S_IFREG;
 }
 
 static bool read_file(const byte_source *source, diagnostics *errors, void *to, uint64_t offset,
@@ -94,10 +100,10 @@ bool b3solver_open_file(diagnostics *errors, const char *path, byte_source *sour
         fail_io(errors, "read", path, "it is not a regular file");
         return false;
     }
-    int descriptor = open(path, O_RDONLY | OPEN_FLAGS);
+    int descriptor = open_to_read(path);
     int64_t end = descriptor < 0 ? -1 : seek(descriptor, 0, SEEK_END);
     if (end < 0) {
-        fail_io(errors, "read", path, strerror(errno));
+        fail_io(errors, "read", path, cause_of(errno));
         if (descriptor >= 0)
             close(descriptor);
         return false;
@@ -170,19 +176,14 @@ static int write_beside(const char *path, const void *data, size_t bytes)
     snprintf(temporary, sizeof temporary, "%s", path);
     if (!rename_in_folder(temporary, name))
         return ENAMETOOLONG;
-    struct stat old;
-    bool replaces = stat(path, &old) == 0;
-    int descriptor =
-        open(temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, replaces ? 0600 : 0666);
+    int descriptor = create_like(temporary, path);
     if (descriptor < 0)
         return errno;
-    if (replaces) /* a file system with no modes may refuse */
-        set_mode(descriptor, old.st_mode & 0777);
     int error = write_and_close(descriptor, data, bytes);
     if (!error && rename_over(temporary, path) != 0)
         error = errno;
     if (error)
-        unlink(temporary);
+        remove_file(temporary);
     return error;
 }
 
@@ -196,7 +197,7 @@ b3solver_status b3solver_replace_file(diagnostics *errors, const char *path, con
                                                                               : ENAMETOOLONG;
     if (!error)
         error = write_beside(file, data, bytes);
-    return error ? fail_io(errors, "write", path, strerror(error)) : B3SOLVER_OK;
+    return error ? fail_io(errors, "write", path, cause_of(error)) : B3SOLVER_OK;
 }
 
 b3solver_status b3solver_make_folder(diagnostics *errors, const char *path)
@@ -209,6 +210,6 @@ b3solver_status b3solver_make_folder(diagnostics *errors, const char *path)
         make_folder(above); /* a failure that matters shows below */
     }
     if (make_folder(path) != 0 && errno != EEXIST)
-        return fail_io(errors, "make", path, strerror(errno));
+        return fail_io(errors, "make", path, cause_of(errno));
     return B3SOLVER_OK;
 }
