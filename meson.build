@@ -35,7 +35,8 @@ opencl_dep = declare_dependency(
 features = {}
 foreach name : ['tests', 'bench', 'examples', 'bullet', 'cairo', 'ode']
   features += {name: get_option(name).disable_auto_if(meson.is_subproject()).require(
-    opencl_library.found(), error_message: 'these programs link OpenCL themselves')}
+    opencl_library.found() or name == 'tests',
+    error_message: 'these programs link OpenCL themselves')}
 endforeach
 
 cmocka_dep = dependency('cmocka', required: features['tests'])

@@ -32,6 +32,10 @@ static void solve_on_host(const b3solver_params *params, b3solver_scene_bullet3 
 
 void solve_on_both(b3solver *device, const b3solver_params *params, b3solver_scene_bullet3 *records)
 {
+    if (!b3solver_get_queue(device)) {
+        solve_on_host(params, records);
+        return;
+    }
     const void *arrays[] = {records->bodies, records->inertias, records->contacts};
     const size_t bytes[] = {records->body_count * sizeof *records->bodies,
                             records->body_count * sizeof *records->inertias,

@@ -2,6 +2,10 @@
 
 #include "captures.h"
 
+#include "storage/file.h"
+#include "support/clock.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,8 +71,10 @@ static char folder[64], path[96];
 int make_scratch(void **state)
 {
     (void)state;
-    snprintf(folder, sizeof folder, "capture-test-XXXXXX");
-    assert_non_null(mkdtemp(folder));
+    snprintf(folder, sizeof folder, "capture-test-%ld-%" PRIu64, (long)getpid(),
+             b3solver_clock_ns());
+    diagnostics errors = {0};
+    assert_int_equal(b3solver_make_folder(&errors, folder), B3SOLVER_OK);
     snprintf(path, sizeof path, "%s/step.b3c", folder);
     return 0;
 }

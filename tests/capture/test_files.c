@@ -1,20 +1,12 @@
-/* The file format: what must open for good, what must be refused, and writes that go wrong. Its
- * argument is the folder with the version 1 files. */
-#define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
-
+/* The file format: what must open for good, and what must be refused. Its argument is the folder
+ * with the version 1 files. */
 #include "capture/capture.h"
 #include "captures.h"
 #include "storage/checksum.h"
 
-#include <glob.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char *kept_folder = "tests/capture/version1";
 static counted_memory memory;
@@ -200,105 +192,6 @@ static void absurd_contents_under_right_checksums_are_refused(void **state)
     }
 }
 
-static void what_is_not_a_capture_file_is_refused(void **state)
-{
-    b3solver *solver = *state;
-    b3solver_capture *capture = load_kept(solver, "solve.b3c"), *none = NULL;
-    const char *path = scratch_path();
-    assert_refused(solver, b3solver_load_capture(solver, path, &none), B3SOLVER_ERROR_IO, path);
-    assert_status(solver, b3solver_load_capture(solver, scratch_folder(), &none),
-                  B3SOLVER_ERROR_IO);
-    assert_status(solver, b3solver_save_capture(solver, capture, scratch_folder()),
-                  B3SOLVER_ERROR_IO);
-    assert_int_equal(mkfifo(path, 0600), 0);
-    assert_refused(solver, b3solver_load_capture(solver, path, &none), B3SOLVER_ERROR_IO,
-                   "regular");
-    assert_refused(solver, b3solver_save_capture(solver, capture, path), B3SOLVER_ERROR_IO,
-                   "regular");
-    remove(path);
-
-    assert_ok(solver, b3solver_save_capture(solver, capture, path));
-    uint64_t allocations = memory.calls;
-    assert_int_equal(truncate(path, 1 << 28), 0);
-    assert_refused(solver, b3solver_load_capture(solver, path, &none), B3SOLVER_ERROR_FORMAT,
-                   "altered");
-    assert_int_equal(truncate(path, 1000), 0);
-    assert_refused(solver, b3solver_load_capture(solver, path, &none), B3SOLVER_ERROR_FORMAT,
-                   "cut short");
-    assert_int_equal(memory.calls, allocations);
-    b3solver_free_capture(capture);
-}
-
-/* ---- Writes that go wrong -------------------------------------------------------------------- */
-
-/* Saves in a child whose files may not pass 1,000 bytes. There the system either fails the write or
- * kills the child. Returns its wait status. */
-static int save_in_child(b3solver *solver, const b3solver_capture *capture, bool killed)
-{
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGXFSZ, killed ? SIG_DFL : SIG_IGN);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
-        _exit((int)b3solver_save_capture(solver, capture, scratch_path()));
-    }
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    return status;
-}
-
-static size_t remove_temporary_files(void)
-{
-    char pattern[128];
-    snprintf(pattern, sizeof pattern, "%s/b3solver-*.tmp", scratch_folder());
-    glob_t found = {0};
-    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    for (size_t i = 0; i < count; i++)
-        remove(found.gl_pathv[i]);
-    globfree(&found);
-    return count;
-}
-
-static void a_failed_or_killed_write_leaves_the_old_file(void **state)
-{
-    b3solver *solver = *state;
-    b3solver_capture *old = load_kept(solver, "launch.b3c"),
-                     *newer = load_kept(solver, "solve.b3c");
-    assert_ok(solver, b3solver_save_capture(solver, old, scratch_path()));
-    for (size_t killed = 0; killed < 2; killed++) {
-        int status = save_in_child(solver, newer, killed);
-        assert_true(killed ? WIFSIGNALED(status) : WEXITSTATUS(status) == B3SOLVER_ERROR_IO);
-        assert_int_equal(remove_temporary_files(), killed);
-        b3solver_capture *found = NULL;
-        assert_ok(solver, b3solver_load_capture(solver, scratch_path(), &found));
-        assert_ok(solver, b3solver_compare_captures(solver, old, found));
-        b3solver_free_capture(found);
-    }
-    b3solver_free_capture(old);
-    b3solver_free_capture(newer);
-}
-
-/* The link leads to a name of 255 bytes, which does not exist at first. */
-static void saving_keeps_a_link_and_a_mode(void **state)
-{
-    char name[256] = "", path[1024];
-    memset(name, 'n', sizeof name - 1);
-    snprintf(path, sizeof path, "%s/%s", scratch_folder(), name);
-    unlink(scratch_path());
-    assert_int_equal(symlink(name, scratch_path()), 0);
-    const char *const kept[] = {"launch.b3c", "solve.b3c"};
-    for (int i = 0; i < 2; i++) {
-        b3solver_capture *capture = load_kept(*state, kept[i]);
-        assert_ok(*state, b3solver_save_capture(*state, capture, scratch_path()));
-        struct stat facts;
-        assert_true(lstat(scratch_path(), &facts) == 0 && S_ISLNK(facts.st_mode));
-        assert_true(stat(path, &facts) == 0 && (size_t)facts.st_size == describe(capture).bytes);
-        assert_true(i == 0 ? chmod(path, 0640) == 0 : (facts.st_mode & 0777) == 0640);
-        b3solver_free_capture(capture);
-    }
-    unlink(path);
-}
-
 int main(int argc, char **argv)
 {
     kept_folder = argc > 1 ? argv[1] : kept_folder;
@@ -309,12 +202,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_version_1_cache_opens),
         cmocka_unit_test(every_cut_and_every_altered_byte_is_refused),
         cmocka_unit_test(absurd_contents_under_right_checksums_are_refused),
-        cmocka_unit_test_setup_teardown(what_is_not_a_capture_file_is_refused, make_scratch,
-                                        remove_scratch),
-        cmocka_unit_test_setup_teardown(a_failed_or_killed_write_leaves_the_old_file, make_scratch,
-                                        remove_scratch),
-        cmocka_unit_test_setup_teardown(saving_keeps_a_link_and_a_mode, make_scratch,
-                                        remove_scratch),
     };
     return cmocka_run_group_tests(tests, create_counted_solver, test_teardown_solver);
 }

@@ -133,6 +133,7 @@ static void a_launch_that_cannot_run_is_refused(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_launch_of_a_solve_replays),
         cmocka_unit_test(the_first_difference_is_named),

@@ -1,6 +1,4 @@
 /* Capturing whole solves, from the API and from the environment, and replaying them. */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
-
 #include "captures.h"
 
 #include <math.h>
@@ -73,8 +71,8 @@ static void every_entry_point_is_captured_and_replays_anywhere(void **state)
     const solver_pair *pair = *state;
     for (int i = 0; i < 4 * ENTRY_POINTS; i++) {
         int entry = i % ENTRY_POINTS;
-        bool on_host = i / ENTRY_POINTS % 2, bad = i >= 2 * ENTRY_POINTS;
-        b3solver *solver = on_host ? pair->host : pair->device;
+        b3solver *solver = i / ENTRY_POINTS % 2 ? pair->host : pair->device;
+        bool on_host = !b3solver_get_queue(solver), bad = i >= 2 * ENTRY_POINTS;
         trial input = trial_islands(IS_BULLET3(entry), 3);
         input.params.dt = 0.01f;
         if (bad)
@@ -131,6 +129,7 @@ static void a_different_result_is_named(void **state)
 static void an_empty_solve_and_buffers_closed_to_the_host_are_captured(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     trial t = trial_islands(true, 2), empty = {.params = B3SOLVER_PARAMS_INIT, .static_index = -1};
     b3solver_capture *captures[] = {capture_solve(solver, &empty, false), NULL};
     trial_upload(solver, &t);
@@ -204,13 +203,13 @@ static void a_capture_that_fails_leaves_the_solve_alone(void **state)
  * third and fourth have a bad one. Returns the number of the solve in the file, or 0. */
 static uint32_t play_game(const char *path, const char *moment, bool on_host, kept_log *log)
 {
-    setenv("B3SOLVER_CAPTURE", path, 1);
-    setenv("B3SOLVER_CAPTURE_AT", moment, 1);
+    test_set_variable("B3SOLVER_CAPTURE", path);
+    test_set_variable("B3SOLVER_CAPTURE_AT", moment);
     b3solver_options options = test_options();
     options.device = on_host ? "host" : options.device;
     trial_keep_log(&options, log);
     b3solver *solver = test_create_solver(&options);
-    unsetenv("B3SOLVER_CAPTURE");
+    test_set_variable("B3SOLVER_CAPTURE", NULL);
     for (uint32_t n = 1; n <= 5; n++) {
         trial t = trial_islands(true, 2);
         t.counts[PER_CONTACT] = 2 * (n - 1);

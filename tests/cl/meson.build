@@ -1,10 +1,8 @@
-foreach name : ['buffer', 'device', 'launcher']
-  program = executable('test_' + name, 'test_' + name + '.c',
-    c_args: '-D_POSIX_C_SOURCE=200809L',
-    dependencies: test_support_dep,
-  )
+# The launcher's test makes OpenCL calls that the library does not load.
+foreach name : ['buffer', 'device'] + (opencl_library.found() ? ['launcher'] : [])
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: test_support_dep)
   test(name, program, timeout: 300)
   if name == 'launcher'
-    test('launcher, GPU tuning', program, env: ['B3SOLVER_TEST_TUNING=gpu'], timeout: 300)
+    test('launcher, GPU tuning', program, env: gpu_tuning, timeout: 300)
   endif
 endforeach

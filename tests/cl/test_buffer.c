@@ -154,6 +154,7 @@ static void staging_memory_works_on_both_back_ends(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_stop_allocating_once_sizes_are_steady),
         cmocka_unit_test(the_memory_limit_can_be_used_to_the_last_byte),

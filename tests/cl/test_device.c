@@ -97,16 +97,16 @@ static void the_environment_chooses_only_when_the_caller_does_not(void **state)
     (void)state;
     char original[256];
     snprintf(original, sizeof original, "%s", test_options().device);
-    setenv("B3SOLVER_DEVICE", "Host", 1);
+    test_set_variable("B3SOLVER_DEVICE", "Host");
     assert_null(choose(NULL));
     assert_null(choose(""));
     assert_non_null(choose("0"));
-    setenv("B3SOLVER_DEVICE", "no such device", 1);
+    test_set_variable("B3SOLVER_DEVICE", "no such device");
     assert_int_equal(try_create((b3solver_options)B3SOLVER_OPTIONS_INIT), B3SOLVER_ERROR_NO_DEVICE);
     assert_non_null(strstr(error, "B3SOLVER_DEVICE"));
-    unsetenv("B3SOLVER_DEVICE");
+    test_set_variable("B3SOLVER_DEVICE", NULL);
     assert_non_null(choose(NULL));
-    setenv("B3SOLVER_DEVICE", original, 1);
+    test_set_variable("B3SOLVER_DEVICE", original);
 }
 
 static void bad_options_are_named(void **state)
@@ -171,6 +171,7 @@ static void an_adopted_queue_is_retained(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranking_prefers_discrete_then_integrated_then_cpu),
         cmocka_unit_test(every_listed_device_is_found_by_index_and_name),

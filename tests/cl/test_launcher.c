@@ -205,6 +205,7 @@ static void work_waits_for_its_events_on_either_kind_of_queue(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changed_arguments_reach_the_kernel),
         cmocka_unit_test(a_failure_sticks_until_the_next_call),

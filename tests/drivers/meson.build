@@ -1,4 +1,4 @@
-# scripts/drivers builds this for other platforms too, where there is no cmocka.
+# scripts/drivers compares what this prints on each driver and platform.
 executable('hashes', 'hashes.c',
   dependencies: [b3solver_dep, scenes_dep],
   build_by_default: false,

@@ -203,6 +203,7 @@ static b3solver_status solve_arena(b3solver *solver, const arena *a)
 static void arrays_may_share_a_buffer(void **state)
 {
     b3solver *solver = DEVICE(state);
+    test_need_device(solver);
     for (int round = 0; round < 4; round++) {
         trial t = quick_tangle((tangle){.seed = 2,
                                         .bodies = 62,
@@ -238,6 +239,7 @@ static void arrays_may_share_a_buffer(void **state)
 static void bad_offsets_are_refused(void **state)
 {
     b3solver *solver = DEVICE(state);
+    test_need_device(solver);
     trial t = trial_islands(false, 2), before = trial_copy(&t);
     arena a;
     fill_arena(solver, &t, &a);

@@ -151,10 +151,9 @@ static b3solver *create_unnamed(counted_memory *memory)
     b3solver *solver = NULL;
     b3solver_options options = B3SOLVER_OPTIONS_INIT;
     trial_count_memory(&options, memory);
-    unsetenv("B3SOLVER_DEVICE");
+    test_set_variable("B3SOLVER_DEVICE", NULL);
     b3solver_status status = b3solver_create(&options, &solver);
-    if (kept)
-        setenv("B3SOLVER_DEVICE", kept, 1);
+    test_set_variable("B3SOLVER_DEVICE", kept);
     free(kept);
     assert_int_equal(status, B3SOLVER_OK);
     return solver;

@@ -70,6 +70,8 @@ static built build(void **state, const b3solver_raw_point *points, uint32_t coun
     built made = {0, test_array(count, sizeof(b3solver_contact))};
     assert_ok(HOST(state), b3solver_build_manifolds(HOST(state), some_bodies(), BODY_COUNT, points,
                                                     count, made.contacts, count, &made.count));
+    if (!b3solver_get_queue(DEVICE(state)))
+        return made;
     built other = build_on_device(DEVICE(state), points, count, count, count);
     assert_int_equal(other.count, made.count);
     assert_memory_equal(other.contacts, made.contacts, made.count * sizeof *made.contacts);
@@ -271,6 +273,8 @@ static void what_does_not_fit_is_counted(void **state)
                                             contacts, 4, &count),
                    B3SOLVER_ERROR_LIMIT, "make 10 manifolds");
     assert_int_equal(count, 10);
+    if (!b3solver_get_queue(DEVICE(state)))
+        return;
     const struct {
         uint32_t claimed, room, count;
     } cases[] = {{10, 4, 10}, {6, 20, 6}, {0, 20, 0}, {13, 20, 23}, {13, 4, 13}};
@@ -304,6 +308,8 @@ static void bad_arguments_are_refused(void **state)
     b3solver_device_points in = B3SOLVER_DEVICE_POINTS_INIT;
     assert_status(host, b3solver_enqueue_manifolds(host, &in, 0, NULL, NULL),
                   B3SOLVER_ERROR_NO_DEVICE);
+    if (!b3solver_get_queue(device))
+        return;
     assert_refused(device, b3solver_enqueue_manifolds(device, &in, 0, NULL, NULL),
                    B3SOLVER_ERROR_INVALID_ARGUMENT, "contact_count is NULL");
     in.contacts = in.contact_count = test_create_buffer(device, contacts, sizeof contacts);

@@ -172,6 +172,7 @@ static void bad_bodies_and_worlds_are_flagged_anywhere(void **state)
 static void a_clean_step_does_not_hide_a_bad_one(void **state)
 {
     b3solver *solver = DEVICE(state);
+    test_need_device(solver);
     trial clean = pairs_of_balls(), first = trial_copy(&clean), second = trial_copy(&clean);
     trial large = trial_native("stacks", 2000); /* which needs new memory */
     CONTACTS(&first)[7].friction = -1;

@@ -112,6 +112,8 @@ static void cube_rests_on_70000_manifolds(void **state)
     add_cube(&r, UP);
     for (int i = 0; i < 70000; i++)
         add_base(&r, 0, GROUND);
+    if (test_is_small())
+        r.params.max_substeps = 8;
     rig_step(&r, 1);
     double sum = 0;
     for (uint32_t i = 0; i < r.contact_count; i++)

@@ -224,12 +224,9 @@ static bool gains_nothing(void **state, scene_kind kind, bool through_bullet3, u
 static void try_seeds(void **state, scene_kind kind, bool through_bullet3, uint32_t base,
                       uint32_t count)
 {
-    char *text = getenv("B3SOLVER_TEST_SEEDS");
-    uint32_t first = text ? (uint32_t)strtoul(text, &text, 10) : 0, failures = 0;
-    count = text                         ? (uint32_t)strtoul(text + 1, NULL, 10)
-            : b3solver_get_queue(*state) ? count / 10
-                                         : count;
-    for (uint32_t seed = first; seed < first + count; seed++)
+    test_seeds seeds = test_choose_seeds(b3solver_get_queue(*state) ? count / 10 : count);
+    uint32_t failures = 0;
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++)
         failures += !gains_nothing(state, kind, through_bullet3, base + seed);
     assert_int_equal(failures, 0);
 }

@@ -64,9 +64,8 @@ static machine *random_machine(void **state, uint32_t seed)
  * by. Velocities lag half a substep behind the poses, which shows as a little energy. */
 static void random_mechanisms_hold_together_and_gain_nothing(void **state)
 {
-    const char *asked = getenv("B3SOLVER_TEST_SEEDS");
-    uint32_t seeds = asked ? (uint32_t)strtoul(asked, NULL, 10) : 24;
-    for (uint32_t seed = 0; seed < seeds; seed++) {
+    test_seeds seeds = test_choose_seeds(24);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
         machine *m = random_machine(state, seed);
         double given = whole_energy(m), scale = kinetic_energy(m), gap = 0, most = -INFINITY;
         vector momentum = angular_momentum(m);

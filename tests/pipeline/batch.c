@@ -172,6 +172,7 @@ static uint32_t solve_by_the_rule(b3solver *solver, trial input, b3solver_report
 
 static void random_graphs_keep_the_rule(void **state)
 {
+    test_need_device(((solver_pair *)*state)->device);
     static const float cell_sizes[] = {0.0f, 0.0f, 1e-11f, 1.0f, 4.0f, 15.0f, 1e11f};
     static const uint32_t flags[] = {0, 0, B3SOLVER_FLAG_NO_SORT, B3SOLVER_FLAG_GLOBAL_BATCHES};
     test_rng rng = {1};
@@ -192,6 +193,7 @@ static void random_graphs_keep_the_rule(void **state)
  * link more overfills the cell. */
 static void a_full_cell_and_an_overfull_one_keep_it(void **state)
 {
+    test_need_device(((solver_pair *)*state)->device);
     for (uint32_t past = 0; past < 2; past++) {
         uint32_t links = MAX_CELL_LOAD / 2 + past;
         trial input = tangle_trial((tangle){
@@ -212,6 +214,7 @@ static void a_full_cell_and_an_overfull_one_keep_it(void **state)
 /* Two bodies are crowded with one manifold more than MAX_DEGREE, and not before. */
 static void a_body_is_crowded_just_past_the_limit(void **state)
 {
+    test_need_device(((solver_pair *)*state)->device);
     for (uint32_t past = 0; past < 2; past++) {
         trial input = tangle_trial((tangle){.bodies = 3, .contacts = MAX_DEGREE + past, .hubs = 2});
         for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++) {
@@ -230,6 +233,7 @@ static void a_body_is_crowded_just_past_the_limit(void **state)
 /* Three bodies, each with MAX_DEGREE manifolds to the other two: no two can share a batch. */
 static void a_cell_can_need_more_batches_than_a_word_has_bits(void **state)
 {
+    test_need_device(((solver_pair *)*state)->device);
     trial input = tangle_trial((tangle){.bodies = 4, .contacts = 3 * HUB_CONTACTS, .hubs = 3});
     input.counts[PER_CONTACT] = 3 * MAX_DEGREE / 2;
     for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++) {

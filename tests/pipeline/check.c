@@ -94,6 +94,7 @@ static void expect_fault_named(b3solver *solver, const trial *input, const fault
 static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     trial input = trial_native("jointed", 2);
     input.params.flags = B3SOLVER_FLAG_CHECK;
     const solve_plan plan = b3solver_plan_job(&solver->rt, &input, NULL);

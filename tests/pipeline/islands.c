@@ -37,7 +37,7 @@ static void small_islands_take_one_launch_with_or_without_ids(void **state)
         solver->rt.observer_user = launches;
         b3solver_report report = expect_hosts_solution(solver, &input);
         solver->rt.observer = NULL;
-        assert_int_equal(launches[TEAM_BUCKETS], 1);
+        assert_int_equal(launches[TEAM_BUCKETS], b3solver_get_queue(solver) ? 1 : 0);
         assert_int_equal(status_of(solver)->large_islands, 0);
         assert_true(report.substeps > input.params.substeps && report.crowded_bodies >= shape.hubs);
         trial_free(&input);

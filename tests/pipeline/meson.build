@@ -9,14 +9,14 @@ test('pipeline kernels', executable('test_kernels', 'test_kernels.c', dependenci
 )
 
 test_pipeline = executable('test_pipeline',
-  'batch.c', 'cell_size.c', 'check.c', 'exact_sum.c', 'islands.c', 'main.c',
+  'batch.c', 'cell_size.c', 'check.c', 'exact_sum.c', 'fused.c', 'islands.c', 'main.c',
   'same_bits.c', 'slices.c', 'worlds.c',
   dependencies: tangle_dep,
 )
-test('pipeline', test_pipeline, timeout: 600)
+test('pipeline', test_pipeline, args: emulated ? '*float_mode*' : [], priority: 1, timeout: 600)
 test('pipeline, GPU tuning', test_pipeline,
-  env: ['B3SOLVER_TEST_TUNING=gpu'],
-  priority: 1,
-  suite: 'slow',
+  env: gpu_tuning,
+  priority: 2,
+  suite: ['slow', 'twin'],
   timeout: 600,
 )

@@ -1,5 +1,6 @@
 /* What must never change a result's bits. */
 #include "suites.h"
+#include "support/float_mode.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -124,6 +125,7 @@ static void asking_for_outputs_changes_no_others(void **state)
 static void a_wrong_guess_changes_only_the_launches(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     tangle scattered = {
         .seed = 6, .bodies = 3000, .contacts = 6000, .hubs = 1, .placing = PLACED_AT_RANDOM};
     trial inputs[] = {trial_native("stacks", 700), tangle_trial(tangles[1]),
@@ -209,7 +211,7 @@ static void expect_solution_in_this_mode(const solver_pair *pair, const trial *i
     assert_ok(pair->host, trial_call(pair->host, &on_host));
     bool kept = fegetround() == rounding && (tiny / 2.0f == 0.0f) == flushes;
     assert_ok(pair->device, trial_call(pair->device, &on_device));
-    fesetenv(FE_DFL_ENV);
+    enter_default_float_mode();
     assert_true(kept);
     assert_trials_equal(&on_host, expected);
     assert_trials_equal(&on_device, expected);

@@ -49,6 +49,7 @@ static trial with_effort(trial t, uint32_t substeps, uint32_t iterations)
 static void many_substeps_and_iterations_make_no_launch_longer(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     expect_short_launches(solver, with_effort(trial_native("bricks", 9), 12, 2));
     expect_short_launches(solver, with_effort(trial_native("stacks", 300), 12, 2));
     expect_short_launches(solver, with_effort(trial_native("walkers", 3), 12, 2));

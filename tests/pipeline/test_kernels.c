@@ -182,6 +182,7 @@ static void that_was_every_kernel(void **state)
 
 int main(int argc, char **argv)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_group_solves_native_records),
         cmocka_unit_test(one_group_solves_bullet3s_records),

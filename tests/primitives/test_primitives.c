@@ -367,6 +367,7 @@ static int destroy_solvers(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sort_at_every_size),
         cmocka_unit_test(sort_by_every_width),

@@ -15,7 +15,8 @@ if host_machine.system() != 'windows' and not loads_opencl
   )
   foreach name : ['choice', 'devices', 'faults', 'memory', 'programs']
     test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: shim_dep),
-      priority: name == 'devices' ? 1 : 0, # first, since it compiles the kernels for several devices
+      env: name == 'devices' ? any_group_size : {},
+      priority: name == 'devices' ? 2 : 0, # first, since it compiles the kernels for several devices
       timeout: 600,
     )
   endforeach

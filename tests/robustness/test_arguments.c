@@ -170,6 +170,7 @@ TEST_EVERYWHERE(an_empty_problem_is_fine)
 static void inputs_may_be_read_only(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     for (int bullet3 = 0; bullet3 < 2; bullet3++) {
         trial t = trial_islands(bullet3, 2), expected = trial_solved(&t);
         for (caller_array array = 0; array < ARRAY_COUNT; array++) {

@@ -90,6 +90,7 @@ static void where_no_device_builds_the_default_is_the_host(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(an_old_language, reset),
         cmocka_unit_test_setup(too_little_local_memory, reset),

@@ -292,6 +292,7 @@ static void host_memory_in_buffers_is_solved_or_refused_by_its_alignment(void **
 
 int main(void)
 {
+    test_program_needs_device();
 #define TEST(name) cmocka_unit_test_teardown(name, reset_shim)
     const struct CMUnitTest tests[] = {
         TEST(a_failed_build_gives_its_log),

@@ -285,6 +285,7 @@ static void on_the_host_back_end(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_host_arrays),
         cmocka_unit_test(in_buffers_on_an_out_of_order_queue),

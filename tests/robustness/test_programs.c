@@ -178,6 +178,7 @@ static void wide_programs_are_built_when_they_are_needed(void **state)
 
 int main(void)
 {
+    test_program_needs_device();
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_root, remove_root)
     const struct CMUnitTest tests[] = {
         TEST(a_second_create_compiles_nothing),

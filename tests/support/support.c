@@ -1,3 +1,5 @@
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+
 #include "support.h"
 
 #include <stdlib.h>
@@ -55,6 +57,45 @@ int test_teardown_solver(void **state)
 {
     b3solver_destroy(*state);
     return 0;
+}
+
+void test_need_device(const b3solver *solver)
+{
+    if (b3solver_get_queue(solver))
+        return;
+    print_message("this test needs an OpenCL device\n");
+    skip();
+}
+
+void test_program_needs_device(void)
+{
+    enum { EXIT_SKIPPED = 77 }; /* as Meson knows it */
+    if (strcmp(test_options().device, "host") != 0)
+        return;
+    print_message("these tests need an OpenCL device\n");
+    exit(EXIT_SKIPPED);
+}
+
+test_seeds test_choose_seeds(uint32_t usual)
+{
+    const char *asked = getenv("B3SOLVER_TEST_SEEDS");
+    if (!asked)
+        return (test_seeds){0, usual};
+    const char *comma = strchr(asked, ',');
+    uint32_t first = comma ? (uint32_t)strtoul(asked, NULL, 10) : 0;
+    uint32_t count = (uint32_t)strtoul(comma ? comma + 1 : asked, NULL, 10);
+    if (count == 0)
+        fail_msg("B3SOLVER_TEST_SEEDS is \"%s\", not COUNT or FIRST,COUNT", asked);
+    return (test_seeds){first, first + count};
+}
+
+void test_set_variable(const char *name, const char *value)
+{
+#ifdef _WIN32
+    assert_int_equal(_putenv_s(name, value ? value : ""), 0);
+#else
+    assert_int_equal(value ? setenv(name, value, 1) : unsetenv(name), 0);
+#endif
 }
 
 bool test_is_small(void)

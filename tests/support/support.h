@@ -4,6 +4,7 @@
  *   B3SOLVER_DEVICE               the device under test; "cpu" if unset
  *   B3SOLVER_TEST_TUNING          "gpu" or "cpu"
  *   B3SOLVER_TEST_MAX_GROUP_SIZE  as b3solver_options.max_group_size
+ *   B3SOLVER_TEST_SEEDS           "COUNT" or "FIRST,COUNT": the random scenes to try
  *   B3SOLVER_TEST_SMALL           if set, keep sizes small enough for a simulator */
 #ifndef B3SOLVER_TESTS_SUPPORT_H
 #define B3SOLVER_TESTS_SUPPORT_H
@@ -38,7 +39,21 @@ b3solver *test_create_host_solver(void);
 int test_setup_solver(void **state);
 int test_teardown_solver(void **state);
 
+/* On the host back end, the first skips the test and the second the whole program, saying why. */
+void test_need_device(const b3solver *solver);
+void test_program_needs_device(void);
+
 bool test_is_small(void);
+
+/* The first `usual` seeds, or those of B3SOLVER_TEST_SEEDS. */
+typedef struct test_seeds {
+    uint32_t first, end;
+} test_seeds;
+
+test_seeds test_choose_seeds(uint32_t usual);
+
+/* Sets a variable of the environment, or with NULL removes it. */
+void test_set_variable(const char *name, const char *value);
 
 /* On another status, these fail the test with the solver's message. */
 #define assert_status(solver, call, expected)                                                      \
