@@ -24,6 +24,7 @@
             setup.flags,                                                                           \
             setup.step.integrator,                                                                 \
             true,                                                                                  \
+            false,                                                                                 \
             WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
         };                                                                                         \
         name##_body(&view, shared);                                                                \

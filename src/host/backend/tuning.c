@@ -9,7 +9,7 @@ const tuning b3solver_gpu_tuning = {
     .least_group = 32,
     .most_batch_group = 128,
     .batched_an_item = 2,
-    .swept_an_item = 3,
+    .swept_an_item = 2,
     .primitive_tile = 2048,
     .primitive_groups_a_core = 512,
     .host_units = 768,
@@ -19,6 +19,7 @@ const tuning b3solver_gpu_tuning = {
     .full_bucket = 384,
     .full_substep_bucket = 768,
     .island_bucket = 80,
+    .full_island_bucket = 240,
     .bodies_a_span = 32768,
     .most_span = 3,
     .few_global_units = 2048,
@@ -34,8 +35,8 @@ const tuning b3solver_gpu_tuning = {
     .batched_an_item = 1, .swept_an_item = 1, .least_shared_items = 2048, .items_a_group = 256,    \
     .primitive_tile = 16384, .primitive_groups_a_core = 4, .one_group_units = 3072,                \
     .small_bucket = 512, .full_bucket = 2048, .full_substep_bucket = 2048, .island_bucket = 512,   \
-    .few_global_units = 2048, .global_rounds = 12, .task_slots = 256, .task_bodies = 1024,         \
-    .part_entries = 512
+    .full_island_bucket = 512, .few_global_units = 2048, .global_rounds = 12, .task_slots = 256,   \
+    .task_bodies = 1024, .part_entries = 512
 
 /* Drivers deal groups to their threads in uneven stretches, so there are many a core. */
 const tuning b3solver_cpu_tuning = {

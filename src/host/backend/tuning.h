@@ -27,7 +27,9 @@ typedef struct tuning {
     uint32_t one_group_units; /* up to here, phases cost more than a single group's time */
     uint32_t small_bucket, buckets_a_core, full_bucket;
     uint32_t full_substep_bucket; /* the same where many sweeps repay slower batching */
-    uint32_t island_bucket;
+    /* Buckets of small islands grow to the second once they fill the device. The work-items of one
+     * group run the same code at the same time, which spares a GPU's instruction cache. */
+    uint32_t island_bucket, full_island_bucket;
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */

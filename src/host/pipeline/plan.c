@@ -27,7 +27,8 @@ static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expecte
     plan->one_group = apparent_size(rt, setup->capacity.units) <= t->one_group_units &&
                       setup->capacity.bodies <= 4 * t->one_group_units;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS) {
-        setup->bucket_places = max_u32(t->island_bucket >> rt->size_shift, 1);
+        uint32_t places = max_u32(units / (t->team_groups_a_core * cores), t->island_bucket);
+        setup->bucket_places = max_u32(min_u32(places, t->full_island_bucket) >> rt->size_shift, 1);
         setup->island_buckets = divide_up(island_places_for(setup->capacity), setup->bucket_places);
     } else {
         setup->bucket_places = 1;

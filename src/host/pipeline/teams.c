@@ -64,10 +64,7 @@ static void solve_small_islands(const solve_run *run, const target *on)
     if (run->earlier && !run->plan.one_group)
         bucket = run->earlier->largest_bucket;
     uint32_t size = max_u32(min_u32(bucket / t->swept_an_item, t->usual_group), t->least_group);
-    bool many = run->earlier && run->earlier->island_places >
-                                    t->team_groups_a_core * on->cores * setup->bucket_places;
-    launch_slices(run, on, b3solver_team_kernel(on), groups, many ? t->least_group : size,
-                  TEAM_BUCKETS);
+    launch_slices(run, on, b3solver_team_kernel(on), groups, size, TEAM_BUCKETS);
 }
 
 static void launch_large_team(const solve_run *run, const target *on, kernel_id kernel)

@@ -125,10 +125,17 @@ MATH float bits_float(u32 bits)
 #define WIDE(value) ((real)(value))
 #define WIDE_WORD(word) ((wu32)(word))
 #define WIDE_MASK(bits) ((mask)(bits))
+#define not !
+#if defined(__OPENCL_C_VERSION__) && LANES == 1
+/* A GPU's compiler makes branches of ?: and &&, and cannot then overlap what they part. */
+#define PICK(which, yes, no) select(no, yes, (int)(which))
+#define and &
+#define or |
+#else
 #define PICK PICK_ONE
 #define and &&
 #define or ||
-#define not !
+#endif
 #endif
 
 #if LANES > 1 && defined(__OPENCL_C_VERSION__)

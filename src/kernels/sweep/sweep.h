@@ -23,12 +23,32 @@ MATH step_pass known_pass(const solve_view *view, step_pass pass)
     return pass;
 }
 
-/* This and those below return the signals that they give. */
+/* The commonest visits of a plain step, with a copy for each direction: a GPU's branches cost as
+ * much as its arithmetic here. More copies would overflow its instruction cache.
+ *
+ * This and those below return the signals that they give. */
+MATH u32 visit_plainly(solve_view view, step_pass pass, bool back, const window *w)
+{
+    view.integrator = INTEGRATE_SUBSTEPS;
+    view.flags |= SETUP_DRIFT;
+    pass.kind = pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX;
+    pass.flags = back ? SWEEP_BACK | (pass.flags & SWEEP_CLOSES)
+                      : pass.flags & (SWEEP_OPENS | SWEEP_FOLLOWS);
+    island_lanes islands = gather_islands(&view, pass, w->head.island);
+    mask due = w->due and is_due(&view, pass, &w->head, &islands);
+    return ANY(due) ? visit_contacts(&view, pass, w, due, &islands.time) : 0;
+}
+
 SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
                              const window *restrict w)
 {
     if (!ANY(w->due))
         return 0;
+#ifdef WIDE_GROUPS
+    if (view->is_plain_step && (pass.kind == PASS_PUSH || pass.kind == PASS_RELAX))
+        return pass.flags & SWEEP_BACK ? visit_plainly(*view, pass, true, w)
+                                       : visit_plainly(*view, pass, false, w);
+#endif
     if (!view->has_impacts)
         pass = known_pass(view, pass);
     island_lanes islands = gather_islands(view, pass, w->head.island);
@@ -45,8 +65,8 @@ SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
 }
 
 /* Solves the slots run after run; without `runs` they are all one. No window spans two runs, so a
- * GPU's work-items are all busy at once. The next window's heads are asked for early: its bodies
- * and its records can then be loaded together. */
+ * GPU's work-items are all busy at once. The next window's heads and run are asked for early: its
+ * bodies and its records can then be loaded together. */
 MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
                      GLOBAL const u8 *runs)
 {
@@ -54,9 +74,10 @@ MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
         return 0;
     bool down = pass.flags & SWEEP_BACK;
     u32 left = slots.end - slots.first, edge = down ? slots.end - 1 : slots.first, signals = 0;
-    u32 in_run = runs ? runs[edge] + 1u : left;
+    u32 in_run = runs ? 0 : left, next_run = runs ? runs[edge] : 0;
     record_head head = window_heads(view, own_tile(edge, down), slots);
     while (left > 0) {
+        in_run = in_run > 0 ? in_run : next_run + 1;
         u32 count = fewer(in_run, window_room(edge, down)), first = down ? edge + 1 - count : edge;
         slot_range now = {first, first + count};
         window w = open_window(view, own_tile(edge, down), now, slots, head);
@@ -64,7 +85,7 @@ MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
         in_run -= count;
         edge = left == 0 ? edge : down ? edge - count : edge + count;
         if (in_run == 0 && left > 0)
-            in_run = runs[edge] + 1u;
+            next_run = runs[edge];
         head = window_heads(view, own_tile(edge, down), slots);
 #if LANES > 1
         prefetch_records(view, down ? edge - LANES : edge + LANES);

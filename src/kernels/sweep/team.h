@@ -170,23 +170,30 @@ MATH bool draw_ticket(const solve_view *view, LOCAL team_member *m, u32 *ticket)
     return !m->draws_late || m->task != NONE;
 }
 
+MATH void report_tasks(const solve_view *view, LOCAL team_member *m)
+{
+    if (m->unreported == 0)
+        return;
+    pass_signals_on(view, m);
+    DEVICE_FENCE();
+    shared_add(&progress_of(view)->finished, m->unreported);
+    m->unreported = 0;
+}
+
 /* Tasks are numbered through the whole step. A group draws the next number as a ticket, and waits
  * until the tasks of all earlier phases are finished. Running groups hold those, so it does not
  * matter how many of a launch's groups run at once. */
 MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
 {
     u32 ticket = 0;
+    if (m->now.tasks <= view->groups) /* the next ticket is hardly of this phase */
+        report_tasks(view, m);
     if (!draw_ticket(view, m, &ticket)) {
         m->now.kind = PHASE_END;
         return;
     }
     if (ticket - m->first_ticket >= m->now.tasks) {
-        if (m->unreported > 0) {
-            pass_signals_on(view, m);
-            DEVICE_FENCE();
-            shared_add(&progress_of(view)->finished, m->unreported);
-        }
-        m->unreported = 0;
+        report_tasks(view, m);
         do {
             m->first_ticket += m->now.tasks;
             move_on_or_pause(view, m);
@@ -293,6 +300,7 @@ KERNEL(solve_step)
 KERNEL(solve_plain_step)
 {
     assume_plain(view);
+    view->is_plain_step = true;
     work_in_team(view, shared);
 }
 

@@ -35,10 +35,12 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
     load_drift(view, w, &c);
     contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
-    contact_frame frame = frame_of(c.fixed.normal);
     if (pass.flags & SWEEP_FOLLOWS) {
         gather_move(view, w->head.a, time->h, &a);
         gather_move(view, w->head.b, time->h, &b);
+    }
+    contact_frame frame = frame_of(c.fixed.normal);
+    if (pass.flags & SWEEP_FOLLOWS) {
         catch_up(view, w, lanes, time, &c, &frame, &a, &b);
     }
     see_shares(view, w, lanes, &c, &a, &b);

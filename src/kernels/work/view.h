@@ -26,7 +26,7 @@ typedef struct solve_view {
     /* Copies from the setup. A kernel that serves only some calls makes them constant, and the
      * compiler then sheds the code for the rest. */
     u32 flags, integrator;
-    bool has_impacts;
+    bool has_impacts, is_plain_step;
 #define WORK_FIELD(id, field) GLOBAL u32 *field;
     WORK_BUFFERS(WORK_FIELD)
     caller_view caller;
