@@ -55,20 +55,20 @@ static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape
     b3solver_run_on_threads(&on->rt->threads, min_u32(shape.groups, on->cores), take_groups, &work);
 }
 
+/* A counting sort. While units are placed, each key's next slot is kept at the key after it. */
 static void group(target *on, uint32_t key_count, work_memory *table)
 {
     (void)table;
-    work_memory *sides[2] = {on->work[WORK_ORDER], on->work[WORK_SPARE_ORDER]};
-    uint32_t *const keys[2] = {on->work[WORK_KEYS]->host.data,
-                               on->work[WORK_SPARE_KEYS]->host.data};
-    uint32_t *const order[2] = {sides[0]->host.data, sides[1]->host.data};
-    uint32_t count = on->setup->capacity.units;
-    uint32_t side =
-        b3solver_host_sort((sort_order){count, 0, bit_width(key_count - 1), true}, keys, order);
-    b3solver_host_bounds(keys[side], count, key_count + 1, on->work[WORK_STARTS]->host.data, NULL,
-                         NULL);
-    on->work[WORK_ORDER] = sides[side];
-    on->work[WORK_SPARE_ORDER] = sides[1 - side];
+    if (!runtime_ok(on->rt))
+        return;
+    solve_view view = b3solver_host_view(on);
+    uint32_t count = on->setup->capacity.units, *next = view.starts + 1;
+    memset(view.starts, 0, (key_count + 1) * sizeof *view.starts);
+    for (uint32_t unit = 0; unit < count; unit++)
+        next[view.keys[unit]]++;
+    b3solver_host_scan(next, next, key_count);
+    for (uint32_t unit = 0; unit < count; unit++)
+        view.order[next[view.keys[unit]]++] = unit;
 }
 
 static void fill(const target *on, void *memory, uint64_t offset, uint32_t word, uint64_t bytes)

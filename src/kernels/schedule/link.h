@@ -53,12 +53,11 @@ MATH unit_links link_unit(const solve_view *view, u32 unit)
     return links;
 }
 
-/* Adds a unit to its bodies' degrees and joins their islands. On a CPU a `single` thread does this
- * much faster than several can with atomics on shared cache lines. */
+/* On a CPU a `single` thread does this much faster than several can with atomics on shared cache
+ * lines. */
 MATH void count_unit(const solve_view *view, unit_links links, bool single)
 {
     GLOBAL u32 *degrees = POOL(view, u32, degrees);
-    join_bodies(view, links, single);
     if (single) {
         degrees[links.a & LINK_BODY]++;
         degrees[links.b & LINK_BODY]++;
@@ -70,13 +69,15 @@ MATH void count_unit(const solve_view *view, unit_links links, bool single)
     }
 }
 
-/* The value is 1 to count the units too. */
+/* Also joins the islands. The value is 1 to count each body's units too. */
 KERNEL(link_units)
 {
+    bool single = view->groups * LOCAL_SIZE == 1;
     FOR_EACH (view, unit, counts_of(view).units) {
         unit_links links = link_unit(view, unit);
+        join_bodies(view, links, single);
         if (view->value)
-            count_unit(view, links, view->groups * LOCAL_SIZE == 1);
+            count_unit(view, links, single);
     }
 }
 
