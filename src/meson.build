@@ -42,6 +42,7 @@ library_sources = files(
   'host/pipeline/plan.c',
   'host/pipeline/plan_memory.c',
   'host/pipeline/schedule.c',
+  'host/pipeline/slices.c',
   'host/pipeline/step.c',
   'host/pipeline/teams.c',
   'host/storage/checksum.c',

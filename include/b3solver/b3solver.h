@@ -476,7 +476,9 @@ typedef struct b3solver_report {
     uint32_t capped_islands;
     /* 1 if the latest solve left nothing out, and the bad records are those of an earlier one. */
     uint32_t bad_earlier;
-    uint32_t reserved2;
+    /* 1 if a solve that was enqueued since the last wait had to cut impacts short, so that a
+     * display's watchdog would not reset the GPU. Its bits then differ from other devices'. */
+    uint32_t hurried;
 } b3solver_report;
 
 #define B3SOLVER_REPORT_INIT                                                                       \

@@ -71,6 +71,7 @@ static b3solver_report report_of(const b3solver *solver, bool with_earlier)
         return report;
     report.bad_earlier = with_earlier && !status->faults.any && status->earlier_faults.any;
     report_faults(report.bad_earlier ? &status->earlier_faults : &status->faults, &report);
+    report.hurried = status->faults.hurried | (with_earlier && status->earlier_faults.hurried);
     report.residual = bits_float(status->residual_bits);
     report.cell_size = status->cell_size;
     report.global_count = status->global_count;
@@ -96,6 +97,10 @@ static b3solver_status conclude(b3solver *solver, bool with_earlier)
     if (!runtime_ok(rt))
         return b3solver_finish(rt); /* which tells a lost device from a passing failure */
     b3solver_report report = report_of(solver, with_earlier);
+    if (report.hurried)
+        b3solver_log(&rt->errors, B3SOLVER_LOG_WARNING,
+                     "an enqueued step's impacts were cut short for the display's watchdog, so "
+                     "its result is not that of other devices");
     if (report.first_bad_kind != B3SOLVER_RECORD_NONE)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_BAD_RECORDS,
                       "%s%s %u %s; left out in all: %u bodies, %u contacts, %u joints",

@@ -12,7 +12,7 @@
 static solve_job upload(b3solver *solver, const solve_job *job)
 {
     solve_job placed = *job;
-    placed.on_device = true;
+    placed.on_device = placed.blocks = true;
     for (caller_array array = 0; array < ARRAY_COUNT; array++) {
         uint64_t bytes = job_has(job, array) ? job_array_bytes(job, array) : 0;
         device_buffer *copy = &solver->copies[array];

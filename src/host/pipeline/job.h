@@ -31,6 +31,7 @@ typedef struct solve_job {
     b3solver_params params;
     bool bullet3;
     bool on_device; /* the arrays are in `device` rather than `host` */
+    bool blocks;    /* the call waits for the device before it returns */
     bool replayed;  /* from a capture, which has any warm starts that the cache gave it */
     bool cached;    /* its warm starts are the cache's */
     int32_t static_index;

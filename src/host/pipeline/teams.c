@@ -1,59 +1,10 @@
 /* Launches the solve stage: the teams of work-groups that sweep/team.h takes through a step. */
-#include "pipeline/stage.h"
+#include "pipeline/slices.h"
 #include "support/integers.h"
 #include "sweep/team.h"
 
 /* When nothing is known of a step, this many are enqueued for each substep and iteration. */
 enum { BLIND_PHASES = 32 };
-
-static void launch_team(const target *on, kernel_id kernel, uint32_t groups, uint32_t size,
-                        uint32_t value)
-{
-    size = b3solver_size_for(on, kernel, size);
-    uint32_t bytes = sizeof(team_member) + size / 2 * sizeof(velocity_sum);
-    on->kind->launch(on, kernel, (launch_shape){groups, size, bytes}, value);
-}
-
-typedef struct slicing {
-    uint32_t count, passes;
-} slicing;
-
-/* Enough slices for the most substeps and one impact, or for twice an earlier solve's passes. The
- * last takes whatever is left. */
-static slicing slices_for(const solve_run *run, const target *on, bool one_group)
-{
-    const solve_setup *setup = &run->plan.setup;
-    const step_constants *k = &setup->step;
-    if (is_host(on) || on->rt->most_passes == 0)
-        return (slicing){1, 0};
-    uint64_t visits = setup->capacity.units + setup->capacity.rows + setup->capacity.bodies / 4 +
-                      1 + (uint64_t)TYPED_JOINT_VISITS * setup->capacity.typed_joints;
-    uint64_t allowed = (uint64_t)WATCHED_VISITS * (one_group ? 1 : divide_up(on->cores, 4));
-    uint32_t each = max_u32((uint32_t)min_u64(allowed / visits, on->rt->most_passes), 1);
-    uint32_t passes = k->integrator == INTEGRATE_SUBSTEPS
-                          ? k->most_substeps * (4 * k->iterations + 5)
-                          : k->iterations + 1;
-    passes = max_u32(passes + k->impact_sweeps, run->earlier ? 2 * run->earlier->passes : 0);
-    return (slicing){divide_up(passes, each), each};
-}
-
-/* For the modes that take many phases in a launch. */
-static void launch_slices(const solve_run *run, const target *on, kernel_id kernel, uint32_t groups,
-                          uint32_t size, uint32_t value)
-{
-    uint32_t mode = value & TEAM_MODE;
-    slicing slices = slices_for(run, on, mode == TEAM_THE_REST);
-    value |= slices.count > 1 ? TEAM_SLICED : 0;
-    for (uint32_t i = 1; i < slices.count && runtime_ok(on->rt); i++) {
-        launch_team(on, kernel, groups, size, value | slices.passes << TEAM_PASSES_SHIFT);
-        value ^= TEAM_SECOND_RECORD;
-        if (mode == TEAM_TICKETS)
-            b3solver_fill_mem(on->rt, on->work[WORK_SCRATCH]->device.mem,
-                              run->plan.setup.scratch.progress * sizeof(fquad), 0,
-                              offsetof(team_progress, phases));
-    }
-    launch_team(on, kernel, groups, size, value);
-}
 
 /* A group should have about a work-item for each unit of a batch. */
 static void solve_small_islands(const solve_run *run, const target *on)
@@ -64,7 +15,7 @@ static void solve_small_islands(const solve_run *run, const target *on)
     if (run->earlier && !run->plan.one_group)
         bucket = run->earlier->largest_bucket;
     uint32_t size = max_u32(min_u32(bucket / t->swept_an_item, t->usual_group), t->least_group);
-    launch_slices(run, on, b3solver_team_kernel(on), groups, size, TEAM_BUCKETS);
+    b3solver_launch_slices(run, on, b3solver_team_kernel(on), groups, size, TEAM_BUCKETS);
 }
 
 static void launch_large_team(const solve_run *run, const target *on, kernel_id kernel)
@@ -78,33 +29,33 @@ static void launch_large_team(const solve_run *run, const target *on, kernel_id 
     if (t->wide_groups && tasks < 2 * groups)
         groups = min_u32(groups / 2, tasks);
     if (is_host(on)) {
-        launch_team(on, kernel, on->cores, 1, TEAM_TICKETS);
+        b3solver_launch_team(on, kernel, on->cores, 1, TEAM_TICKETS);
         return;
     }
     if (on->rt->groups_can_wait) {
-        launch_slices(run, on, kernel, groups, t->sweep_group, TEAM_TICKETS);
+        b3solver_launch_slices(run, on, kernel, groups, t->sweep_group, TEAM_TICKETS);
         return;
     }
     uint32_t phases = run->earlier
                           ? run->earlier->phases + run->earlier->phases / 4
                           : BLIND_PHASES * setup->step.least_substeps * setup->step.iterations;
     for (uint32_t i = 0; i < phases && runtime_ok(on->rt); i++)
-        launch_team(on, kernel, groups, t->sweep_group,
-                    TEAM_ONE_PHASE | i % 2 * TEAM_SECOND_RECORD);
-    launch_slices(run, on, kernel, 1, t->usual_group,
-                  TEAM_THE_REST | phases % 2 * TEAM_SECOND_RECORD);
+        b3solver_launch_team(on, kernel, groups, t->sweep_group,
+                             TEAM_ONE_PHASE | i % 2 * TEAM_SECOND_RECORD);
+    b3solver_launch_slices(run, on, kernel, 1, t->usual_group,
+                           TEAM_THE_REST | phases % 2 * TEAM_SECOND_RECORD);
 }
 
 static void solve_the_rest(const solve_run *run, const target *on)
 {
     uint32_t size = on->tuning->usual_group;
     if (run->plan.one_group || (is_host(on) && on->cores == 1)) {
-        launch_slices(run, on, b3solver_team_kernel(on), 1, size, TEAM_THE_REST);
+        b3solver_launch_slices(run, on, b3solver_team_kernel(on), 1, size, TEAM_THE_REST);
     } else if (b3solver_team_kernel(on) == KERNEL_SOLVE_COLD_BULLET3 &&
-               !(run->earlier && run->earlier->has_bounces) &&
-               slices_for(run, on, true).count == 1) {
+               !(run->earlier && run->earlier->has_bounces) && b3solver_fits_one_launch(on)) {
         launch_large_team(run, on, KERNEL_SOLVE_QUIET_BULLET3);
-        launch_team(on, KERNEL_SOLVE_COLD_BULLET3, 1, size, TEAM_THE_REST | TEAM_IF_STRUCK);
+        b3solver_launch_team(on, KERNEL_SOLVE_COLD_BULLET3, 1, size,
+                             TEAM_THE_REST | TEAM_IF_STRUCK);
     } else {
         launch_large_team(run, on, b3solver_team_kernel(on));
     }

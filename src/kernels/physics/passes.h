@@ -91,6 +91,15 @@ MATH u32 sweeps_of_round(const step_constants *k, u32 round)
     return sweeps > least ? sweeps : least;
 }
 
+/* The most passes that a step has left with so many substeps to go, if each impact ends at once. */
+MATH u32 quiet_passes(const step_constants *k, u32 substeps)
+{
+    const u32 to_end_impact = 4;
+    return to_end_impact + (k->integrator == INTEGRATE_SUBSTEPS
+                                ? substeps * (4 * k->iterations + 5) + 2
+                                : k->iterations + 2);
+}
+
 /* Sweeps of velocities overshoot, which spreads a load faster and still lowers the energy at
  * each visit. The last does not, which leaves a lone contact exact, nor its mirror image the first.
  * Nor does friction, which would cycle between stick and slip.

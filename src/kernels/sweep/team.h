@@ -5,11 +5,12 @@
  * host guesses how many to enqueue, and a last launch of one group runs whatever is left.
  *
  * A GPU that drives a display is reset if a launch runs for long. There the host cuts a step into
- * slices: each launch pauses after so many passes, and the next takes over. */
+ * slices: each launch pauses after so many passes, and the next takes over. See
+ * pipeline/slices.c. */
 #ifndef B3SOLVER_SWEEP_TEAM_H
 #define B3SOLVER_SWEEP_TEAM_H
 
-#include "sweep/phases.h"
+#include "sweep/tickets.h"
 
 /* The kernel's value. */
 #define TEAM_ONE_PHASE 0u /* all groups share the next phase */
@@ -21,66 +22,6 @@
 #define TEAM_IF_STRUCK 8u   /* another kernel has taken the step, unless it starts with an impact */
 #define TEAM_SLICED 16u     /* the step may have begun in an earlier launch, or end in a later */
 #define TEAM_PASSES_SHIFT 8 /* above this, the passes after which to pause; 0 for no pause */
-
-/* Signals are logged in a ring, since a group may come to a decision after others have passed it.
- * It is never further behind than there are groups, once it has a ticket. Before that it could be,
- * so only the first tickets are open to newcomers. */
-#define LOGGED_DECISIONS 4096
-#define EARLY_TICKETS 2048
-#define MOST_TEAM_GROUPS 2000
-#define SIGNAL_BITS 4
-
-#define PATIENT_TRIES 16384u /* some microseconds on a CPU */
-
-/* In the scratch, where it starts as zeros. Each counter has a cache line to itself. */
-typedef struct team_progress {
-    u32 early_tickets, late_tickets, after_tickets[30];
-    u32 finished, after_finished[31];
-    phase phases[2];
-    u32 log[LOGGED_DECISIONS]; /* the lap of the ring, and below it the signals */
-} team_progress;
-
-/* In a group's local memory, followed by a velocity_sum for every other work-item. */
-typedef struct team_member {
-    step_share share;
-    phase now;
-    u32 task;
-    u32 last_pass;                            /* of this launch */
-    u32 signals;                              /* that are not logged yet */
-    u32 draws_late, first_ticket, unreported; /* see take_ticket */
-    velocity_sum partial[1];
-} team_member;
-
-MATH GLOBAL team_progress *progress_of(const solve_view *view)
-{
-    return SCRATCH(view, team_progress, progress);
-}
-
-MATH void log_signals(const solve_view *view, u32 decision, u32 signals)
-{
-    GLOBAL u32 *entry = progress_of(view)->log + decision % LOGGED_DECISIONS;
-    u32 word = decision / LOGGED_DECISIONS << SIGNAL_BITS | signals, old = shared_peek(entry);
-    if (old >> SIGNAL_BITS != word >> SIGNAL_BITS)
-        shared_max(entry, word);
-    if (old >> SIGNAL_BITS != word >> SIGNAL_BITS || (signals & ~old))
-        shared_or(entry, signals);
-}
-
-MATH void pass_signals_on(const solve_view *view, LOCAL team_member *m)
-{
-    if (m->signals != 0 && m->share.bucket == NONE) {
-        log_signals(view, m->now.decisions, m->signals);
-        m->signals = 0;
-    }
-}
-
-MATH void await_tasks(const solve_view *view, u32 count)
-{
-    for (u32 tries = 0; (i32)(shared_peek(&progress_of(view)->finished) - count) < 0; tries++)
-        if (tries >= PATIENT_TRIES)
-            YIELD_CORE();
-    DEVICE_FENCE();
-}
 
 MATH u32 collect_signals(const solve_view *view, LOCAL team_member *m, u32 decision)
 {
@@ -96,6 +37,29 @@ MATH u32 collect_signals(const solve_view *view, LOCAL team_member *m, u32 decis
     return word >> SIGNAL_BITS == decision / LOGGED_DECISIONS ? word % (1u << SIGNAL_BITS) : 0;
 }
 
+/* Whether the launches that are left have only just room for the step, were it to have no more
+ * impacts. */
+MATH bool is_pressed(const solve_view *view, step_pass pass)
+{
+    u32 most = view->setup->most_passes;
+    if (most == 0 || !is_of_impact(pass))
+        return false;
+    u32 substeps = moves_bodies(view) ? STATUS(view)->most_substeps : 1;
+    return pass.number + quiet_passes(&view->setup->step, substeps - pass.substep) >= most;
+}
+
+MATH u32 signals_after(const solve_view *view, LOCAL team_member *m, phase *p)
+{
+    if (!view->has_impacts || !gives_signals(p->pass))
+        return 0;
+    u32 signals = collect_signals(view, m, p->decisions++);
+    if (!(signals & SIGNAL_STIRRED) || !is_pressed(view, p->pass))
+        return signals;
+    shared_raise(&STATUS(view)->faults.hurried, 1);
+    shared_raise(&((GLOBAL fault_list *)view->faults)->hurried, 1);
+    return 0;
+}
+
 /* Goes on to the next phase that has tasks. This is the one place that walks a step. */
 MATH void move_on(const solve_view *view, LOCAL team_member *m)
 {
@@ -108,10 +72,8 @@ MATH void move_on(const solve_view *view, LOCAL team_member *m)
     }
     do {
         if (++p.place >= place_count(share, p.pass)) {
-            p.pass = next_pass(k, view->integrator, p.pass,
-                               view->has_impacts && gives_signals(p.pass)
-                                   ? collect_signals(view, m, p.decisions++)
-                                   : 0);
+            u32 signals = signals_after(view, m, &p);
+            p.pass = next_pass(k, view->integrator, p.pass, signals);
             p.place = 0;
         }
         plan_phase(view, share, &p);
@@ -153,31 +115,10 @@ MATH void move_on_or_pause(const solve_view *view, LOCAL team_member *m)
         move_on(view, m);
     if ((view->value & TEAM_SLICED) && (pauses || m->now.kind == PHASE_END))
         hand_over(view, m);
-    if (pauses)
+    if (pauses) {
         m->now.kind = PHASE_END;
-}
-
-/* Returns false for a newcomer that is too late. */
-MATH bool draw_ticket(const solve_view *view, LOCAL team_member *m, u32 *ticket)
-{
-    GLOBAL team_progress *progress = progress_of(view);
-    if (!m->draws_late) {
-        *ticket = shared_add(&progress->early_tickets, 1);
-        m->draws_late = *ticket >= EARLY_TICKETS;
+        shared_raise(&STATUS(view)->paused, 1);
     }
-    if (m->draws_late && m->task != NONE)
-        *ticket = EARLY_TICKETS + shared_add(&progress->late_tickets, 1);
-    return !m->draws_late || m->task != NONE;
-}
-
-MATH void report_tasks(const solve_view *view, LOCAL team_member *m)
-{
-    if (m->unreported == 0)
-        return;
-    pass_signals_on(view, m);
-    DEVICE_FENCE();
-    shared_add(&progress_of(view)->finished, m->unreported);
-    m->unreported = 0;
 }
 
 /* Tasks are numbered through the whole step. A group draws the next number as a ticket, and waits
@@ -202,7 +143,11 @@ MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
             return;
         await_tasks(view, m->first_ticket);
     }
+#ifdef WIDE_GROUPS
     m->task = ticket - m->first_ticket;
+#else
+    m->task = m->now.tasks <= MOST_CLAIMS ? claim_task(view, m) : ticket - m->first_ticket;
+#endif
     m->unreported++;
 }
 

@@ -67,13 +67,14 @@
 #define BAD_ROWS 4
 #define BAD_KINDS 5
 
-/* The records that a solve left out. */
+/* The records that a solve left out, and whether it cut an impact short. */
 typedef struct fault_list {
     u32 any; /* were an array first, Oclgrind would take all its buffer for that array */
     u32 counts[BAD_KINDS];
     /* The complement of index << CAUSE_BITS | cause, so the greatest is first. A record past its
      * capacity has no cause. */
     u32 first[BAD_KINDS];
+    u32 hurried;
 } fault_list;
 
 /* Counters, at the start of the scratch. A solve starts them at zero. */
@@ -97,6 +98,7 @@ typedef struct solve_status {
     u32 has_bounces; /* 1 if a solve of velocities has any restitution */
     u32 passes;      /* the most that any team went through */
     u32 phases;      /* that the team of the whole device went through */
+    u32 paused;      /* 1 if a group has left the step for a later launch */
     u32 units;
     /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
     fault_list earlier_faults;
@@ -260,6 +262,7 @@ typedef struct solve_setup {
     u32 island_buckets, bucket_places; /* how many there can be, and the places of each */
     u32 part_entries;                  /* of a crowded body's list */
     u32 task_slots, task_bodies;       /* what a group of a large team takes at a time */
+    u32 most_passes;                   /* that the launches have room for, or 0 for any number */
     scratch_sections scratch;
     pool_sections pool;
     step_constants step;
