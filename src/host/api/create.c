@@ -75,14 +75,14 @@ static b3solver_status create(const b3solver_options *given, bool adopt, cl_comm
     if (adopt && !queue)
         b3solver_fail(&errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "queue is NULL");
 
-    fenv_t callers = enter_default_float_mode(); /* for the driver's compiler and threads */
+    float_mode callers = enter_default_float_mode(); /* for the driver's compiler and threads */
     if (!out)
         b3solver_fail(&errors, B3SOLVER_ERROR_INVALID_ARGUMENT, "out is NULL");
     else if (check_options(&errors, &options) != B3SOLVER_OK)
         *out = NULL;
     else
         *out = open_solver(&errors, &options, queue);
-    fesetenv(&callers);
+    restore_float_mode(&callers);
     if (options.error)
         snprintf(options.error, options.error_size, "%s", errors.message);
     return errors.status;

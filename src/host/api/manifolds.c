@@ -76,13 +76,13 @@ b3solver_status b3solver_build_manifolds(b3solver *solver, const b3solver_body *
         return rt->errors.status;
     build.places = memory->data;
     build.work = build.places + point_count + 1;
-    fenv_t callers = enter_default_float_mode();
+    float_mode callers = enter_default_float_mode();
     for (; build.part <= BUILD_WRITE; build.part++) {
         if (build.part == BUILD_WRITE)
             b3solver_host_scan(build.places, build.places, point_count + 1);
         build_part(&build);
     }
-    fesetenv(&callers);
+    restore_float_mode(&callers);
     if (build.places[point_count] > contact_capacity)
         b3solver_fail(&rt->errors, B3SOLVER_ERROR_LIMIT,
                       "the points make %u manifolds, and contact_capacity is %u",

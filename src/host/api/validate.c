@@ -123,9 +123,9 @@ bool b3solver_validate_job(runtime *rt, const solve_job *job)
 {
     if (job->on_device && !b3solver_require_device(rt))
         return false;
-    fenv_t callers = enter_default_float_mode(); /* comparing a NaN could trap */
+    float_mode callers = enter_default_float_mode(); /* comparing a NaN could trap */
     check_params(rt, &job->params);
-    fesetenv(&callers);
+    restore_float_mode(&callers);
     b3solver_validate_counts(rt, job);
     if (job->static_index > 0 && (uint32_t)job->static_index >= job->counts[PER_BODY])
         REFUSE(rt, "static_index is %d, out of range for a body_count of %u",

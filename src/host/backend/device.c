@@ -34,13 +34,13 @@ b3solver_status b3solver_list_devices(diagnostics *errors, device_list *list)
         b3solver_log(errors, B3SOLVER_LOG_INFO, "this machine has no loader for OpenCL 1.2");
         return errors->status;
     }
-    fenv_t callers = enter_default_float_mode(); /* a driver's threads inherit it */
+    float_mode callers = enter_default_float_mode(); /* a driver's threads inherit it */
     cl_int result = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
     if (result == NO_PLATFORM_RESULT || !b3solver_cl_succeeded(errors, result, "clGetPlatformIDs"))
         count = 0;
     for (uint32_t i = 0; i < min_u32(count, MAX_PLATFORMS) && list->count < MAX_DEVICES; i++)
         list_platform(errors, platforms[i], list);
-    fesetenv(&callers);
+    restore_float_mode(&callers);
     return errors->status;
 }
 

@@ -39,10 +39,10 @@ static void take_groups(void *data, uint32_t task)
     (void)task;
     host_launch *work = data;
     solve_view view = work->view;
-    fenv_t callers = enter_default_float_mode();
+    float_mode callers = enter_default_float_mode();
     while ((view.group = shared_add(&work->next_group, 1)) < view.groups)
         work->kernels->run(work->kernel, &view);
-    fesetenv(&callers);
+    restore_float_mode(&callers);
 }
 
 static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape, uint32_t value)

@@ -102,7 +102,7 @@ static cl_program make_program(runtime *rt, unsigned number)
 
 void b3solver_keep_launched_kernels(runtime *rt)
 {
-    fenv_t callers = enter_default_float_mode();
+    float_mode callers = enter_default_float_mode();
     for (unsigned number = 0; number < PROGRAM_COUNT && runtime_ok(rt); number++) {
         if (!rt->programs[number] || !rt->newly_kept[number])
             continue;
@@ -114,7 +114,7 @@ void b3solver_keep_launched_kernels(runtime *rt)
             clReleaseProgram(program);
         }
     }
-    fesetenv(&callers);
+    restore_float_mode(&callers);
 }
 
 static cl_program program_of(runtime *rt, kernel_id kernel)
@@ -123,9 +123,9 @@ static cl_program program_of(runtime *rt, kernel_id kernel)
     if (rt->group_limit == 1 && number != PROGRAM_OPTIONAL)
         number = PROGRAM_COMMON;
     if (!rt->programs[number]) {
-        fenv_t callers = enter_default_float_mode(); /* for the driver's compiler */
+        float_mode callers = enter_default_float_mode(); /* for the driver's compiler */
         rt->programs[number] = make_program(rt, number);
-        fesetenv(&callers);
+        restore_float_mode(&callers);
     }
     return rt->programs[number];
 }

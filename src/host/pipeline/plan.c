@@ -75,10 +75,10 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job, const solv
     b3solver_describe_arrays(job, setup);
     if (job->params.dt > 0.0f) {
         bool warm = job_has(job, ARRAY_WARM_STARTS) || job_has(job, ARRAY_ROW_WARM_STARTS);
-        fenv_t callers = enter_default_float_mode();
+        float_mode callers = enter_default_float_mode();
         setup->step = step_constants_of(
             &job->params, job->bullet3 ? INTEGRATE_VELOCITIES : INTEGRATE_SUBSTEPS, warm);
-        fesetenv(&callers);
+        restore_float_mode(&callers);
         if (rt->hurries_impacts)
             setup->step.impact_sweeps = setup->step.impact_rounds = 2;
         setup->flags |= setup->step.contact.frequency > 0.0f ? SETUP_SPRING : 0;

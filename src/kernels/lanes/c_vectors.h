@@ -72,7 +72,7 @@ MATH real size_of_lanes(real value)
 }
 
 #define PICK(lanes, yes, no) _Generic((yes), real : pick_real, wu32 : pick_words)(lanes, yes, no)
-#define FMA(a, b, c) _Generic((a), real : fused_lanes, default : fmaf)(a, b, c)
+#define FMA(a, b, c) _Generic((a), real : fused_lanes, default : FUSED_ONE)(a, b, c)
 #define SQRT(x) _Generic((x), real : root_of_lanes, default : sqrtf)(x)
 #define ABS(x) _Generic((x), real : size_of_lanes, default : fabsf)(x)
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are operators */

@@ -48,6 +48,8 @@ MATH float bits_float(u32 bits)
 
 #else
 
+#include "lanes/c_fused.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -88,7 +90,7 @@ MATH float bits_float(u32 bits)
 #define UNROLL
 #endif
 #if LANES == 1
-#define FMA(a, b, c) fmaf(a, b, c)
+#define FMA(a, b, c) FUSED_ONE(a, b, c)
 #define SQRT(x) sqrtf(x)
 #define ABS(x) fabsf(x)
 #endif
