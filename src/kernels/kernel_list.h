@@ -49,6 +49,7 @@
     ROW(FINISH_GLOBAL_BATCHES, finish_global_batches)                                              \
     ROW(BATCH_BUCKETS, batch_buckets)                                                              \
     ROW(SHARE_CROWDS, share_crowds)                                                                \
+    ROW(PLACE_JOINT_TILES, place_joint_tiles)                                                      \
     ROW(BEGIN_BODIES, begin_bodies)                                                                \
     ROW(MEASURE_RESIDUAL, measure_residual)
 

@@ -1,6 +1,7 @@
 /* Check mode passes on a sound device, and names the place where an unsound one goes wrong. */
 #include "scenes/scenes.h"
 #include "suites.h"
+#include "sweep/joint_rows.h"
 
 #include <stdio.h>
 

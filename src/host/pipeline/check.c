@@ -3,7 +3,8 @@
 #include "backend/host_kernels.h"
 #include "pipeline/compare.h"
 #include "schedule/islands.h"
-#include "sweep/constraints.h"
+#include "sweep/joint_rows.h"
+#include "sweep/joint_tiles.h"
 
 /* Crowds are numbered in the order of atomics. */
 void b3solver_check_load(solve_run *run)
@@ -181,27 +182,35 @@ static void expect_solved_rows(solve_run *run, const solve_view *host)
         for (uint32_t i = 0; i < words && (SCRATCH(host, u32, row_claims)[row] & ROW_IS_SOLVED);
              i++)
             b3solver_expect_float(run, "row", row, i, rows[(size_t)row * words + i],
-                                  load_word(row_words(host, row), i));
+                                  load_word(SCRATCH(host, u32, rows), (size_t)row * words + i));
 }
 
-/* Only the elements in use are written. */
+/* Each side has its own tiles. Only the elements in use are written. */
 static void expect_typed_joints(solve_run *run, const solve_view *host)
 {
     const problem_size *count = &host->setup->capacity;
+    const scratch_sections *at = &host->setup->scratch;
+    if (count->typed_joints == 0)
+        return;
+    size_t tile_words = 4 * (size_t)(at->typed_joints - at->joint_tiles);
     const u32 *theirs =
-        b3solver_fetch_section(run, WORK_SCRATCH, host->setup->scratch.typed_joints,
-                               (uint64_t)count->typed_joints * WORDS_OF(typed_joint));
-    for (uint32_t slot = 0; slot < count->units && runtime_ok(run->rt); slot++) {
+        b3solver_fetch_section(run, WORK_SCRATCH, at->joint_tiles,
+                               tile_words + (uint64_t)count->typed_joints * 4 * JOINT_QUADS);
+    const joint_tile *tiles = SCRATCH(host, joint_tile, joint_tiles);
+    const u32 *ours = SCRATCH(host, u32, typed_joints);
+    uint32_t lanes = run->rt->host_kernels->lanes;
+    for (uint32_t slot = 0; slot < counts_of(host).units && runtime_ok(run->rt); slot++) {
         unit_name unit = name_of(host, host->order[slot] & ENTRY_UNIT);
-        if (!is_typed(host, unit) || (host->keys[slot] & host->spare_keys[slot] & LINK_FIXED))
+        if (unit.kind != UNIT_TYPED_JOINT ||
+            (host->keys[slot] & host->spare_keys[slot] & LINK_FIXED))
             continue;
-        const typed_joint *ours = SCRATCH(host, typed_joint, typed_joints) + unit.index;
-        uint32_t words =
-            WORDS_OF(typed_joint) - (ELEMENT_COUNT - ours->element_count) * WORDS_OF(joint_element);
+        uint32_t count_word = offsetof(typed_joint, header.element_count) / sizeof(u32);
+        uint32_t words = 4 * JOINT_ELEMENT(ours[joint_word_at(tiles, lanes, slot, count_word)]);
         for (uint32_t i = 0; i < words; i++)
             b3solver_expect_float(run, "typed joint", unit.index, i,
-                                  theirs[(size_t)unit.index * WORDS_OF(typed_joint) + i],
-                                  load_word((const u32 *)ours, i));
+                                  theirs[tile_words + joint_word_at((const joint_tile *)theirs,
+                                                                    run->rt->lanes, slot, i)],
+                                  ours[joint_word_at(tiles, lanes, slot, i)]);
     }
 }
 

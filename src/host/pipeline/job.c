@@ -87,9 +87,7 @@ _Static_assert(sizeof(b3solver_joint_axis) == sizeof(axis_input), "the size of a
 IS_AT_WORD(b3solver_typed_joint, axes, WORDS_OF(joint_input));
 IS_AT_WORD(b3solver_joint_state, internal, 4 * NATIVE_JOINT_STATE_QUADS - KEPT_WORDS);
 IS_AT_WORD(b3solver_joint_state, internal, WORDS_OF(joint_report));
-_Static_assert(offsetof(typed_joint, elements) % sizeof(fquad) == 0 &&
-                   sizeof(joint_element) % sizeof(fquad) == 0,
-               "a device pads to quads");
+IS_AT_WORD(b3solver_joint_state, broken, BROKEN_WORD);
 IS_AT_WORD(b3solver_surface, reserved, SURFACE_USED_WORDS);
 IS_AT_WORD(b3solver_material, reserved, MATERIAL_USED_WORDS);
 #define IS_COUNT(field, per, word)                                                                 \

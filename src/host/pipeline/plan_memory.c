@@ -58,8 +58,10 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     at->part_sums = take(&used, parts * sizeof(velocity_sum));
     at->rows = take(&used, (uint64_t)setup->capacity.rows * ROW_QUADS * sizeof(fquad));
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));
+    at->joint_tiles =
+        take(&used, typed > 0 ? (units / LEAST_JOINT_TILE + 1) * sizeof(joint_tile) : 0);
     /* Last, since its end may lie past what a section's start can say. */
-    at->typed_joints = take(&used, typed * sizeof(typed_joint));
+    at->typed_joints = take(&used, typed * JOINT_QUADS * sizeof(fquad));
     return used;
 }
 

@@ -4,6 +4,7 @@
 #include "exchange/share.h"
 #include "pipeline/stage.h"
 #include "support/integers.h"
+#include "sweep/constraints.h"
 
 /* Whether the kernels for assume_plain, or for assume_cold_bullet3, can serve. */
 static bool is_plain(const target *on)
@@ -78,6 +79,9 @@ void b3solver_build_step(const target *on)
 void b3solver_convert(const solve_run *run, target *on)
 {
     uint32_t size = on->tuning->convert_group;
+    if (run->plan.setup.capacity.typed_joints > 0)
+        b3solver_launch_each(on, KERNEL_PLACE_JOINT_TILES,
+                             divide_up(run->plan.setup.capacity.units, GPU_TILE_SLOTS), 0);
     launch_shape shape = {b3solver_groups_for(on, run->plan.setup.capacity.units, size), size, 0};
     on->kind->launch(on, convert_kernel(on), shape, 0);
 }

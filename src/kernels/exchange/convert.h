@@ -100,6 +100,22 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
     return PICK(wanted, cause, WIDE_WORD(0));
 }
 
+/* Likewise. */
+MATH wu32 convert_joints(const solve_view *view, slot_lanes at, record_head *head, mask wanted)
+{
+    record_head own = *head;
+    wu32 cause = WIDE_WORD(0);
+    mask typed = wanted and is_typed(view, own.entry), of_rows = wanted and not typed;
+    if (ANY(of_rows))
+        convert_rows(view, &own, &of_rows, &cause);
+    while (ANY(typed)) {
+        joint_lanes joints = take_joints(view, at.slots, &typed);
+        convert_typed_joints(view, &own, &joints, &cause);
+    }
+    head->detail = own.detail;
+    return cause;
+}
+
 MATH void list_in_crowd(const solve_view *view, u32 link, u32 other_link, u32 entry)
 {
     if (!(link & LINK_CROWDED))
@@ -137,21 +153,8 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
     wu32 cause = WIDE_WORD(0);
     if (ANY(contacts))
         cause = convert_contacts(view, at, &head, wanted and contacts);
-    FOR_EACH_LANE (lane, joints) {
-        unit_name name = name_of(view, lane_word(units, lane));
-        unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
-        u32 joint = name.index, splits = lane_word(head.detail, lane),
-            reference = lane_word(head.island, lane);
-        if (is_typed(view, name)) {
-            cause =
-                with_lane(cause, lane, convert_typed_joint(view, joint, links, splits, reference));
-            continue;
-        }
-        row_range rows = joint_rows(&view->caller, joint);
-        cause = with_lane(cause, lane, convert_joint(view, joint, links, splits, reference));
-        head.detail =
-            with_lane(head.detail, lane, rows.first | (rows.count - 1) << ENTRY_BATCH_SHIFT);
-    }
+    if (ANY(joints))
+        cause |= convert_joints(view, at, &head, joints);
     store_tile_words(view->spare_order, first_slot, head.detail);
 
     mask left_out = used and (not wanted or cause != 0);

@@ -26,23 +26,44 @@ MATH real gather_degree(const solve_view *view, wu32 links)
     return words_to_real(gather_byte(SCRATCH(view, u8, degrees), links & LINK_BODY));
 }
 
-MATH row_drive drive_of_end(const solve_view *view, u32 link)
+SHARED_CODE void gather_joint_drive(const solve_view *view, const wu32 *links, const mask *lanes,
+                                    row_drive *drive)
 {
-    row_drive drive = {load_body(view, link & LINK_BODY),
-                       {vec3_zero(), vec3_zero()},
-                       lane_float(gather_degree(view, WIDE_WORD(link)), 0)};
-    if (!(link & LINK_FIXED))
-        drive.acceleration = acceleration_of(view, link & LINK_BODY, &drive.whole);
-    return drive;
+    wmotion pull = {wvec3_zero(), wvec3_zero()};
+    real spin = WIDE(0.0f);
+    FOR_EACH_LANE (lane, *lanes) {
+        u32 link = lane_word(*links, lane);
+        body_state body = load_body(view, link & LINK_BODY);
+        spin = with_lane_float(spin, lane, substeps_for_spin(&view->setup->step, body.angular));
+        if (link & LINK_FIXED)
+            continue;
+        motion own = acceleration_of(view, link & LINK_BODY, &body);
+        pull.linear = with_lane_vec3(pull.linear, lane, own.linear);
+        pull.angular = with_lane_vec3(pull.angular, lane, own.angular);
+    }
+    row_drive made = {gather_body(view, *links), pull, gather_degree(view, *links), spin};
+    *drive = made;
 }
 
-MATH void mark_turning(const solve_view *view, unit_links links, u32 reference)
+/* last_substep_of, in the given lanes. */
+MATH real last_substeps_of(const step_constants *k, real remembered, mask lanes)
 {
-    shared_raise(&turning_of(view, reference)->in_island, 1);
-    if (is_owned(links.a))
-        shared_add(&turning_of(view, links.a)->joints, 1);
-    if (is_owned(links.b))
-        shared_add(&turning_of(view, links.b)->joints, 1);
+    real h = WIDE(k->dt);
+    FOR_EACH_LANE (lane, lanes)
+        h = with_lane_float(h, lane, last_substep_of(k, lane_float(remembered, lane)));
+    return h;
+}
+
+MATH void mark_turning(const solve_view *view, const record_head *head, mask lanes)
+{
+    FOR_EACH_LANE (lane, lanes) {
+        u32 a = lane_word(head->a, lane), b = lane_word(head->b, lane);
+        shared_raise(&turning_of(view, lane_word(head->island, lane))->in_island, 1);
+        if (is_owned(a))
+            shared_add(&turning_of(view, a)->joints, 1);
+        if (is_owned(b))
+            shared_add(&turning_of(view, b)->joints, 1);
+    }
 }
 
 /* Once all have asked. */
@@ -51,6 +72,20 @@ MATH float wanted_by_island(const solve_view *view, GLOBAL const island *own)
     return lane_float(wanted_substeps(&view->setup->step, WIDE(bits_float(own->needed)),
                                       WIDE(bits_float(own->remembered))),
                       0);
+}
+
+/* The same, of an island a lane. */
+MATH real gather_wanted(const solve_view *view, wu32 islands)
+{
+    return wanted_substeps(&view->setup->step,
+                           bits_real(gather_island_word(view, islands, NEEDED_WORD)),
+                           bits_real(gather_island_word(view, islands, NEEDED_WORD + 1)));
+}
+
+/* From the begin stage on. */
+MATH real gather_inverse_h(const solve_view *view, wu32 islands)
+{
+    return bits_real(gather_island_word(view, islands, 0));
 }
 
 #endif

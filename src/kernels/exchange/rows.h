@@ -1,87 +1,124 @@
-/* Brings a joint's general rows into the solver's memory, and their results out. */
+/* Brings joints' general rows into the solver's memory, a joint a lane, and their results out. */
 #ifndef B3SOLVER_EXCHANGE_ROWS_H
 #define B3SOLVER_EXCHANGE_ROWS_H
 
 #include "exchange/demands.h"
-#include "sweep/constraints.h"
+#include "sweep/joint_ends.h"
+#include "sweep/joint_rows.h"
 
-MATH row_pivots find_pivots(const solve_view *view, row_range rows, unit_links links)
+/* What a first look at a joint's rows finds. */
+typedef struct row_survey {
+    wu32 cause; /* why the joint must be left out, or 0 */
+    row_pivots pivots;
+} row_survey;
+
+MATH wvec3 pivot_of_end(const pivot_fit *fit, wu32 links, mask turned)
+{
+    mask still = (links & (LINK_FIXED | LINK_KINEMATIC)) == LINK_FIXED;
+    return wvec3_select(turned and not still, fitted_pivot(fit), wvec3_zero());
+}
+
+MATH row_survey survey_rows(const solve_view *view, const record_head *head, row_lanes rows)
 {
     pivot_fit of_a = {0}, of_b = {0};
-    bool turned = false;
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        row_input in = read_row(&view->caller, row);
-        turned = turned || mark_of_levers(&in) != read_row_warm(&view->caller, row).mark;
-        add_to_fit(&of_a, in.linear_a, in.angular_a);
-        add_to_fit(&of_b, in.linear_b, in.angular_b);
+    mask turned = NO_LANE;
+    wu32 cause = WIDE_WORD(0);
+    for (u32 turn = 0; ANY(rows.count > turn); turn++) {
+        mask due = rows.count > turn;
+        wu32 index = row_of_turn(rows, turn, false);
+        row_input in = read_row(&view->caller, index);
+        row_warm warm = read_row_warm(&view->caller, index);
+        wu32 own = PICK(gather_word(SCRATCH(view, u32, row_claims), index) == 1,
+                        row_cause(&in, warm), WIDE_WORD(CAUSE_ROW_RANGE));
+        cause = PICK(due and cause == 0, own, cause);
+        turned = turned or (due and mark_of_levers(&in, due) != warm.mark);
+        add_to_fit(&of_a, wvec3_select(due, in.linear_a, wvec3_zero()), in.angular_a);
+        add_to_fit(&of_b, wvec3_select(due, in.linear_b, wvec3_zero()), in.angular_b);
     }
-    row_pivots pivots = {!turned || is_still(links.a) ? vec3_zero() : fitted_pivot(&of_a),
-                         !turned || is_still(links.b) ? vec3_zero() : fitted_pivot(&of_b)};
-    return pivots;
+    row_survey found = {
+        cause, {pivot_of_end(&of_a, head->a, turned), pivot_of_end(&of_b, head->b, turned)}};
+    return found;
 }
 
-/* Returns why the joint must be left out, or 0. */
-MATH u32 convert_joint(const solve_view *view, u32 joint, unit_links links, u32 splits,
-                       u32 reference)
+/* An impact meets the velocities of the last substep's middle. */
+MATH real last_bend(const step_constants *k, const row_input *in, row_warm warm, mask lanes,
+                    row_pivots pivots, const contact_body *a, const contact_body *b)
+{
+    real h = last_substeps_of(k, recall_pace(k, wgreater(warm.pace, WIDE(0.0f))).substeps, lanes);
+    row_pivots bend = {pivot_bend(pivots.a, a->angular, h), pivot_bend(pivots.b, b->angular, h)};
+    return only_in(lanes, row_bend(in, bend));
+}
+
+/* Leaves the joints' rows in the heads' `detail`, and adds to `causes` why each must be left out.
+ */
+SHARED_CODE void convert_rows(const solve_view *view, record_head *head, const mask *wanted,
+                              wu32 *causes)
 {
     const step_constants *k = &view->setup->step;
-    row_range rows = joint_rows(&view->caller, joint);
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        bool claimed = SCRATCH(view, u32, row_claims)[row] == 1;
-        u32 cause = claimed ? row_cause(&view->caller, row) : CAUSE_ROW_RANGE;
-        if (cause != 0)
-            return cause;
+    wu32 joints = joint_indices(view, head->entry, *wanted), splits = head->detail;
+    wquad given = gather_quad(view->caller.joints, joints, 0);
+    head->detail = PICK(*wanted, real_bits(given.z) | (real_bits(given.w) - 1) << ENTRY_BATCH_SHIFT,
+                        head->detail);
+    row_survey found = survey_rows(view, head, unpack_rows(head->detail, *wanted));
+    *causes |= found.cause;
+    mask lanes = *wanted and found.cause == 0, turns = lanes and has_pivots(found.pivots);
+    if (!ANY(lanes))
+        return;
+    write_word(SCRATCH(view, u32, joint_splits), 1, joints, lanes, splits);
+    scatter_pivots(view, joints, lanes, found.pivots);
+    mark_turning(view, head, turns);
+
+    contact_body a, b;
+    row_drive drive_a, drive_b;
+    gather_split_bodies(view, head, PICK(lanes, splits, WIDE_WORD(0)), &a, &b);
+    gather_joint_drive(view, &head->a, &lanes, &drive_a);
+    gather_joint_drive(view, &head->b, &lanes, &drive_b);
+    demand most = {only_in(turns, wgreater(drive_a.spin_substeps, drive_b.spin_substeps)),
+                   WIDE(0.0f), NO_LANE};
+    row_lanes rows = unpack_rows(head->detail, lanes);
+    for (u32 turn = 0; ANY(rows.count > turn); turn++) {
+        mask due = rows.count > turn;
+        wu32 index = row_of_turn(rows, turn, false);
+        row_input in = read_row(&view->caller, index);
+        row_warm warm = read_row_warm(&view->caller, index);
+        joint_row row = row_prepare(k, &in, warm, &a, &b);
+        if (ANY(turns))
+            row.law.fixed.target += last_bend(k, &in, warm, turns, found.pivots, &a, &b);
+        demand own = row_demand(k, &row, warm, &a, &drive_a, &b, &drive_b);
+        most.needed = wgreater(only_in(due, own.needed), most.needed);
+        most.remembered = wgreater(only_in(due, own.remembered), most.remembered);
+        most.struck = most.struck or (due and own.struck);
+        scatter_row(view, index, due, &row, 0, ROW_QUADS);
+        write_word(SCRATCH(view, u32, row_claims), 1, index, due,
+                   ROW_IS_SOLVED | (head->island & LINK_BODY));
     }
-    SCRATCH(view, u32, joint_splits)[joint] = splits;
-    body_state a = load_split_body(view, links.a, splits),
-               b = load_split_body(view, links.b, splits >> 16);
-    row_drive drive_a = drive_of_end(view, links.a), drive_b = drive_of_end(view, links.b);
-    row_pivots pivots = find_pivots(view, rows, links);
-    store_pivots(view, joint, pivots);
-    if (has_pivots(pivots)) {
-        demand spin = {
-            WIDE(greater(substeps_for_spin(k, a.angular), substeps_for_spin(k, b.angular))),
-            WIDE(0.0f), NO_LANE};
-        make_demand(view, WIDE_WORD(reference), LANE_NUMBERS == 0, spin);
-        mark_turning(view, links, reference);
-    }
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        row_input in = read_row(&view->caller, row);
-        row_warm warm = read_row_warm(&view->caller, row);
-        joint_row prepared = row_prepare(k, &in, warm, &a, &b);
-        if (has_pivots(pivots)) /* an impact meets the velocities of the last substep's middle */
-            prepared.law.fixed.target += row_bend(
-                &in, pivots, a.angular, b.angular,
-                last_substep_of(
-                    k, lane_float(recall_pace(k, WIDE(greater(warm.pace, 0.0f))).substeps, 0)));
-        make_demand(view, WIDE_WORD(reference), LANE_NUMBERS == 0,
-                    row_demand(k, &prepared, warm, &a, &drive_a, &b, &drive_b));
-        store_row(view, row, &prepared, ROW_QUADS);
-        SCRATCH(view, u32, row_claims)[row] = ROW_IS_SOLVED | (reference & LINK_BODY);
-    }
-    return 0;
+    make_demand(view, head->island, lanes, most);
 }
 
-MATH void store_caller_row(const solve_view *view, u32 index)
+/* A row a lane, from `first` on. */
+SHARED_CODE void store_caller_rows(const solve_view *view, u32 first)
 {
-    u32 claim = SCRATCH(view, u32, row_claims)[index];
-    row_warm warm = {0.0f, 0.0f, 0.0f, 0.0f};
-    float total = 0.0f;
-    if (claim & ROW_IS_SOLVED) {
-        row_law row = load_row(view, index).law;
-        GLOBAL const island *own = island_of(view, claim);
-        warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
-                            own->is.step.inverse_h, wanted_by_island(view, own));
+    mask lanes = first + LANE_NUMBERS < counts_of(view).rows;
+    wu32 index = PICK(lanes, first + LANE_NUMBERS, WIDE_WORD(first));
+    wu32 claims = gather_word(SCRATCH(view, u32, row_claims), index);
+    mask solved = (claims & ROW_IS_SOLVED) != 0;
+    real zero = WIDE(0.0f), total = zero;
+    wquad words = {zero, zero, zero, zero};
+    if (ANY(solved)) {
+        wu32 islands = PICK(solved, claims, WIDE_WORD(first_set_word(claims, solved)));
+        row_law row = gather_row(view, index).law;
         row_input in = read_row(&view->caller, index);
-        warm.mark = mark_of_levers(&in);
-        total = row.state.total + row.state.impact + row.state.impulse;
+        row_warm warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
+                                     gather_inverse_h(view, islands), gather_wanted(view, islands));
+        wquad kept = {bits_real(finite_words(warm.force)), bits_real(finite_words(warm.pace)),
+                      bits_real(finite_words(warm.error)), mark_of_levers(&in, solved)};
+        words = wquad_keep(solved, kept);
+        total = only_in(solved, row.sums.total + row.sums.impact + row.state.impulse);
     }
-    fquad words = {bits_float(finite_bits(warm.force)), bits_float(finite_bits(warm.pace)),
-                   bits_float(finite_bits(warm.error)), warm.mark};
     if (view->caller.row_warm_starts)
-        store_quad(view->caller.row_warm_starts, index, words);
+        scatter_quad(view->caller.row_warm_starts, index, 0, lanes, words);
     if (view->caller.row_impulses)
-        store_word(view->caller.row_impulses, index, finite_bits(total));
+        write_word(view->caller.row_impulses, 1, index, lanes, finite_words(total));
 }
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "exchange/begin.h"
 #include "exchange/faults.h"
+#include "exchange/joint_states.h"
 #include "exchange/rows.h"
-#include "exchange/typed_joints.h"
 #include "physics/contact_warm.h"
 
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
@@ -83,9 +83,7 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
     contact_warm before = {0};
     real wanted = WIDE(0.0f);
     if (moves_bodies(view))
-        wanted =
-            wanted_substeps(k, bits_real(gather_island_word(view, head->island, NEEDED_WORD)),
-                            bits_real(gather_island_word(view, head->island, NEEDED_WORD + 1)));
+        wanted = gather_wanted(view, head->island);
     if (ANY(share_of_new_force(k, wanted) < 1.0f)) {
         UNROLL
         for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
@@ -129,17 +127,6 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
     }
 }
 
-MATH void store_typed_tile(const solve_view *view, slot_lanes at)
-{
-    record_head head = load_head(view, at);
-    FOR_EACH_LANE (lane, at.slots < counts_of(view).units and not is_contact(view, head.entry)) {
-        unit_name name = name_of(view, lane_word(head.entry, lane) & ENTRY_UNIT);
-        unit_links links = {lane_word(head.a, lane), lane_word(head.b, lane)};
-        if (is_typed(view, name))
-            store_typed_joint(view, name.index, links, lane_word(head.island, lane));
-    }
-}
-
 MATH void store_all(const solve_view *view)
 {
     problem_size count = counts_of(view);
@@ -151,8 +138,8 @@ MATH void store_all(const solve_view *view)
         store_contact_tile(view, tile_slots(tile * LANES));
     FOR_EACH (view, tile, view->caller.joint_states ? tile_count(view) : 0)
         store_typed_tile(view, tile_slots(tile * LANES));
-    FOR_EACH (view, row, count.rows)
-        store_caller_row(view, row);
+    FOR_EACH (view, tile, (count.rows + LANES - 1) / LANES)
+        store_caller_rows(view, tile * LANES);
     FOR_EACH (view, unit, count.units) {
         u32 cause = SCRATCH(view, u8, causes)[unit];
         unit_name name = name_of(view, unit);

@@ -91,11 +91,6 @@ MATH bool read_native_body(const caller_view *caller, u32 body, body_state *stat
            vec3_is_finite(read_motion(caller->accelerations, body, 1));
 }
 
-MATH bool is_rotation(quaternion q)
-{
-    return ABS(quaternion_square(q) - 1.0f) <= 0.02f;
-}
-
 MATH body_spin spin_as_given(const caller_view *caller, u32 body)
 {
     union {

@@ -16,45 +16,38 @@ MATH row_range joint_rows(const caller_view *caller, u32 joint)
     return range;
 }
 
-MATH row_input read_row(const caller_view *caller, u32 row)
+/* These read a row a lane. */
+MATH row_input read_row(const caller_view *caller, wu32 rows)
 {
-    union {
-        row_input input;
-        fquad quads[NATIVE_ROW_QUADS];
-    } words;
+    row_input in;
     UNROLL
     for (u32 i = 0; i < NATIVE_ROW_QUADS; i++)
-        words.quads[i] = load_quad(caller->rows, (size_t)row * NATIVE_ROW_QUADS + i);
-    return words.input;
+        set_quad_at((real *)&in, i, gather_quad(caller->rows, rows * NATIVE_ROW_QUADS, i));
+    return in;
 }
 
-MATH fquad row_warm_words(const caller_view *caller, u32 row)
+MATH row_warm read_row_warm(const caller_view *caller, wu32 rows)
 {
-    fquad none = {0.0f, 0.0f, 0.0f, 0.0f};
-    return caller->row_warm_starts ? load_quad(caller->row_warm_starts, row) : none;
-}
-
-MATH row_warm read_row_warm(const caller_view *caller, u32 row)
-{
-    fquad words = row_warm_words(caller, row);
-    row_warm warm = {words.x, words.y, words.z, words.w};
+    row_warm warm = {0};
+    if (caller->row_warm_starts)
+        set_quad_at((real *)&warm, 0, gather_quad(caller->row_warm_starts, rows, 0));
     return warm;
 }
 
 /* Returns why the row's joint must be left out, or 0. */
-MATH u32 row_cause(const caller_view *caller, u32 row)
+MATH wu32 row_cause(const row_input *in, row_warm warm)
 {
-    row_input in = read_row(caller, row);
-    if (!quad_is_finite(quad_make(in.linear_a, in.target_velocity)) ||
-        !quad_is_finite(quad_make(in.angular_a, in.position_error)) ||
-        !quad_is_finite(quad_make(in.linear_b, in.stiffness)) ||
-        !quad_is_finite(quad_make(in.angular_b, in.damping)) ||
-        !quad_is_finite(row_warm_words(caller, row)) ||
-        !(in.lower_impulse <= FLT_MAX && in.upper_impulse >= -FLT_MAX))
-        return CAUSE_NOT_FINITE;
-    bool sound = in.lower_impulse <= in.upper_impulse && in.stiffness >= 0.0f &&
-                 in.damping >= 0.0f && (in.flags & ~ROW_VELOCITY_ONLY) == 0 && in.reserved == 0;
-    return sound ? 0 : CAUSE_ROW_VALUE;
+    real sum = poison(WIDE(0.0f), quad_at((const real *)&warm, 0));
+    sum = poison(sum, wquad_make(in->linear_a, in->target_velocity));
+    sum = poison(sum, wquad_make(in->angular_a, in->position_error));
+    sum = poison(sum, wquad_make(in->linear_b, in->stiffness));
+    sum = poison(sum, wquad_make(in->angular_b, in->damping));
+    mask finite = sum == 0.0f and in->lower_impulse <= FLT_MAX and in->upper_impulse >= -FLT_MAX;
+    mask sound = in->lower_impulse <= in->upper_impulse and in->stiffness >= 0.0f and
+                 in->damping >= 0.0f and not has_marks(in->flags, ~ROW_VELOCITY_ONLY) and
+                 real_bits(in->reserved) == 0;
+    return cause_unless(cause_unless(WIDE_WORD(0), finite, CAUSE_NOT_FINITE), sound,
+                        CAUSE_ROW_VALUE);
 }
 
 #endif

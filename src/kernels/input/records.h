@@ -132,6 +132,12 @@ MATH problem_size counts_within(const caller_view *caller, problem_size room)
     return room;
 }
 
+/* The first cause that is found stays. */
+MATH wu32 cause_unless(wu32 earlier, mask sound, u32 cause)
+{
+    return PICK(sound or earlier != 0, earlier, WIDE_WORD(cause));
+}
+
 MATH bool is_bullet3(const caller_view *caller)
 {
     return caller->format == FORMAT_BULLET3;

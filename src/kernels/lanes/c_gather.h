@@ -99,6 +99,11 @@ MATH real words_to_real(wu32 words)
     return __builtin_convertvector((mask)words, real);
 }
 
+MATH real truncated(real value)
+{
+    return __builtin_convertvector(__builtin_convertvector(value, mask), real);
+}
+
 #define WORDS_OF_LANES(of) ((wu32){EACH_LANE(of)})
 #define LANE(words, digit) (words)[0x##digit]
 

@@ -102,6 +102,11 @@ MATH real words_to_real(wu32 words)
     return (float)words;
 }
 
+MATH real truncated(real value)
+{
+    return (float)(i32)value;
+}
+
 #endif
 
 /* As gather_quad, where the lanes are likely to want the same one. */
@@ -163,6 +168,35 @@ MATH wu32 with_lane(wu32 words, u32 lane, u32 word)
 MATH float lane_float(real values, u32 lane)
 {
     return bits_float(lane_word(real_bits(values), lane));
+}
+
+MATH real with_lane_float(real values, u32 lane, float value)
+{
+    return PICK(LANE_NUMBERS == lane, WIDE(value), values);
+}
+
+MATH vec3 lane_vec3(wvec3 v, u32 lane)
+{
+    return vec3_make(lane_float(v.x, lane), lane_float(v.y, lane), lane_float(v.z, lane));
+}
+
+MATH wvec3 with_lane_vec3(wvec3 values, u32 lane, vec3 v)
+{
+    return wvec3_select(LANE_NUMBERS == lane, wvec3_make(WIDE(v.x), WIDE(v.y), WIDE(v.z)), values);
+}
+
+/* For small counts. */
+MATH u32 greatest_word(wu32 words)
+{
+    u32 greatest = lane_word(words, 0);
+    while (ANY(words > greatest))
+        greatest++;
+    return greatest;
+}
+
+MATH mask finite_lanes(real values)
+{
+    return ABS(values) <= FLT_MAX;
 }
 
 MATH wquad wquad_make(wvec3 xyz, real w)

@@ -139,13 +139,6 @@ MATH void store_word(u32 *base, size_t index, u32 value)
 
 #define WORDS_OF(type) ((u32)(sizeof(type) / sizeof(u32)))
 
-MATH void read_words(u32 *to, GLOBAL const u32 *from, u32 count)
-{
-    UNROLL
-    for (u32 i = 0; i < count; i++)
-        to[i] = load_word(from, i);
-}
-
 MATH fquad quad_make(vec3 xyz, float w)
 {
     fquad made = {xyz.x, xyz.y, xyz.z, w};

@@ -93,4 +93,9 @@ MATH real words_to_real(wu32 words)
     return OF_LANES(convert_float)(OF_LANES(as_int)(words));
 }
 
+MATH real truncated(real value)
+{
+    return OF_LANES(convert_float)(OF_LANES(convert_int)(value));
+}
+
 #endif

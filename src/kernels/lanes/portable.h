@@ -3,7 +3,7 @@
  * The maths uses only operations that IEEE 754 rounds exactly: + - * /, SQRT, FMA, comparisons and
  * ?:. Contraction is off on both sides, so every fused operation is written out.
  *
- * Contacts are solved in lanes: `real` is one float, or a vector where the build sets LANES to 4, 8
+ * Units are solved in lanes: `real` is one float, or a vector where the build sets LANES to 4, 8
  * or 16. Code over `real` never branches on a lane. C has no ?:, && or ! for vectors, and does not
  * widen a number to one. So such code selects with PICK, combines masks with `and`, `or` and `not`,
  * and widens with WIDE. Both sides of those are always evaluated. */

@@ -5,33 +5,11 @@
 
 #include "lanes/portable.h"
 
-#define NUMBER float
-#define NAMED(name) name
-#define BITS_OF float_bits
-#define OF_BITS bits_float
-#define TO_NUMBER(value) (value)
-#define CHOSEN PICK_ONE
+#include "lanes/of_floats.h"
 #include "lanes/vector_template.h"
-#undef NUMBER
-#undef NAMED
-#undef BITS_OF
-#undef OF_BITS
-#undef TO_NUMBER
-#undef CHOSEN
 
-#define NUMBER real
-#define NAMED(name) w##name
-#define BITS_OF REAL_BITS
-#define OF_BITS BITS_REAL
-#define TO_NUMBER WIDE
-#define CHOSEN PICK
-#include "lanes/vector_template.h"
-#undef NUMBER
-#undef NAMED
-#undef BITS_OF
-#undef OF_BITS
-#undef TO_NUMBER
-#undef CHOSEN
+#include "lanes/of_lanes.h"
+#include "lanes/vector_template.h" /* NOLINT(readability-duplicate-include) */
 
 MATH wvec3 wvec3_select(mask which, wvec3 yes, wvec3 no)
 {

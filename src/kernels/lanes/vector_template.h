@@ -1,4 +1,4 @@
-/* The body of vector.h, which includes it once for each NUMBER type. It has no include guard. */
+/* The body of vector.h, which includes it for floats and for lanes. It has no include guard. */
 
 #define VEC3 NAMED(vec3)
 #define SYM3 NAMED(sym3)

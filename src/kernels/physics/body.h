@@ -5,6 +5,12 @@
 #include "physics/rotation.h"
 #include "physics/step.h"
 
+#include "lanes/of_floats.h"
+#include "physics/motion_template.h"
+
+#include "lanes/of_lanes.h"
+#include "physics/motion_template.h" /* NOLINT(readability-duplicate-include) */
+
 /* What a sweep sees of a body. The fixed world is all zero. */
 typedef struct body_state {
     vec3 linear, angular;
@@ -12,22 +18,14 @@ typedef struct body_state {
     sym3 inverse_inertia;
 } body_state;
 
-/* A velocity, an acceleration or a small displacement. */
-typedef struct motion {
-    vec3 linear, angular;
-} motion;
-
-/* Since the step began. */
-typedef struct pose_change {
-    vec3 translation;
-    quaternion rotation;
-} pose_change;
-
-/* One of a joint's bodies, as the substep begins. */
-typedef struct joint_end {
-    pose_change pose;
-    motion velocity;
-} joint_end;
+/* body_state, in lanes. */
+typedef struct contact_body {
+    wvec3 linear, angular;
+    wvec3 inverse_mass;
+    wsym3 inverse_inertia;
+    wvec3 moved, turned; /* in the latest substep; read only by sweeps with SWEEP_FOLLOWS */
+    mask is_piece;       /* of a crowded body: its mass is at the manifold's centre */
+} contact_body;
 
 /* Within a step, only the constraints of stirred bodies are relaxed. A body is stirred if a substep
  * changes its velocity by this many times what its own acceleration would. Gravity takes back a
@@ -35,12 +33,6 @@ typedef struct joint_end {
  * substeps wants that. */
 #define STIRRING_SHARE (1.0f / 16.0f)
 #define CALM_STIRRING_SHARE 2.0f
-
-MATH motion motion_scale(motion m, float factor)
-{
-    motion scaled = {vec3_scale(m.linear, factor), vec3_scale(m.angular, factor)};
-    return scaled;
-}
 
 MATH motion velocity_of(const body_state *body)
 {
@@ -104,28 +96,6 @@ MATH bool is_stirred(const body_state *body, motion gained, motion acceleration,
     float share = calm ? CALM_STIRRING_SHARE : STIRRING_SHARE;
     return weighed_square(body, gained) >
            weighed_square(body, motion_scale(acceleration, share * h));
-}
-
-MATH pose_change no_change(void)
-{
-    pose_change none = {vec3_zero(), {vec3_zero(), 1.0f}};
-    return none;
-}
-
-MATH pose_change pose_change_of(motion move)
-{
-    pose_change change = {move.linear, rotation_by(move.angular)};
-    return change;
-}
-
-/* One step of Newton's method keeps the rotation's length at 1. */
-MATH pose_change moved_further(pose_change before, motion move)
-{
-    quaternion q = quaternion_times(rotation_by(move.angular), before.rotation);
-    float scale = FMA(-0.5f, FMA(q.w, q.w, vec3_dot(q.axis, q.axis)), 1.5f);
-    pose_change after = {vec3_add(before.translation, move.linear),
-                         {vec3_scale(q.axis, scale), q.w * scale}};
-    return after;
 }
 
 /* The whole step of a body that has no constraints, as the least substeps would take it. */

@@ -54,7 +54,7 @@ MATH real fastest_push(const step_constants *k, const contact_fixed *c, real rat
 MATH real push_speed(const step_constants *k, const substep *t, const contact *c, real gap,
                      real spring_speed)
 {
-    return wgreater(ERROR_SPEED(PICK, t, gap, cushion_of(&c->fixed)) + spring_speed,
+    return wgreater(ERROR_SPEED(t, gap, cushion_of(&c->fixed)) + spring_speed,
                     -fastest_push(k, &c->fixed, t->push_rate));
 }
 

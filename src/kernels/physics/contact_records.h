@@ -3,7 +3,7 @@
 #ifndef B3SOLVER_PHYSICS_CONTACT_RECORDS_H
 #define B3SOLVER_PHYSICS_CONTACT_RECORDS_H
 
-#include "lanes/lanes.h"
+#include "physics/body.h"
 
 #define POINTS 4
 /* The gap of a point that is not in use: it never closes, and stays finite as a speed. */
@@ -15,15 +15,6 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- What the driver fills in and reads out -------------------------------------------------- */
-
-/* body_state, in lanes. */
-typedef struct contact_body {
-    wvec3 linear, angular;
-    wvec3 inverse_mass;
-    wsym3 inverse_inertia;
-    wvec3 moved, turned; /* in the latest substep; read only by sweeps with SWEEP_FOLLOWS */
-    mask is_piece;       /* of a crowded body: its mass is at the manifold's centre */
-} contact_body;
 
 /* A piece's inverse inertia is split this much more than its inverse mass. */
 #define PIECE_TURNING 16.0f
@@ -169,15 +160,5 @@ typedef struct contact {
 typedef struct contact_uses {
     bool drift, totals, spring, surfaces, materials;
 } contact_uses;
-
-MATH mask has_marks(real marks, u32 bits)
-{
-    return (real_bits(marks) & bits) != 0;
-}
-
-MATH real with_marks(real marks, u32 bits, mask set)
-{
-    return bits_real(PICK(set, real_bits(marks) | bits, real_bits(marks) & ~bits));
-}
 
 #endif

@@ -1,277 +1,212 @@
-/* A pass's work on a typed joint. The locked axes are solved exactly, and the elements in turn,
- * each with the locked axes holding. */
+/* A pass's work on a typed joint, and on one of its elements. The locked axes are solved exactly,
+ * and the elements in turn, each with the locked axes holding. */
 #ifndef B3SOLVER_PHYSICS_JOINT_H
 #define B3SOLVER_PHYSICS_JOINT_H
 
 #include "physics/joint_records.h"
 
 typedef struct joint_news {
-    float speed; /* of an impact that is due; in PASS_IMPACT, how much a speed was changed */
-    bool bounces;
+    real speed; /* of an impact that is due; in PASS_IMPACT, how much a speed was changed */
+    mask bounces;
 } joint_news;
 
-/* Brings the joint up to date with the latest move. */
-MATH void joint_follow(const step_constants *k, const row_time *t, GLOBAL typed_joint *joint,
-                       const joint_jacobian *jacobian, motion move_a, motion move_b)
+/* Brings the joint up to date with the latest move. Returns how far its elements must follow. */
+MATH axis_values joint_follow(const row_time *t, typed_joint *joint, const contact_body *a,
+                              const contact_body *b)
 {
-    axis_values moved = joint_rates(jacobian, move_a, move_b);
+    mask behind = has_marks(joint->header.marks, MARK_MOVED);
+    axis_values moved = joint_rates(&joint->now.jacobian, move_of(a), move_of(b));
+    axis_values *position = &joint->travel.position;
     EACH_AXIS (i) {
-        moved.of[i] = FMA(t->h, joint->bend.of[i], moved.of[i]);
-        joint->position.of[i] += moved.of[i];
+        moved.of[i] = FMA(t->h, joint->bias.bend.of[i], moved.of[i]);
+        position->of[i] = PICK(behind, position->of[i] + moved.of[i], position->of[i]);
     }
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        row_follow(k, t, &element.law, along_element(&element, &moved));
-        joint->elements[i].law.state = element.law.state;
-    }
-    joint->marks &= ~MARK_MOVED;
+    joint->header.marks = with_marks(joint->header.marks, MARK_MOVED, NO_LANE);
+    return moved;
 }
 
-MATH wrench total_with(GLOBAL const typed_joint *joint, const joint_jacobian *jacobian,
-                       const axis_values *impulses, float share)
+MATH wrench total_with(const typed_joint *joint, const axis_values *impulses, real share)
 {
-    wrench more = wrench_on_b(jacobian, impulses, share);
-    wrench sum = {vec3_add(joint->total.force, more.force),
-                  vec3_add(joint->total.torque, more.torque)};
+    wrench more = wrench_on_b(&joint->now.jacobian, impulses, share);
+    wrench sum = {wvec3_add(joint->load.total.force, more.force),
+                  wvec3_add(joint->load.total.torque, more.torque)};
     return sum;
 }
 
-MATH void add_to_total(GLOBAL typed_joint *joint, const joint_jacobian *jacobian,
-                       joint_impulse impulse)
+/* Adds it where the joint has the mark, which it then loses. */
+MATH void add_to_total(typed_joint *joint, u32 mark, const joint_impulse *impulse)
 {
-    joint->total = total_with(joint, jacobian, &impulse.axes, impulse.share);
-    joint->marks |= impulse.share < 1.0f ? MARK_STRAINED : 0;
+    real marks = joint->header.marks;
+    mask lanes = has_marks(marks, mark);
+    wrench sum = total_with(joint, &impulse->axes, impulse->share), *total = &joint->load.total;
+    total->force = wvec3_select(lanes, sum.force, total->force);
+    total->torque = wvec3_select(lanes, sum.torque, total->torque);
+    joint->header.marks =
+        with_marks(with_marks(marks, mark, NO_LANE), MARK_STRAINED,
+                   has_marks(marks, MARK_STRAINED) or (lanes and impulse->share < 1.0f));
 }
 
 MATH joint_impulse no_impulse(void)
 {
-    joint_impulse none = {axis_values_of(vec3_zero(), vec3_zero()), 1.0f};
+    joint_impulse none = {no_values(), WIDE(1.0f), WIDE(0.0f)};
     return none;
 }
 
-MATH void joint_settle_impact(GLOBAL typed_joint *joint, const joint_jacobian *jacobian)
+/* A joint that has no MARK_IMPACT holds no impact, so all are left with none. */
+MATH void joint_settle_impact(typed_joint *joint)
 {
-    if (joint->marks & MARK_IMPACT) {
-        add_to_total(joint, jacobian, joint->impact);
-        joint->impact = no_impulse();
-        joint->marks &= ~MARK_IMPACT;
-    }
+    add_to_total(joint, MARK_IMPACT, &joint->impact);
+    joint->impact = no_impulse();
 }
 
-/* Adds what is finished to the total. A joint that could not give it all breaks here. */
-MATH void joint_tally(GLOBAL typed_joint *joint, const joint_jacobian *jacobian)
+/* Adds a finished substep to the total, after any impact. A joint that could not give it all breaks
+ * here. */
+MATH void joint_tally(typed_joint *joint)
 {
-    joint_settle_impact(joint, jacobian);
-    if (joint->marks & MARK_CLOSED)
-        add_to_total(joint, jacobian, joint->impulse);
-    joint->marks &= ~MARK_CLOSED;
-    if (joint->marks & MARK_STRAINED) {
-        joint->marks = MARK_BROKEN;
-        joint->impulse = no_impulse();
-        joint->locked = joint->element_count = 0;
-    }
+    joint_header *header = &joint->header;
+    add_to_total(joint, MARK_CLOSED, &joint->impulse);
+    mask breaks = has_marks(header->marks, MARK_STRAINED);
+    if (!ANY(breaks))
+        return;
+    header->marks = PICK(breaks, bits_real(WIDE_WORD(MARK_BROKEN)), header->marks);
+    header->traits =
+        PICK(breaks, with_marks(header->traits, TRAITS_LOCKED, NO_LANE), header->traits);
+    header->element_count = only_in(not breaks, header->element_count);
+    EACH_AXIS (i)
+        joint->impulse.axes.of[i] = only_in(not breaks, joint->impulse.axes.of[i]);
+    joint->impulse.share = PICK(breaks, WIDE(1.0f), joint->impulse.share);
 }
 
-/* Before the joint is placed anew, which fades the carried impulses. */
-MATH void joint_open_substep(GLOBAL typed_joint *joint, const joint_jacobian *jacobian,
-                             const row_time *t)
+MATH real share_within(real most, wvec3 before, wvec3 after)
 {
-    joint_tally(joint, jacobian);
-    for (u32 i = 0; i < joint->element_count; i++) {
-        row_law law = joint->elements[i].law;
-        row_settle_impact(&law, t);
-        law.state.marks &= ~MARK_CLOSED;
-        joint->elements[i].law.state = law.state;
-    }
-}
-
-MATH float share_within(float most, vec3 before, vec3 after)
-{
-    float from = vec3_length(before), to = vec3_length(after);
-    return most > 0.0f && to > most
-               ? clamped((most - from) * inverse_or_zero(to - from), 0.0f, 0.999999f)
-               : 1.0f;
+    real from = wvec3_length(before), to = wvec3_length(after);
+    return PICK(most > 0.0f and to > most,
+                wclamped((most - from) * winverse_or_zero(to - from), WIDE(0.0f), WIDE(0.999999f)),
+                WIDE(1.0f));
 }
 
 /* The share of these impulses that keeps the step's total within the joint's strength. */
-MATH float bearable_share(GLOBAL const typed_joint *joint, const joint_jacobian *jacobian,
-                          const axis_values *impulses)
+MATH real bearable_share(const typed_joint *joint, const axis_values *impulses)
 {
-    if (joint->most_impulse + joint->most_angular_impulse == 0.0f)
-        return 1.0f;
-    wrench sum = total_with(joint, jacobian, impulses, 1.0f);
-    return lesser(share_within(joint->most_impulse, joint->total.force, sum.force),
-                  share_within(joint->most_angular_impulse, joint->total.torque, sum.torque));
+    const joint_load *load = &joint->load;
+    wrench sum = total_with(joint, impulses, WIDE(1.0f));
+    return wlesser(share_within(load->most_impulse, load->total.force, sum.force),
+                   share_within(load->most_angular_impulse, load->total.torque, sum.torque));
+}
+
+/* Gives the bodies what a joint that is about to break held back, or with a `sign` of -1 takes that
+ * from them. */
+MATH void push_the_rest(const joint_jacobian *j, mask lanes, const joint_impulse *impulse,
+                        float sign, contact_body *a, contact_body *b)
+{
+    mask strained = lanes and impulse->share < 1.0f;
+    if (!ANY(strained))
+        return;
+    contact_body pushed_a = *a, pushed_b = *b;
+    joint_push(j, &impulse->axes, sign * (1.0f - impulse->share), &pushed_a, &pushed_b);
+    set_velocity(a, strained, wvelocity_of(&pushed_a));
+    set_velocity(b, strained, wvelocity_of(&pushed_b));
 }
 
 /* The velocities are those of the latest substep, and so of its middle. Before the first, that lies
  * behind the pose. */
-MATH axis_values joint_speeds(GLOBAL const typed_joint *joint, const joint_jacobian *jacobian,
-                              bool behind, const body_state *a, const body_state *b)
+MATH axis_values joint_speeds(const typed_joint *joint, bool behind, const contact_body *a,
+                              const contact_body *b)
 {
-    axis_values speeds = joint_rates(jacobian, velocity_of(a), velocity_of(b));
+    axis_values speeds = joint_rates(&joint->now.jacobian, wvelocity_of(a), wvelocity_of(b));
     EACH_AXIS (i)
-        speeds.of[i] += behind ? -joint->bend.of[i] : joint->bend.of[i];
+        speeds.of[i] = FMA(joint->bias.bend.of[i], WIDE(behind ? -1.0f : 1.0f), speeds.of[i]);
     return speeds;
 }
 
-MATH float fastest_locked(GLOBAL const typed_joint *joint, const axis_values *speeds)
+MATH real fastest_locked(const typed_joint *joint, const axis_values *speeds)
 {
-    float fastest = 0.0f;
-    EACH_AXIS (i)
-        if (is_locked(joint->locked, i) && joint->block.rows[i].of[i] != 0.0f)
-            fastest = greater(ABS(speeds->of[i]) * length_of_axis(joint->size, i), fastest);
+    real fastest = WIDE(0.0f);
+    EACH_AXIS (i) {
+        mask acts =
+            is_locked(joint->header.traits, i) and joint->now.block.lower[in_block(i, i)] != 0.0f;
+        real speed = i < FIRST_ANGLE ? ABS(speeds->of[i]) : ABS(speeds->of[i]) * joint->header.size;
+        fastest = wgreater(only_in(acts, speed), fastest);
+    }
     return fastest;
 }
 
-MATH float element_speed(const joint_element *element, const axis_values *speeds)
+MATH real element_speed(const joint_element *element, const axis_values *speeds)
 {
     return along_element(element, speeds) - element->law.fixed.target;
 }
 
-/* Finds whether the joint has an impact within `time`, and which limits bounce in it. */
-MATH joint_news joint_look(const step_constants *k, GLOBAL typed_joint *joint,
-                           const axis_values *speeds, float time, bool may_bounce)
+/* Finds whether the locked axes have an impact. */
+MATH joint_news joint_look(const typed_joint *joint, const axis_values *speeds)
 {
-    float fastest = fastest_locked(joint, speeds);
-    joint_news news = {fastest > joint->impact_speed ? fastest : 0.0f, false};
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        float speed = is_limit(&element)
-                          ? row_arrival(&element.law, element_speed(&element, speeds), time)
-                          : 0.0f;
-        bool bounces = may_bounce && element.given > 0.0f && speed > k->bounce_threshold;
-        joint->elements[i].least = bounces ? -1.0f : 0.0f;
-        news.speed = greater(speed * length_of_axis(joint->size, element.axis), news.speed);
-        news.bounces = news.bounces || bounces;
-    }
+    real fastest = fastest_locked(joint, speeds);
+    joint_news news = {only_in(fastest > joint->travel.impact_speed, fastest), NO_LANE};
     return news;
 }
 
-MATH joint_news joint_begin_impact(const step_constants *k, step_pass pass, const row_time *t,
-                                   GLOBAL typed_joint *joint, const joint_jacobian *jacobian,
-                                   const body_state *a, const body_state *b)
+/* Finds whether a limit has an impact within `time`, and whether it bounces in that. */
+MATH void element_look(const step_constants *k, const typed_joint *joint, joint_element *element,
+                       const axis_values *speeds, real time, bool may_bounce, joint_news *news)
 {
-    joint_settle_impact(joint, jacobian);
-    joint->marks |= MARK_IMPACT;
-    for (u32 i = 0; i < joint->element_count; i++) {
-        row_law law = joint->elements[i].law;
-        row_settle_impact(&law, t);
-        joint->elements[i].law.state = law.state;
-    }
-    axis_values speeds = joint_speeds(joint, jacobian, pass.substep == 0, a, b);
-    return joint_look(k, joint, &speeds, t->h, pass.round + 1 < k->impact_rounds);
+    real speed = only_in(is_limit(element),
+                         row_arrival(&element->law, element_speed(element, speeds), time));
+    mask bounces =
+        lanes_if(may_bounce) and element->aims.given > 0.0f and speed > k->bounce_threshold;
+    element->aims.least = only_in(bounces, WIDE(-1.0f));
+    news->speed = wgreater(speed * length_of_element(&joint->header, element), news->speed);
+    news->bounces = news->bounces or bounces;
 }
 
-/* Poisson's law, as for a manifold. Returns whether any limit bounces. */
-MATH bool joint_aim_rebound(GLOBAL typed_joint *joint)
+/* Poisson's law, as for a manifold. Returns whether it bounces. */
+MATH mask element_aim_rebound(joint_element *element)
 {
-    bool bounces = false;
-    for (u32 i = 0; i < joint->element_count; i++) {
-        GLOBAL joint_element *element = joint->elements + i;
-        if (element->least < 0.0f) {
-            element->least = (1.0f + element->given) * element->law.state.impact;
-            bounces = true;
-        }
-    }
+    element_aims *aims = &element->aims;
+    mask bounces = aims->least < 0.0f;
+    aims->least = PICK(bounces, (1.0f + aims->given) * element->law.sums.impact, aims->least);
     return bounces;
 }
 
 /* A limit that bounces stops where it is, as if it had no gap, and then gives back. */
-MATH float element_impact(step_pass pass, const row_time *t, float over, joint_element *element,
-                          float speed)
+MATH real element_impact(step_pass pass, const row_time *t, float over, joint_element *element,
+                         real speed)
 {
     row_law *law = &element->law;
-    if (element->least == 0.0f)
-        return row_impact(t, over, pass.substep == 0, law, speed);
-    float next =
-        greater(FMA(-over * inverse_or_zero(law->fixed.response), speed, law->state.impact),
-                greater(element->least, 0.0f));
-    float change = next - law->state.impact;
-    law->state.impact = next;
-    return change;
-}
-
-/* Returns the speed of an impact that is due. */
-MATH float joint_close_substep(GLOBAL typed_joint *joint, const row_time *t,
-                               const axis_values *speeds)
-{
-    float due = 0.0f;
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        due = greater(row_close_substep(&element.law, t, element_speed(&element, speeds)), due);
-        joint->elements[i].law.state.marks = element.law.state.marks;
-    }
-    joint->marks |= MARK_MOVED | MARK_CLOSED;
-    return due;
+    real before = law->sums.impact, change = row_impact(t, over, pass.substep == 0, law, speed);
+    mask bounces = element->aims.least != 0.0f;
+    real next = wgreater(FMA(-over * winverse_or_zero(law->fixed.response), speed, before),
+                         wgreater(element->aims.least, WIDE(0.0f)));
+    law->sums.impact = PICK(bounces, next, law->sums.impact);
+    return PICK(bounces, next - before, change);
 }
 
 /* For the locked axes, the impulses that stop them; for the others, their speeds after that. */
-MATH axis_values hold_locked(GLOBAL const typed_joint *joint, const axis_values *speeds,
-                             bool pushes, float over)
+MATH axis_values hold_locked(const typed_joint *joint, const axis_values *speeds, float over)
 {
+    real traits = joint->header.traits;
     axis_values result;
     EACH_AXIS (i)
-        result.of[i] = is_locked(joint->locked, i) ? 0.0f : speeds->of[i];
+        result.of[i] = only_in(not is_locked(traits, i), speeds->of[i]);
     EACH_AXIS (n) {
-        if (!is_locked(joint->locked, n))
-            continue;
-        float speed = pushes ? speeds->of[n] + joint->push.of[n] : speeds->of[n];
+        real speed = only_in(is_locked(traits, n), speeds->of[n]);
         EACH_AXIS (i)
-            result.of[i] = FMA(joint->block.rows[n].of[i], speed, result.of[i]);
+            result.of[i] = FMA(joint->now.block.lower[in_block(n, i)], speed, result.of[i]);
     }
     EACH_AXIS (i)
-        result.of[i] *= is_locked(joint->locked, i) ? over : 1.0f;
+        result.of[i] = PICK(is_locked(traits, i), result.of[i] * over, result.of[i]);
     return result;
 }
 
-/* A visit of PASS_PUSH, PASS_RELAX or PASS_IMPACT. Returns joint_news.speed. */
-MATH float joint_solve(const step_constants *k, step_pass pass, const row_time *t,
-                       GLOBAL typed_joint *joint, const joint_jacobian *jacobian, body_state *a,
-                       body_state *b)
+/* Adds what more of an element's impulse does to what hold_locked gave. */
+MATH void hold_against(const typed_joint *joint, const joint_element *element, mask lanes,
+                       real more, axis_values *result)
 {
-    bool strikes = pass.kind == PASS_IMPACT;
-    GLOBAL joint_impulse *kept = strikes ? &joint->impact : &joint->impulse;
-    joint_impulse impulse = *kept;
-    if (impulse.share < 1.0f)
-        joint_push(jacobian, &impulse.axes, 1.0f - impulse.share, a, b);
-    float over = strikes ? over_relaxation(k, pass) : 1.0f;
-    axis_values speeds = joint_speeds(joint, jacobian, strikes && pass.substep == 0, a, b);
-    float stirred = strikes ? fastest_locked(joint, &speeds) : 0.0f;
-    axis_values result = hold_locked(joint, &speeds, pass.kind == PASS_PUSH, over);
-    axis_values change = axis_values_of(vec3_zero(), vec3_zero());
-
-    u32 count = joint->element_count;
-    for (u32 turn = 0; turn < count; turn++) {
-        u32 index = pass.flags & SWEEP_BACK ? count - 1 - turn : turn;
-        joint_element element = joint->elements[index];
-        float speed = element_speed(&element, &result);
-        float more = strikes ? element_impact(pass, t, over, &element, speed)
-                             : row_solve(k, pass.kind == PASS_PUSH, t, &element.law, speed);
-        if (more == 0.0f)
-            continue;
-        joint->elements[index].law.state = element.law.state;
-        stirred = greater(row_stir(&element.law, more) * length_of_axis(joint->size, element.axis),
-                          stirred);
-        add_along_element(&element, more, &change);
-        EACH_AXIS (i)
-            result.of[i] = FMA(joint->block.rows[element.axis].of[i], element.weight * more,
-                               FMA(joint->block.rows[next_axis(&element)].of[i],
-                                   element.next_weight * more, result.of[i]));
-    }
-
-    EACH_AXIS (i) {
-        change.of[i] = is_locked(joint->locked, i) ? result.of[i] : change.of[i];
-        impulse.axes.of[i] += change.of[i];
-    }
-    joint_push(jacobian, &change, 1.0f, a, b);
-    impulse.share = bearable_share(joint, jacobian, &impulse.axes);
-    if (impulse.share < 1.0f)
-        joint_push(jacobian, &impulse.axes, impulse.share - 1.0f, a, b);
-    *kept = impulse;
-    if (strikes)
-        return stirred;
-    return pass.flags & SWEEP_CLOSES ? joint_close_substep(joint, t, &result) : 0.0f;
+    axis_values own = block_row_at(&joint->now.block, element->role.axis),
+                second = block_row(&joint->now.block, CONE_AXIS + 1);
+    real of_own = element->role.weight * more, of_second = element->role.cone_weight * more;
+    EACH_AXIS (i)
+        result->of[i] =
+            PICK(lanes, FMA(own.of[i], of_own, FMA(second.of[i], of_second, result->of[i])),
+                 result->of[i]);
 }
 
 #endif

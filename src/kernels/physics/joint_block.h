@@ -11,80 +11,107 @@
  * speeds and the others' impulses, and gives the impulses that hold the locked ones and the speeds
  * that the others gain. */
 typedef struct joint_block {
-    axis_values rows[JOINT_AXES];
+    real lower[JOINT_AXES * (JOINT_AXES + 1) / 2]; /* see in_block */
 } joint_block;
 
-MATH bool moves_every_way(const body_state *body)
+MATH u32 in_block(u32 row, u32 column)
 {
-    vec3 m = body->inverse_mass;
-    sym3 w = sym3_scale(body->inverse_inertia, inverse_or_zero(sym3_trace(body->inverse_inertia)));
-    vec3 across = vec3_cross(vec3_make(w.xx, w.xy, w.xz), vec3_make(w.xy, w.yy, w.yz));
-    return lesser(m.x, lesser(m.y, m.z)) > 0.0f &&
-           vec3_dot(across, vec3_make(w.xz, w.yz, w.zz)) > 0x1p-22f;
+    return row >= column ? row * (row + 1) / 2 + column : column * (column + 1) / 2 + row;
+}
+
+MATH axis_values block_row(const joint_block *block, u32 axis)
+{
+    axis_values row;
+    EACH_AXIS (i)
+        row.of[i] = block->lower[in_block(axis, i)];
+    return row;
+}
+
+MATH mask moves_every_way(const contact_body *body)
+{
+    wvec3 m = body->inverse_mass;
+    wsym3 w =
+        wsym3_scale(body->inverse_inertia, winverse_or_zero(wsym3_trace(body->inverse_inertia)));
+    wvec3 across = wvec3_cross(wvec3_make(w.xx, w.xy, w.xz), wvec3_make(w.xy, w.yy, w.yz));
+    return wlesser(m.x, wlesser(m.y, m.z)) > 0.0f and
+           wvec3_dot(across, wvec3_make(w.xz, w.yz, w.zz)) > 0x1p-22f;
+}
+
+MATH wmotion response_to_force(const contact_body *body, wvec3 lever, wvec3 force)
+{
+    wmotion made = {wvec3_mul(body->inverse_mass, force),
+                    wsym3_times(body->inverse_inertia, wvec3_cross(lever, force))};
+    return made;
+}
+
+MATH wmotion response_to_torque(const contact_body *body, wvec3 torque)
+{
+    wmotion made = {wvec3_zero(), wsym3_times(body->inverse_inertia, torque)};
+    return made;
 }
 
 /* What a unit impulse on each axis does to the rate of each. */
-MATH joint_block joint_response(const joint_jacobian *j, const body_state *a, const body_state *b)
+MATH joint_block joint_response(const joint_jacobian *j, const contact_body *a,
+                                const contact_body *b)
 {
+    const wvec3 axes[JOINT_AXES] = {j->along.x, j->along.y, j->along.z,
+                                    j->about.x, j->about.y, j->about.z};
     joint_block made;
     EACH_AXIS (i) {
-        axis_values unit;
-        EACH_AXIS (n)
-            unit.of[n] = n == i ? 1.0f : 0.0f;
-        body_state of_a = *a, of_b = *b;
-        of_a.linear = of_a.angular = of_b.linear = of_b.angular = vec3_zero();
-        joint_push(j, &unit, 1.0f, &of_a, &of_b);
-        axis_values rates = joint_rates(j, velocity_of(&of_a), velocity_of(&of_b));
+        wvec3 back = i == FIRST_ANGLE ? wvec3_sub(j->skew, axes[i]) : wvec3_neg(axes[i]);
+        axis_values rates = i < FIRST_ANGLE ? joint_rates(j, response_to_force(a, j->lever_a, back),
+                                                          response_to_force(b, j->lever_b, axes[i]))
+                                            : joint_rates(j, response_to_torque(a, back),
+                                                          response_to_torque(b, axes[i]));
         EACH_AXIS (n)
             if (n <= i)
-                made.rows[i].of[n] = made.rows[n].of[i] = rates.of[n];
+                made.lower[in_block(i, n)] = rates.of[n];
     }
     return made;
 }
 
 /* Gauss-Jordan on one axis. An `inverse` of 0 takes the axis out. */
-MATH void eliminate(joint_block *block, u32 axis, float inverse)
+MATH void eliminate(joint_block *block, mask lanes, u32 axis, real inverse)
 {
-    axis_values pivot = block->rows[axis];
+    axis_values pivot = block_row(block, axis);
     EACH_AXIS (i) {
-        float factor = -pivot.of[i] * inverse;
-        EACH_AXIS (n)
-            if (n <= i)
-                block->rows[i].of[n] = block->rows[n].of[i] =
-                    FMA(factor, pivot.of[n], block->rows[i].of[n]);
+        real factor = -pivot.of[i] * inverse;
+        EACH_AXIS (n) {
+            real old = block->lower[in_block(i, n)];
+            if (n <= i && n != axis && i != axis)
+                block->lower[in_block(i, n)] = PICK(lanes, FMA(factor, pivot.of[n], old), old);
+        }
+        block->lower[in_block(i, axis)] = PICK(lanes, i == axis ? -inverse : factor, pivot.of[i]);
     }
-    EACH_AXIS (i)
-        block->rows[i].of[axis] = block->rows[axis].of[i] = -pivot.of[i] * inverse;
-    block->rows[axis].of[axis] = -inverse;
 }
 
-/* `locked` has a bit an axis. Bodies with locked axes of their own may leave some of the joint's
- * nothing to do. Otherwise a tiny pivot is that of a small body on a long arm, and is rounded up.
- */
-MATH joint_block joint_block_of(const joint_jacobian *j, u32 locked, const body_state *a,
-                                const body_state *b)
+/* Bodies with locked axes of their own may leave some of the joint's nothing to do. Otherwise a
+ * tiny pivot is that of a small body on a long arm, and is rounded up. */
+MATH joint_block joint_block_of(const joint_jacobian *j, real traits, const contact_body *a,
+                                const contact_body *b)
 {
     joint_block block = joint_response(j, a, b);
-    bool whole = moves_every_way(a) || moves_every_way(b);
+    mask whole = moves_every_way(a) or moves_every_way(b);
     axis_values own, least;
     EACH_AXIS (i)
-        own.of[i] = block.rows[i].of[i];
+        own.of[i] = block.lower[in_block(i, i)];
     EACH_AXIS (i) {
         u32 first = i < FIRST_ANGLE ? 0 : FIRST_ANGLE;
-        least.of[i] = greater(LEAST_JOINT_PIVOT * own.of[i],
-                              0x1p-32f * (own.of[first] + own.of[first + 1] + own.of[first + 2]));
+        least.of[i] = wgreater(LEAST_JOINT_PIVOT * own.of[i],
+                               0x1p-32f * (own.of[first] + own.of[first + 1] + own.of[first + 2]));
     }
     EACH_AXIS (n) {
         u32 i = JOINT_AXES - 1 - n;
-        float pivot = block.rows[i].of[i];
-        bool acts = pivot > least.of[i] || (whole && own.of[i] > 0.0f);
-        if (locked >> i & 1)
-            eliminate(&block, i, acts ? inverse_or_zero(greater(pivot, least.of[i])) : 0.0f);
+        real pivot = block.lower[in_block(i, i)];
+        mask acts = pivot > least.of[i] or (whole and own.of[i] > 0.0f);
+        if (ANY(is_locked(traits, i)))
+            eliminate(&block, is_locked(traits, i), i,
+                      only_in(acts, winverse_or_zero(wgreater(pivot, least.of[i]))));
     }
     EACH_AXIS (i) {
-        float left = block.rows[i].of[i];
-        if (!(locked >> i & 1) && !(left > least.of[i]))
-            block.rows[i].of[i] = whole && own.of[i] > 0.0f ? least.of[i] : 0.0f;
+        real left = block.lower[in_block(i, i)];
+        block.lower[in_block(i, i)] = PICK(is_locked(traits, i) or left > least.of[i], left,
+                                           only_in(whole and own.of[i] > 0.0f, least.of[i]));
     }
     return block;
 }

@@ -3,7 +3,6 @@
 #define B3SOLVER_PHYSICS_JOINT_DEMAND_H
 
 #include "physics/joint.h"
-#include "physics/row_prepare.h"
 
 /* A joint's errors add up along a limb, and its angles swing all that lies beyond. So it may give
  * only this share of what a contact may. */
@@ -14,150 +13,138 @@
 #define SPRING_GIVE_SHARE 0.02f
 #define LEAST_GIVE_SHARE 0.0625f
 
-MATH float body_radius(const body_state *body)
+/* The distance by which a body's give is judged, or 0 for one that cannot move. */
+MATH real reach_of_end(const step_constants *k, const contact_body *body, wvec3 lever)
 {
-    vec3 m = body->inverse_mass;
-    return SQRT((m.x + m.y + m.z) * inverse_or_zero(sym3_trace(body->inverse_inertia)));
+    wvec3 m = body->inverse_mass;
+    real reach = wgreater(SQRT(squared_radius(m, body->inverse_inertia)), wvec3_length(lever));
+    return only_in(m.x + m.y + m.z + wsym3_trace(body->inverse_inertia) != 0.0f,
+                   PICK(reach > 0.0f, reach, WIDE(usual_size(k))));
 }
 
-/* The distance by which a body's give is judged, or 0 for one that cannot move. */
-MATH float reach_of_end(const step_constants *k, const body_state *body, vec3 lever)
-{
-    vec3 m = body->inverse_mass;
-    float reach = greater(body_radius(body), vec3_length(lever));
-    return m.x + m.y + m.z + sym3_trace(body->inverse_inertia) == 0.0f ? 0.0f
-           : reach > 0.0f                                              ? reach
-                                                                       : usual_size(k);
-}
+/* One of the joint's bodies. */
+typedef struct loaded_end {
+    contact_body pushed; /* with any split of its mass applied */
+    row_drive drive;
+    wvec3 lever;
+    real reach;
+} loaded_end;
 
 /* The strain, in radians or in reaches, that these forces give a body in a unit of time squared. A
  * body with no other constraint follows the joint exactly, and gives nothing. */
-MATH float strain_of_end(const row_drive *drive, const body_state *pushed, float reach, wrench on,
-                         vec3 lever)
+MATH real strain_of_end(const loaded_end *end, const wrench *on)
 {
-    if (drive->degree == 1.0f)
-        return 0.0f;
-    vec3 torque = vec3_add_cross(on.torque, lever, on.force);
-    float strain =
-        FMA(vec3_length(vec3_mul(pushed->inverse_mass, on.force)), inverse_or_zero(reach),
-            vec3_length(sym3_times(pushed->inverse_inertia, torque)));
-    return strain * greater(drive->degree * (1.0f / USUAL_DEGREE), 1.0f);
+    real degree = end->drive.degree;
+    wvec3 torque = wvec3_add_cross(on->torque, end->lever, on->force);
+    real strain = FMA(wvec3_length(wvec3_mul(end->pushed.inverse_mass, on->force)),
+                      winverse_or_zero(end->reach),
+                      wvec3_length(wsym3_times(end->pushed.inverse_inertia, torque)));
+    return only_in(degree != 1.0f, strain * wgreater(degree * (1.0f / USUAL_DEGREE), WIDE(1.0f)));
+}
+
+MATH real strain_of_ends(const loaded_end *a, const loaded_end *b, wrench on)
+{
+    return wgreater(strain_of_end(a, &on), strain_of_end(b, &on));
 }
 
 /* The force that could come of a body's weight, and of its swinging round the joint after a blow of
  * this speed. */
-MATH float foreseen_force(const row_drive *drive, vec3 lever, float reach, float blow)
+MATH real foreseen_force(const loaded_end *end, real blow)
 {
-    vec3 m = drive->whole.inverse_mass;
-    float speed = blow + vec3_length(vec3_cross(drive->whole.angular, lever));
-    return FMA(speed * speed, inverse_or_zero(reach), vec3_length(drive->acceleration.linear)) *
-           inverse_or_zero(greater(m.x, greater(m.y, m.z)));
+    const row_drive *drive = &end->drive;
+    wvec3 m = drive->whole.inverse_mass;
+    real speed = blow + wvec3_length(wvec3_cross(drive->whole.angular, end->lever));
+    return FMA(speed * speed, winverse_or_zero(end->reach),
+               wvec3_length(drive->acceleration.linear)) *
+           winverse_or_zero(wgreater(m.x, wgreater(m.y, m.z)));
 }
 
-/* What the joint's springs and dampers could come to give in this step. */
-MATH axis_values foreseen_drives(const step_constants *k, GLOBAL const typed_joint *joint,
-                                 const axis_values *speeds, float blow)
+/* Notes what a spring or damper could come to give in this step. */
+MATH void foresee_drive(const step_constants *k, const typed_joint *joint,
+                        const joint_element *element, const axis_values *speeds, real blow,
+                        axis_values *forces)
 {
-    axis_values forces = axis_values_of(vec3_zero(), vec3_zero());
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        const row_fixed *fixed = &element.law.fixed;
-        float speed =
-            ABS(element_speed(&element, speeds)) + blow / length_of_axis(joint->size, element.axis);
-        if (fixed->flags & ROW_SPRUNG)
-            forces.of[element.axis] =
-                lesser(FMA(fixed->stiffness, FMA(speed, k->dt, ABS(element.law.state.stretch)),
-                           element.given * speed),
-                       fixed->upper * k->inverse_dt);
-    }
-    return forces;
+    const row_fixed *fixed = &element->law.fixed;
+    real speed =
+        ABS(element_speed(element, speeds)) + blow / length_of_element(&joint->header, element);
+    real force = FMA(fixed->stiffness, FMA(speed, WIDE(k->dt), ABS(element->law.state.stretch)),
+                     element->aims.given * speed);
+    set_value_at(forces, has_marks(fixed->flags, ROW_SPRUNG), element->role.axis,
+                 wlesser(force, fixed->upper * k->inverse_dt));
 }
 
-/* The strain of each spring's force, scaled up by how much less than the joint it may give. */
-MATH float strain_of_springs(GLOBAL const typed_joint *joint, const joint_jacobian *j,
-                             const row_drive *drive_a, const body_state *a, float reach_a,
-                             const row_drive *drive_b, const body_state *b, float reach_b)
+/* The strain of a spring's force, scaled up by how much less than the joint it may give. */
+MATH real strain_of_spring(const typed_joint *joint, const joint_element *element,
+                           const loaded_end *a, const loaded_end *b)
 {
-    float most = 0.0f;
-    for (u32 i = 0; i < joint->element_count; i++) {
-        GLOBAL const joint_element *element = joint->elements + i;
-        if (element->law.fixed.stiffness == 0.0f)
-            continue;
-        axis_values forces = axis_values_of(vec3_zero(), vec3_zero());
-        forces.of[element->axis] = element->law.state.impulse;
-        wrench load = wrench_on_b(j, &forces, 1.0f);
-        float stretch = ABS(element->law.state.stretch) *
-                        (element->axis < FIRST_ANGLE ? inverse_or_zero(joint->size) : 1.0f);
-        float share = greater(stretch * (SPRING_GIVE_SHARE / (MOST_GIVE * JOINT_GIVE_SHARE)),
-                              LEAST_GIVE_SHARE);
-        most = greater(greater(strain_of_end(drive_a, a, reach_a, load, j->lever_a),
-                               strain_of_end(drive_b, b, reach_b, load, j->lever_b)) /
-                           share,
-                       most);
-    }
-    return most;
+    mask sprung = element->law.fixed.stiffness != 0.0f;
+    if (!ANY(sprung))
+        return WIDE(0.0f);
+    axis_values forces = no_values();
+    set_value_at(&forces, EVERY_LANE, element->role.axis, element->law.state.impulse);
+    real stretch =
+        ABS(element->law.state.stretch) * PICK(element->role.axis < (float)FIRST_ANGLE,
+                                               winverse_or_zero(joint->header.size), WIDE(1.0f));
+    real share = wgreater(stretch * (SPRING_GIVE_SHARE / (MOST_GIVE * JOINT_GIVE_SHARE)),
+                          WIDE(LEAST_GIVE_SHARE));
+    wrench load = wrench_on_b(&joint->now.jacobian, &forces, WIDE(1.0f));
+    return only_in(sprung, strain_of_ends(a, b, load) / share);
 }
 
-MATH void set_impact_speeds(const step_constants *k, GLOBAL typed_joint *joint, float acceleration)
+/* For a joint that has been placed. Sets its size and impact speed, and its ends' levers and
+ * reaches. */
+MATH void measure_joint(const step_constants *k, typed_joint *joint, loaded_end *a, loaded_end *b)
 {
-    joint->impact_speed = lane_float(impact_speed(k, WIDE(acceleration), WIDE(joint->size)), 0);
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        if (!is_limit(&element))
-            continue;
-        row_fixed *fixed = &element.law.fixed;
-        float length = length_of_axis(joint->size, element.axis);
-        float force = element.law.state.impulse;
-        fixed->impact_speed =
-            FMA(IMPACT_STEPS * k->dt * force, fixed->response, joint->impact_speed / length);
-        if (element.given > 0.0f)
-            fixed->impact_speed = lesser(k->bounce_threshold, fixed->impact_speed);
-        fixed->flags |=
-            force != 0.0f ? float_bits(CUSHION_SHARE * joint->size / length) & ~ROW_FLAGS : 0;
-        joint->elements[i].law.fixed = *fixed;
-    }
+    const joint_jacobian *j = &joint->now.jacobian;
+    a->lever = j->lever_a;
+    b->lever = j->lever_b;
+    a->reach = reach_of_end(k, &a->pushed, a->lever);
+    b->reach = reach_of_end(k, &b->pushed, b->lever);
+    joint->header.size =
+        PICK(a->reach > 0.0f and (a->reach < b->reach or b->reach == 0.0f), a->reach, b->reach);
+    axis_values pulled = joint_rates(j, a->drive.acceleration, b->drive.acceleration);
+    real pull = wgreater(wvec3_length(a->drive.acceleration.linear),
+                         wvec3_length(b->drive.acceleration.linear)) +
+                fastest_locked(joint, &pulled);
+    /* A change of substep or of spin leaves the bend out of date. */
+    real acceleration = FMA(fastest_locked(joint, &joint->bias.bend), WIDE(k->inverse_dt), pull);
+    joint->travel.impact_speed = impact_speed(k, acceleration, joint->header.size);
 }
 
-/* For a joint that has been placed. `a` and `b` have any split of their mass applied. */
-MATH demand joint_demand(const step_constants *k, GLOBAL typed_joint *joint, float remembered,
-                         const body_state *a, const row_drive *drive_a, const body_state *b,
-                         const row_drive *drive_b)
+/* Sets a limit's impact speed and cushion. */
+MATH void measure_element(const step_constants *k, const typed_joint *joint, joint_element *element)
 {
-    joint_jacobian j = joint->jacobian;
-    axis_values forces = joint->impulse.axes;
-    float reach_a = reach_of_end(k, a, j.lever_a), reach_b = reach_of_end(k, b, j.lever_b);
-    joint->size = reach_a > 0.0f && (reach_a < reach_b || reach_b == 0.0f) ? reach_a : reach_b;
-    float spin = greater(substeps_for_spin(k, a->angular), substeps_for_spin(k, b->angular));
-    axis_values pulled = joint_rates(&j, drive_a->acceleration, drive_b->acceleration);
-    float pull = greater(vec3_length(drive_a->acceleration.linear),
-                         vec3_length(drive_b->acceleration.linear)) +
-                 fastest_locked(joint, &pulled);
-    axis_values bend = joint->bend; /* which a change of substep or of spin leaves out of date */
-    set_impact_speeds(k, joint, FMA(fastest_locked(joint, &bend), k->inverse_dt, pull));
-    axis_values speeds = joint_speeds(joint, &j, true, a, b);
-    joint_news news = joint_look(k, joint, &speeds, k->dt / (float)k->least_substeps, false);
+    row_fixed *fixed = &element->law.fixed;
+    real length = length_of_element(&joint->header, element);
+    real speed = FMA(IMPACT_STEPS * k->dt * element->law.state.impulse, fixed->response,
+                     joint->travel.impact_speed / length);
+    speed = PICK(element->aims.given > 0.0f, wlesser(WIDE(k->bounce_threshold), speed), speed);
+    fixed->impact_speed = PICK(is_limit(element), speed, fixed->impact_speed);
+    give_cushion(&element->law,
+                 only_in(is_limit(element), CUSHION_SHARE * joint->header.size / length));
+}
 
-    /* The last step's forces tell nothing of a joint that is new, or has just been struck. Its load
-     * is then foreseen, along each axis in turn. */
-    bool foresees = remembered == 0.0f || news.speed > 0.0f;
-    float force = greater(foreseen_force(drive_a, j.lever_a, reach_a, news.speed),
-                          foreseen_force(drive_b, j.lever_b, reach_b, news.speed));
-    wrench load = wrench_on_b(&j, &forces, 1.0f);
-    float strain = strain_of_springs(joint, &j, drive_a, a, reach_a, drive_b, b, reach_b);
-    for (u32 i = 0; i < (foresees ? 5 : 1); i++) {
-        strain = greater(greater(strain_of_end(drive_a, a, reach_a, load, j.lever_a),
-                                 strain_of_end(drive_b, b, reach_b, load, j.lever_b)),
-                         strain);
-        load.force = vec3_make(i == 0 ? force : 0.0f, i == 1 ? force : 0.0f, i == 2 ? force : 0.0f);
-        load.torque = vec3_zero();
-        if (i == 3) {
-            forces = foreseen_drives(k, joint, &speeds, news.speed);
-            load = wrench_on_b(&j, &forces, 1.0f);
-        }
+/* The last step's forces tell nothing of a joint that is new, or has just been struck. Its load is
+ * then foreseen, along each axis in turn, and from its `drives`. */
+MATH real foreseen_strain(const typed_joint *joint, const loaded_end *a, const loaded_end *b,
+                          real blow, const axis_values *drives, real strain)
+{
+    real zero = WIDE(0.0f), force = wgreater(foreseen_force(a, blow), foreseen_force(b, blow));
+    for (u32 i = 0; i < 4; i++) {
+        wrench load = {{i == 0 ? force : zero, i == 1 ? force : zero, i == 2 ? force : zero},
+                       wvec3_zero()};
+        if (i == 3)
+            load = wrench_on_b(&joint->now.jacobian, drives, WIDE(1.0f));
+        strain = wgreater(strain_of_ends(a, b, load), strain);
     }
-    demand made = {wgreater(substeps_for_load(k, WIDE(strain), WIDE(JOINT_GIVE_SHARE)), WIDE(spin)),
-                   WIDE(remembered), lanes_if(news.speed > 0.0f)};
-    return made;
+    return strain;
+}
+
+MATH real substeps_for_joint(const step_constants *k, real strain, const loaded_end *a,
+                             const loaded_end *b)
+{
+    return wgreater(substeps_for_load(k, strain, WIDE(JOINT_GIVE_SHARE)),
+                    wgreater(a->drive.spin_substeps, b->drive.spin_substeps));
 }
 
 #endif

@@ -11,127 +11,141 @@
 #define LEAST_IMPLICIT_TURN 0x1p-13f
 
 /* A law's spring is wholly implicit, which acts as a damper. This takes that damper away again. */
-MATH float drive_damping(const joint_element *drive, float degree, float h)
+MATH real drive_damping(const joint_element *drive, real degree, real h)
 {
     const row_fixed *fixed = &drive->law.fixed;
-    float pace = degree * h * h * fixed->stiffness * fixed->response;
-    float least = LEAST_IMPLICIT_TURN * inverse_or_zero(SQRT(pace));
-    float implicit = pace > 0.0f ? lesser(greater(pace * pace * pace, least), 1.0f) : 1.0f;
-    return FMA((implicit - 1.0f) * h, fixed->stiffness, drive->given);
+    real one = WIDE(1.0f), pace = degree * h * h * fixed->stiffness * fixed->response;
+    real least = LEAST_IMPLICIT_TURN * winverse_or_zero(SQRT(pace));
+    real implicit = PICK(pace > 0.0f, wlesser(wgreater(pace * pace * pace, least), one), one);
+    return FMA((implicit - 1.0f) * h, fixed->stiffness, drive->aims.given);
 }
 
 /* Only the side that the axis is nearer to acts. `ahead` is where the substep would take it. */
-MATH void place_limit(joint_element *limit, float position, float ahead)
+MATH void place_limit(joint_element *limit, mask lanes, real position, real ahead)
 {
-    float side = ahead - limit->lower < limit->upper - ahead ? 1.0f : -1.0f;
-    limit->law.state.impulse = side == limit->weight ? limit->law.state.impulse : 0.0f;
-    limit->weight = side;
-    limit->law.state.error = side * (position - (side > 0.0f ? limit->lower : limit->upper));
+    row_state *state = &limit->law.state;
+    mask low = ahead - limit->aims.lower < limit->aims.upper - ahead;
+    real side = PICK(lanes, PICK(low, WIDE(1.0f), WIDE(-1.0f)), limit->role.weight);
+    state->impulse = only_in(side == limit->role.weight, state->impulse);
+    limit->role.weight = side;
+    state->error = PICK(lanes, side * (position - PICK(low, limit->aims.lower, limit->aims.upper)),
+                        state->error);
 }
 
 /* The swing stays within an ellipse. `reach` is 1 on it, and grows in proportion to the swing. */
-MATH void place_cone(joint_element *cone, float y, float z)
+MATH void place_cone(joint_element *cone, mask lanes, real y, real z)
 {
-    float slope_y = y / (cone->lower * cone->lower), slope_z = z / (cone->upper * cone->upper);
-    float reach = SQRT(FMA(y, slope_y, z * slope_z));
-    float scale = inverse_or_zero(SQRT(FMA(slope_y, slope_y, slope_z * slope_z)));
-    cone->weight = scale > 0.0f ? -slope_y * scale : 1.0f;
-    cone->next_weight = -slope_z * scale;
-    cone->law.state.error = scale > 0.0f ? (1.0f - reach) * reach * scale : cone->lower;
+    element_role *role = &cone->role;
+    real across_y = cone->aims.lower, across_z = cone->aims.upper;
+    real slope_y = y / (across_y * across_y), slope_z = z / (across_z * across_z);
+    real reach = SQRT(FMA(y, slope_y, z * slope_z));
+    real scale = winverse_or_zero(SQRT(FMA(slope_y, slope_y, slope_z * slope_z)));
+    role->weight = PICK(lanes, PICK(scale > 0.0f, -slope_y * scale, WIDE(1.0f)), role->weight);
+    role->cone_weight = only_in(lanes, -slope_z * scale);
+    cone->law.state.error = PICK(
+        lanes, PICK(scale > 0.0f, (1.0f - reach) * reach * scale, across_y), cone->law.state.error);
 }
 
-MATH void place_element(GLOBAL const typed_joint *joint, const axis_values *position,
-                        const axis_values *rates, float h, joint_element *element)
+/* Once the joint is placed. */
+MATH void place_element(const typed_joint *joint, const axis_values *rates, real h,
+                        joint_element *element)
 {
+    const axis_values *position = &joint->travel.position;
+    const element_role *role = &element->role;
     row_law *law = &element->law;
-    float here = position->of[element->axis];
-    if (element->number == ELEMENT_CONE)
-        place_cone(element, here, position->of[CONE_AXIS + 1]);
-    else if (is_limit(element))
-        place_limit(element, here, FMA(h, rates->of[element->axis], here));
-    axis_values own = joint->block.rows[element->axis],
-                next = joint->block.rows[next_axis(element)];
-    law->fixed.response = greater(FMA(element->weight, along_element(element, &own),
-                                      element->next_weight * along_element(element, &next)),
-                                  0.0f);
-    law->state.impulse = law->fixed.response > 0.0f ? law->state.impulse : 0.0f;
-    if (law->fixed.stiffness > 0.0f) {
-        law->state.stretch = here - element->lower - law->state.error;
-        law->fixed.damping = drive_damping(element, joint->degree, h);
+    real here = value_at(position, role->axis);
+    mask cone = is_cone(element), sprung = law->fixed.stiffness > 0.0f;
+    place_limit(element, is_limit(element) and not cone, here,
+                FMA(h, value_at(rates, role->axis), here));
+    if (ANY(cone))
+        place_cone(element, cone, here, position->of[CONE_AXIS + 1]);
+    axis_values own = block_row_at(&joint->now.block, role->axis),
+                second = block_row(&joint->now.block, CONE_AXIS + 1);
+    law->fixed.response = wgreater(FMA(role->weight, along_element(element, &own),
+                                       role->cone_weight * along_element(element, &second)),
+                                   WIDE(0.0f));
+    law->state.impulse = only_in(law->fixed.response > 0.0f, law->state.impulse);
+    if (ANY(sprung)) {
+        law->state.stretch =
+            PICK(sprung, here - element->aims.lower - law->state.error, law->state.stretch);
+        law->fixed.damping =
+            PICK(sprung, drive_damping(element, joint->travel.degree, h), law->fixed.damping);
     }
 }
 
 /* Gives angles their whole turns. A gear's has no pose to go by, and follows the moves. */
-MATH axis_values joint_position(GLOBAL const typed_joint *joint, axis_values position)
+MATH axis_values joint_position(const typed_joint *joint, axis_values position)
 {
-    u32 geometry = joint->shape.geometry;
+    real traits = joint->header.traits;
+    UNROLL
     for (u32 i = FIRST_ANGLE; i < JOINT_AXES; i++) {
-        float centre = joint->centres.of[i], last = joint->position.of[i];
-        if (geometry == GEOMETRY_GEAR)
-            position.of[i] = last;
-        else if (i == FIRST_ANGLE || (i == JOINT_AXES - 1 && geometry == GEOMETRY_EULER))
-            position.of[i] = angle_near(position.of[i], is_finite(centre) ? centre : last);
+        real centre = joint->build.centres.of[i], last = joint->travel.position.of[i];
+        real near = angle_near(position.of[i], PICK(finite_lanes(centre), centre, last));
+        if (i == FIRST_ANGLE)
+            position.of[i] = near;
+        else if (i == JOINT_AXES - 1)
+            position.of[i] = PICK(has_geometry(traits, GEOMETRY_EULER), near, position.of[i]);
+        position.of[i] = PICK(has_geometry(traits, GEOMETRY_GEAR), last, position.of[i]);
     }
     return position;
 }
 
-MATH axis_values locked_pushes(const step_constants *k, GLOBAL const typed_joint *joint,
-                               const axis_values *position, float push_rate)
+MATH axis_values locked_pushes(const step_constants *k, const typed_joint *joint, real push_rate)
 {
     axis_values push;
     EACH_AXIS (i)
-        push.of[i] = is_locked(joint->locked, i)
-                         ? (position->of[i] - joint->centres.of[i]) * push_rate
-                         : 0.0f;
-    float share = lesser(k->max_push_speed * inverse_or_zero(vec3_length(lengths_of(&push))), 1.0f);
-    return axis_values_of(vec3_scale(lengths_of(&push), share), angles_of(&push));
+        push.of[i] =
+            only_in(is_locked(joint->header.traits, i),
+                    (joint->travel.position.of[i] - joint->build.centres.of[i]) * push_rate);
+    real share =
+        wlesser(k->max_push_speed * winverse_or_zero(wvec3_length(lengths_of(&push))), WIDE(1.0f));
+    return axis_values_of(wvec3_scale(lengths_of(&push), share), angles_of(&push));
 }
 
 /* The bodies are taken to move as they did in the last substep. `rates` are those now. */
-MATH axis_values joint_bend(const joint_shape *shape, const joint_pose *now,
+MATH axis_values joint_bend(const typed_joint *joint, const joint_pose *now,
                             const axis_values *rates, const row_time *t, const joint_end *a,
                             const joint_end *b)
 {
-    motion move_a = motion_scale(a->velocity, t->h), move_b = motion_scale(b->velocity, t->h);
-    joint_pose middle = joint_pose_at(shape, moved_further(a->pose, motion_scale(move_a, 0.5f)),
-                                      moved_further(b->pose, motion_scale(move_b, 0.5f)));
+    real traits = joint->header.traits;
+    wmotion move_a = wmotion_scale(a->velocity, t->h), move_b = wmotion_scale(b->velocity, t->h);
+    joint_pose middle = joint_pose_at(&joint->build.shape, traits,
+                                      wmoved_further(a->pose, wmotion_scale(move_a, WIDE(0.5f))),
+                                      wmoved_further(b->pose, wmotion_scale(move_b, WIDE(0.5f))));
     axis_values later = joint_rates(&middle.jacobian, a->velocity, b->velocity);
-    vec3 gained = lengths_gained(shape, &now->jacobian, now->position.of[0], move_a, move_b);
-    return axis_values_of(vec3_sub(vec3_scale(gained, t->inverse_h), lengths_of(rates)),
-                          vec3_sub(angles_of(&later), angles_of(rates)));
+    wvec3 gained = lengths_gained(traits, &now->jacobian, now->position.of[0], move_a, move_b);
+    return axis_values_of(wvec3_sub(wvec3_scale(gained, t->inverse_h), lengths_of(rates)),
+                          wvec3_sub(angles_of(&later), angles_of(rates)));
 }
 
-/* Also sums the carried impulses, after scaling them by `carried`. A pin's turns with its slower
- * body, for the time `since` it was placed. `a` and `b` give the masses. */
-SHARED_CODE void place_joint(const step_constants *k, GLOBAL typed_joint *joint, const row_time *t,
-                             float carried, float since, const joint_end *end_a,
-                             const body_state *a, const joint_end *end_b, const body_state *b)
+/* Keeps only the locked axes' impulses, scaled by `carried`. A pin's turns with its slower body,
+ * for the time `since` it was placed. */
+MATH void carry_locked(typed_joint *joint, real carried, real since, const joint_end *a,
+                       const joint_end *b)
 {
-    joint_shape shape = joint->shape;
-    joint_pose now = joint_pose_at(&shape, end_a->pose, end_b->pose);
-    axis_values rates = joint_rates(&now.jacobian, end_a->velocity, end_b->velocity);
-    axis_values position = joint_position(joint, now.position), sum;
+    axis_values *sum = &joint->impulse.axes;
     EACH_AXIS (i)
-        sum.of[i] = is_locked(joint->locked, i) ? joint->impulse.axes.of[i] * carried : 0.0f;
-    if (shape.pinned) {
-        vec3 spin_a = end_a->velocity.angular, spin_b = end_b->velocity.angular;
-        vec3 slower = vec3_dot(spin_a, spin_a) < vec3_dot(spin_b, spin_b) ? spin_a : spin_b;
-        sum = axis_values_of(rotated(rotation_by(vec3_scale(slower, since)), lengths_of(&sum)),
-                             angles_of(&sum));
-    }
-    joint->jacobian = now.jacobian;
-    joint->bend = joint_bend(&shape, &now, &rates, t, end_a, end_b);
-    joint->position = position;
-    joint->push = locked_pushes(k, joint, &position, t->push_rate);
-    joint->block = joint_block_of(&now.jacobian, joint->locked, a, b);
-    for (u32 i = 0; i < joint->element_count; i++) {
-        joint_element element = joint->elements[i];
-        element.law.state.impulse *= carried;
-        place_element(joint, &position, &rates, t->h, &element);
-        add_along_element(&element, element.law.state.impulse, &sum);
-        joint->elements[i] = element;
-    }
-    joint->impulse.axes = sum;
+        sum->of[i] = only_in(is_locked(joint->header.traits, i), sum->of[i] * carried);
+    wvec3 spin_a = a->velocity.angular, spin_b = b->velocity.angular;
+    wvec3 slower =
+        wvec3_select(wvec3_dot(spin_a, spin_a) < wvec3_dot(spin_b, spin_b), spin_a, spin_b);
+    wvec3 turned = wrotated(wrotation_by(wvec3_scale(slower, since)), lengths_of(sum));
+    *sum = axis_values_of(
+        wvec3_select(has_marks(joint->header.traits, TRAIT_PINNED), turned, lengths_of(sum)),
+        angles_of(sum));
+}
+
+/* Sets its Jacobian, position and bias. Returns its rates. */
+MATH axis_values place_frames(const step_constants *k, typed_joint *joint, const row_time *t,
+                              const joint_end *a, const joint_end *b)
+{
+    joint_pose now = joint_pose_at(&joint->build.shape, joint->header.traits, a->pose, b->pose);
+    axis_values rates = joint_rates(&now.jacobian, a->velocity, b->velocity);
+    joint->now.jacobian = now.jacobian;
+    joint->bias.bend = joint_bend(joint, &now, &rates, t, a, b);
+    joint->travel.position = joint_position(joint, now.position);
+    joint->bias.push = locked_pushes(k, joint, t->push_rate);
+    return rates;
 }
 
 #endif

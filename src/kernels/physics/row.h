@@ -1,35 +1,34 @@
-/* One general row of a joint. A driver loads the joint's two bodies once and passes its rows in
- * order. */
+/* One general row of a joint, a joint a lane. A driver loads the joint's two bodies once and passes
+ * its rows in order. */
 #ifndef B3SOLVER_PHYSICS_ROW_H
 #define B3SOLVER_PHYSICS_ROW_H
 
-#include "physics/body.h"
 #include "physics/row_law.h"
 
 /* b3solver_row, field for field. */
 typedef struct row_input {
-    vec3 linear_a;
-    float target_velocity;
-    vec3 angular_a;
-    float position_error;
-    vec3 linear_b;
-    float lower_impulse;
-    vec3 angular_b;
-    float upper_impulse;
-    float stiffness, damping;
-    u32 flags, reserved;
+    wvec3 linear_a;
+    real target_velocity;
+    wvec3 angular_a;
+    real position_error;
+    wvec3 linear_b;
+    real lower_impulse;
+    wvec3 angular_b;
+    real upper_impulse;
+    real stiffness, damping;
+    real flags, reserved;
 } row_input;
 
 /* b3solver_row_warm_start, field for field. */
 typedef struct row_warm {
-    float force;
-    float pace;  /* s: see substeps.h */
-    float error; /* of a row whose position does not give it */
-    float mark;  /* of its levers: see row_pivots.h */
+    real force;
+    real pace;  /* s: see substeps.h */
+    real error; /* of a row whose position does not give it */
+    real mark;  /* of its levers: see row_pivots.h */
 } row_warm;
 
 typedef struct row_jacobian {
-    vec3 linear_a, angular_a, linear_b, angular_b;
+    wvec3 linear_a, angular_a, linear_b, angular_b;
 } row_jacobian;
 
 typedef struct joint_row {
@@ -37,42 +36,44 @@ typedef struct joint_row {
     row_law law;
 } joint_row;
 
-MATH float row_response(const body_state *body, vec3 linear, vec3 angular)
+MATH real row_response(const contact_body *body, wvec3 linear, wvec3 angular)
 {
-    return vec3_add_dot(vec3_dot(linear, vec3_mul(body->inverse_mass, linear)), angular,
-                        sym3_times(body->inverse_inertia, angular));
+    return wvec3_add_dot(wvec3_dot(linear, wvec3_mul(body->inverse_mass, linear)), angular,
+                         wsym3_times(body->inverse_inertia, angular));
 }
 
 /* The greatest response that a row of this size could have. */
-MATH float row_mobility(const body_state *body, vec3 linear, vec3 angular)
+MATH real row_mobility(const contact_body *body, wvec3 linear, wvec3 angular)
 {
-    vec3 m = body->inverse_mass;
-    return FMA(m.x + m.y + m.z, vec3_dot(linear, linear),
-               sym3_trace(body->inverse_inertia) * vec3_dot(angular, angular));
+    wvec3 m = body->inverse_mass;
+    return FMA(m.x + m.y + m.z, wvec3_dot(linear, linear),
+               wsym3_trace(body->inverse_inertia) * wvec3_dot(angular, angular));
 }
 
-MATH float row_rate(const row_jacobian *row, motion a, motion b)
+MATH real row_rate(const row_jacobian *row, wmotion a, wmotion b)
 {
-    return vec3_add_dot(vec3_dot(row->linear_a, a.linear), row->angular_a, a.angular) +
-           vec3_add_dot(vec3_dot(row->linear_b, b.linear), row->angular_b, b.angular);
+    return wvec3_add_dot(wvec3_dot(row->linear_a, a.linear), row->angular_a, a.angular) +
+           wvec3_add_dot(wvec3_dot(row->linear_b, b.linear), row->angular_b, b.angular);
 }
 
-MATH float row_speed(const joint_row *row, const body_state *a, const body_state *b)
+MATH real row_speed(const joint_row *row, const contact_body *a, const contact_body *b)
 {
-    return row_rate(&row->jacobian, velocity_of(a), velocity_of(b)) - row->law.fixed.target;
+    return row_rate(&row->jacobian, wvelocity_of(a), wvelocity_of(b)) - row->law.fixed.target;
 }
 
-MATH void row_push_body(body_state *body, vec3 linear, vec3 angular, float impulse)
+MATH void row_push_body(contact_body *body, mask lanes, wvec3 linear, wvec3 angular, real impulse)
 {
-    body->linear = vec3_add_mul(body->linear, body->inverse_mass, vec3_scale(linear, impulse));
-    body->angular =
-        sym3_add_times(body->angular, body->inverse_inertia, vec3_scale(angular, impulse));
+    wmotion pushed = {
+        wvec3_add_mul(body->linear, body->inverse_mass, wvec3_scale(linear, impulse)),
+        wsym3_add_times(body->angular, body->inverse_inertia, wvec3_scale(angular, impulse))};
+    set_velocity(body, lanes, pushed);
 }
 
-MATH void row_push(const row_jacobian *row, body_state *a, body_state *b, float impulse)
+MATH void row_push(const row_jacobian *row, mask lanes, contact_body *a, contact_body *b,
+                   real impulse)
 {
-    row_push_body(a, row->linear_a, row->angular_a, impulse);
-    row_push_body(b, row->linear_b, row->angular_b, impulse);
+    row_push_body(a, lanes, row->linear_a, row->angular_a, impulse);
+    row_push_body(b, lanes, row->linear_b, row->angular_b, impulse);
 }
 
 #endif

@@ -7,6 +7,7 @@
 #ifndef B3SOLVER_PHYSICS_ROW_LAW_H
 #define B3SOLVER_PHYSICS_ROW_LAW_H
 
+#include "physics/joint_end.h"
 #include "physics/passes.h"
 #include "physics/substeps.h"
 
@@ -17,201 +18,223 @@
 #define ROW_FLAGS 0xFu
 
 typedef struct row_fixed {
-    float target;
-    float response;     /* 0 if no impulse can change its rate */
-    float lower, upper; /* over the whole step */
-    float stiffness, damping;
-    float impact_speed;
-    u32 flags; /* ROW_* in the low bits of the cushion: see ERROR_SPEED */
+    real target;
+    real response;     /* 0 if no impulse can change its rate */
+    real lower, upper; /* over the whole step */
+    real stiffness, damping;
+    real impact_speed;
+    real flags; /* ROW_* in the low bits of the cushion: see ERROR_SPEED */
 } row_fixed;
 
-/* All zero for a row that is not solved. */
 typedef struct row_state {
-    float impulse; /* of the current substep; a force until PASS_WARM */
-    float error, stretch;
-    u32 marks; /* MARK_* */
-    float impact, total;
-    float spent_below, spent_above; /* what impacts have taken from each later substep's bounds */
+    real impulse; /* of the current substep; a force until PASS_WARM */
+    real error, stretch;
+    real marks; /* MARK_* */
 } row_state;
+
+typedef struct row_sums {
+    real impact, total;
+    real spent_below, spent_above; /* what impacts have taken from each later substep's bounds */
+} row_sums;
 
 typedef struct row_law {
     row_fixed fixed;
     row_state state;
+    row_sums sums;
 } row_law;
 
 /* An island's substep, and its place in the step. */
 typedef struct row_time {
-    float h, inverse_h, kept, push_rate, least_frequency;
-    float substeps, substeps_left;
+    real h, inverse_h, kept, push_rate, least_frequency;
+    real substeps, substeps_left;
 } row_time;
 
 /* 1 for a limit that can only push, -1 for one that can only pull, and otherwise 0. */
-MATH float limit_side(const row_fixed *row)
+MATH real limit_side(const row_fixed *row)
 {
-    if (row->flags & ROW_VELOCITY_ONLY)
-        return 0.0f;
-    return row->lower == 0.0f ? 1.0f : row->upper == 0.0f ? -1.0f : 0.0f;
+    real side = PICK(row->lower == 0.0f, WIDE(1.0f), only_in(row->upper == 0.0f, WIDE(-1.0f)));
+    return only_in(not has_marks(row->flags, ROW_VELOCITY_ONLY), side);
 }
 
 /* How far a limit is on its free side, or 0. */
-MATH float row_gap(const row_law *row)
+MATH real row_gap(const row_law *row)
 {
-    return greater(limit_side(&row->fixed) * row->state.error, 0.0f);
+    return wgreater(limit_side(&row->fixed) * row->state.error, WIDE(0.0f));
+}
+
+/* Only a row that carries a force has one. */
+MATH void give_cushion(row_law *row, real cushion)
+{
+    wu32 bits = real_bits(only_in(row->state.impulse != 0.0f, cushion)) & ~ROW_FLAGS;
+    row->fixed.flags = bits_real(real_bits(row->fixed.flags) | bits);
 }
 
 typedef struct row_bounds {
-    float lower, upper;
+    real lower, upper;
 } row_bounds;
+
+/* Most bounds are 0 or infinite, and a GPU is very slow to divide those. */
+MATH real bound_of_substep(real bound, const row_time *t)
+{
+    return ANY(bound != 0.0f and finite_lanes(bound)) ? bound / t->substeps : bound;
+}
 
 MATH row_bounds substep_bounds(const row_law *row, const row_time *t)
 {
-    float lower = row->fixed.lower / t->substeps, upper = row->fixed.upper / t->substeps;
-    row_bounds bounds = {lesser(lower + row->state.spent_below, greater(lower, 0.0f)),
-                         greater(upper - row->state.spent_above, lesser(upper, 0.0f))};
+    real lower = bound_of_substep(row->fixed.lower, t),
+         upper = bound_of_substep(row->fixed.upper, t);
+    row_bounds bounds = {wlesser(lower + row->sums.spent_below, wgreater(lower, WIDE(0.0f))),
+                         wgreater(upper - row->sums.spent_above, wlesser(upper, WIDE(0.0f)))};
     return bounds;
 }
 
 /* The stiffness and damping that are in series with the row. */
 MATH void row_spring(const step_constants *k, const row_fixed *row, const row_time *t,
-                     float *stiffness, float *damping)
+                     real *stiffness, real *damping)
 {
+    mask soft = has_marks(row->flags, ROW_SOFT);
     *stiffness = row->stiffness;
     *damping = row->damping;
-    if (row->flags & ROW_SOFT) {
-        float frequency = greater(k->joint.frequency, t->least_frequency);
-        float scale = frequency * inverse_or_zero(row->response);
-        *stiffness = scale * frequency;
-        *damping = scale * 2.0f * k->joint.damping_ratio;
+    if (ANY(soft)) {
+        real frequency = wgreater(WIDE(k->joint.frequency), t->least_frequency);
+        real scale = frequency * winverse_or_zero(row->response);
+        *stiffness = PICK(soft, scale * frequency, *stiffness);
+        *damping = PICK(soft, scale * 2.0f * k->joint.damping_ratio, *damping);
     }
 }
 
 /* Brings the row up to date with the latest move, if it is not. A row that was at a bound could not
  * hold, so its slip is no error; but a position, or a limit's gap, is one whatever the force. */
-MATH void row_follow(const step_constants *k, const row_time *t, row_law *row, float moved)
+MATH void row_follow(const step_constants *k, const row_time *t, row_law *row, real moved)
 {
     const row_fixed *fixed = &row->fixed;
     row_state *state = &row->state;
-    if (!(state->marks & MARK_MOVED))
+    mask behind = has_marks(state->marks, MARK_MOVED);
+    if (!ANY(behind))
         return;
-    state->marks &= ~MARK_MOVED;
-    float stiffness, damping;
+    state->marks = with_marks(state->marks, MARK_MOVED, NO_LANE);
+    real stiffness, damping;
     moved = FMA(-t->h, fixed->target, moved);
     row_spring(k, fixed, t, &stiffness, &damping);
-    float stretched = -FMA(t->h * stiffness, state->stretch, state->impulse) *
-                      inverse_or_zero(FMA(t->h, stiffness, damping));
+    real stretched = -FMA(t->h * stiffness, state->stretch, state->impulse) *
+                     winverse_or_zero(FMA(t->h, stiffness, damping));
     row_bounds bounds = substep_bounds(row, t);
-    bool holds = state->impulse > bounds.lower && state->impulse < bounds.upper;
-    bool is_open = state->impulse == 0.0f && limit_side(fixed) != 0.0f;
-    if (!holds && !is_open && (fixed->flags & (ROW_VELOCITY_ONLY | ROW_SPRUNG)))
-        stretched = FMA(1.0f - t->kept, state->error, moved);
-    state->error += moved - stretched;
-    state->stretch += stretched;
+    mask holds = state->impulse > bounds.lower and state->impulse < bounds.upper;
+    mask is_open = state->impulse == 0.0f and limit_side(fixed) != 0.0f;
+    mask slips = not(holds or is_open) and has_marks(fixed->flags, ROW_VELOCITY_ONLY | ROW_SPRUNG);
+    stretched = PICK(slips, FMA(1.0f - t->kept, state->error, moved), stretched);
+    state->error = PICK(behind, state->error + (moved - stretched), state->error);
+    state->stretch = PICK(behind, state->stretch + stretched, state->stretch);
 }
 
 /* Moves an impact's impulse to the total, and takes it from the substeps that are left. */
 MATH void row_settle_impact(row_law *row, const row_time *t)
 {
-    row_state *state = &row->state;
-    float each = state->impact * inverse_or_zero(t->substeps_left);
-    state->spent_above += greater(each, 0.0f);
-    state->spent_below -= lesser(each, 0.0f);
-    state->total += state->impact;
-    state->impact = 0.0f;
+    row_sums *sums = &row->sums;
+    if (!ANY(sums->impact != 0.0f))
+        return;
+    real each = sums->impact * winverse_or_zero(t->substeps_left);
+    sums->spent_above += wgreater(each, WIDE(0.0f));
+    sums->spent_below -= wlesser(each, WIDE(0.0f));
+    sums->total += sums->impact;
+    sums->impact = WIDE(0.0f);
 }
 
 /* The bodies have had the faded impulse already: see body_restart. */
 MATH void row_open_substep(row_law *row, const row_time *t)
 {
+    row_state *state = &row->state;
+    mask closed = has_marks(state->marks, MARK_CLOSED);
     row_settle_impact(row, t);
-    if (row->state.marks & MARK_CLOSED) {
-        row->state.marks &= ~MARK_CLOSED;
-        row->state.total += row->state.impulse;
-        row->state.impulse *= t->kept;
-    }
+    state->marks = with_marks(state->marks, MARK_CLOSED, NO_LANE);
+    row->sums.total += only_in(closed, state->impulse);
+    state->impulse = PICK(closed, state->impulse * t->kept, state->impulse);
 }
 
 /* A visit of PASS_PUSH or PASS_RELAX. A spring is implicit in the push; after the move it has its
  * new stretch, and only the damper is left to solve for. */
-MATH float row_solve(const step_constants *k, bool pushes, const row_time *t, row_law *row,
-                     float speed)
+MATH real row_solve(const step_constants *k, bool pushes, const row_time *t, row_law *row,
+                    real speed)
 {
     const row_fixed *fixed = &row->fixed;
     row_state *state = &row->state;
-    float cushion = bits_float(fixed->flags & ~ROW_FLAGS), side = limit_side(fixed);
-    if (!pushes &&
-        ((row_gap(row) > cushion && state->impulse == 0.0f) || (state->marks & MARK_STRUCK)))
-        return 0.0f;
-    float next;
+    real cushion = bits_real(real_bits(fixed->flags) & ~ROW_FLAGS), side = limit_side(fixed);
+    mask springs = has_marks(fixed->flags, pushes ? ROW_SPRUNG | ROW_SOFT : ROW_SPRUNG);
+    mask rests = NO_LANE;
     if (pushes)
-        speed += side == 0.0f ? state->error * t->push_rate
-                              : side * ERROR_SPEED(PICK_ONE, t, side * state->error, cushion);
-    if (fixed->flags & (pushes ? ROW_SPRUNG | ROW_SOFT : ROW_SPRUNG)) {
-        float stiffness, damping;
+        speed += PICK(side == 0.0f, state->error * t->push_rate,
+                      side * ERROR_SPEED(t, side * state->error, cushion));
+    else /* for the damping, see drive_damping */
+        rests = (row_gap(row) > cushion and state->impulse == 0.0f) or
+                has_marks(state->marks, MARK_STRUCK) or (springs and fixed->damping < 0.0f);
+    if (ALL(rests))
+        return WIDE(0.0f);
+    real next = WIDE(0.0f);
+    if (!ALL(springs))
+        next = FMA(-winverse_or_zero(fixed->response), speed, state->impulse);
+    if (ANY(springs)) {
+        real stiffness, damping;
         row_spring(k, fixed, t, &stiffness, &damping);
-        if (!pushes && damping < 0.0f) /* see drive_damping */
-            return 0.0f;
-        float drag = t->h * (pushes ? FMA(t->h, stiffness, damping) : damping);
-        float share = inverse_or_zero(FMA(drag, fixed->response, 1.0f));
-        next = FMA(drag * share, FMA(fixed->response, state->impulse, -speed),
-                   -t->h * (stiffness * share) * state->stretch);
-    } else {
-        next = FMA(-inverse_or_zero(fixed->response), speed, state->impulse);
+        real drag = t->h * (pushes ? FMA(t->h, stiffness, damping) : damping);
+        real share = winverse_or_zero(FMA(drag, fixed->response, WIDE(1.0f)));
+        next = PICK(springs,
+                    FMA(drag * share, FMA(fixed->response, state->impulse, -speed),
+                        -t->h * (stiffness * share) * state->stretch),
+                    next);
     }
     row_bounds bounds = substep_bounds(row, t);
-    next = clamped(fixed->response > 0.0f ? next : 0.0f, bounds.lower, bounds.upper);
-    float change = next - state->impulse;
-    state->impulse = next;
+    next = wclamped(only_in(fixed->response > 0.0f, next), bounds.lower, bounds.upper);
+    real change = only_in(not rests, next - state->impulse);
+    state->impulse = PICK(rests, state->impulse, next);
     return change;
 }
 
 /* The speed of the impact that the row has within `time`, or 0. Only a row that can give any
  * impulse starts one. */
-MATH float row_arrival(const row_law *row, float speed, float time)
+MATH real row_arrival(const row_law *row, real speed, real time)
 {
     const row_fixed *fixed = &row->fixed;
-    bool unbounded = (speed < 0.0f ? fixed->upper : -fixed->lower) > FLT_MAX;
-    bool arrives = unbounded && !(fixed->flags & ROW_SPRUNG) && row_gap(row) <= ABS(speed) * time;
-    return arrives && ABS(speed) > fixed->impact_speed ? ABS(speed) : 0.0f;
+    mask unbounded = PICK(speed < 0.0f, fixed->upper, -fixed->lower) > FLT_MAX;
+    mask arrives =
+        unbounded and not has_marks(fixed->flags, ROW_SPRUNG) and row_gap(row) <= ABS(speed) * time;
+    return only_in(arrives and ABS(speed) > fixed->impact_speed, ABS(speed));
 }
 
-/* A visit of PASS_IMPACT. A spring has no time to act. A bounded
- * row can give what the substeps that are left would, unless it is at a bound already. */
-MATH float row_impact(const row_time *t, float over, bool first_substep, row_law *row, float speed)
+/* A visit of PASS_IMPACT. A spring has no time to act. A bounded row can give what the substeps
+ * that are left would, unless it is at a bound already. */
+MATH real row_impact(const row_time *t, float over, bool first_substep, row_law *row, real speed)
 {
     const row_fixed *fixed = &row->fixed;
-    row_state *state = &row->state;
     row_bounds bounds = substep_bounds(row, t);
-    float impulse = first_substep ? state->impulse * t->h : state->impulse;
-    float lower = bounds.lower < 0.0f && impulse > HOLDING_SHARE * bounds.lower
-                      ? bounds.lower * t->substeps_left
-                      : 0.0f;
-    float upper = bounds.upper > 0.0f && impulse < HOLDING_SHARE * bounds.upper
-                      ? bounds.upper * t->substeps_left
-                      : 0.0f;
-    lower = fixed->lower < -FLT_MAX ? fixed->lower : lower;
-    upper = fixed->upper > FLT_MAX ? fixed->upper : upper;
-    if ((fixed->flags & ROW_SPRUNG) || fixed->lower > 0.0f || fixed->upper < 0.0f)
-        return 0.0f;
+    real impulse = first_substep ? row->state.impulse * t->h : row->state.impulse;
+    real lower = only_in(bounds.lower < 0.0f and impulse > HOLDING_SHARE * bounds.lower,
+                         bounds.lower * t->substeps_left);
+    real upper = only_in(bounds.upper > 0.0f and impulse < HOLDING_SHARE * bounds.upper,
+                         bounds.upper * t->substeps_left);
+    lower = PICK(fixed->lower < -FLT_MAX, fixed->lower, lower);
+    upper = PICK(fixed->upper > FLT_MAX, fixed->upper, upper);
+    mask rests = has_marks(fixed->flags, ROW_SPRUNG) or fixed->lower > 0.0f or fixed->upper < 0.0f;
     speed = FMA(limit_side(fixed) * row_gap(row), t->inverse_h, speed);
-    float next =
-        clamped(FMA(-over * inverse_or_zero(fixed->response), speed, state->impact), lower, upper);
-    float change = next - state->impact;
-    state->impact = next;
-    return change;
+    real before = row->sums.impact;
+    real next =
+        wclamped(FMA(-over * winverse_or_zero(fixed->response), speed, before), lower, upper);
+    row->sums.impact = PICK(rests, before, next);
+    return only_in(not rests, next - before);
 }
 
 /* What such a change did to the row's rate, beyond rounding. */
-MATH float row_stir(const row_law *row, float change)
+MATH real row_stir(const row_law *row, real change)
 {
-    return (ABS(change) - 0x1p-20f * ABS(row->state.impact)) * row->fixed.response;
+    return (ABS(change) - 0x1p-20f * ABS(row->sums.impact)) * row->fixed.response;
 }
 
 /* Ends the pushes of a substep. Returns the speed of an impact that is due before the next ends. */
-MATH float row_close_substep(row_law *row, const row_time *t, float speed)
+MATH real row_close_substep(row_law *row, const row_time *t, real speed)
 {
-    float due =
-        row_gap(row) > 0.0f ? row_arrival(row, speed, (1.0f + JOINING_SUBSTEPS) * t->h) : 0.0f;
-    row->state.marks = MARK_MOVED | MARK_CLOSED | (due > 0.0f ? MARK_STRUCK : 0);
+    real due =
+        only_in(row_gap(row) > 0.0f, row_arrival(row, speed, (1.0f + JOINING_SUBSTEPS) * t->h));
+    row->state.marks =
+        with_marks(bits_real(WIDE_WORD(MARK_MOVED | MARK_CLOSED)), MARK_STRUCK, due > 0.0f);
     return due;
 }
 

@@ -8,92 +8,106 @@
 #ifndef B3SOLVER_PHYSICS_ROW_PIVOTS_H
 #define B3SOLVER_PHYSICS_ROW_PIVOTS_H
 
-#include "lanes/memory.h"
 #include "physics/row.h"
 
 /* From the centres of mass; 0 where there is none. */
 typedef struct row_pivots {
-    vec3 a, b;
+    wvec3 a, b;
 } row_pivots;
 
 /* The normal equations for the r at which r x linear = angular in every row that has a force. */
 typedef struct pivot_fit {
-    sym3 spread;
-    vec3 moment;
-    float square;
+    wsym3 spread;
+    wvec3 moment;
+    real square;
 } pivot_fit;
 
-MATH void add_to_fit(pivot_fit *fit, vec3 linear, vec3 angular)
+/* A row of zeros adds nothing. */
+MATH void add_to_fit(pivot_fit *fit, wvec3 linear, wvec3 angular)
 {
-    float scale = inverse_or_zero(vec3_length(linear));
-    vec3 n = vec3_scale(linear, scale), turn = vec3_scale(angular, scale), square = vec3_mul(n, n);
-    sym3 old = fit->spread;
-    sym3 spread = {old.xx + square.y + square.z, old.yy + square.x + square.z,
-                   old.zz + square.x + square.y, FMA(-n.x, n.y, old.xy),
-                   FMA(-n.x, n.z, old.xz),       FMA(-n.y, n.z, old.yz)};
+    real scale = winverse_or_zero(wvec3_length(linear));
+    wvec3 n = wvec3_scale(linear, scale), turn = wvec3_scale(angular, scale),
+          square = wvec3_mul(n, n);
+    wsym3 old = fit->spread;
+    wsym3 spread = {old.xx + square.y + square.z, old.yy + square.x + square.z,
+                    old.zz + square.x + square.y, FMA(-n.x, n.y, old.xy),
+                    FMA(-n.x, n.z, old.xz),       FMA(-n.y, n.z, old.yz)};
     fit->spread = spread;
-    fit->moment = vec3_add_cross(fit->moment, n, turn);
-    fit->square = vec3_add_dot(fit->square, turn, turn);
+    fit->moment = wvec3_add_cross(fit->moment, n, turn);
+    fit->square = wvec3_add_dot(fit->square, turn, turn);
 }
 
 /* Rows of one direction do not tell where along it the point lies. */
-MATH vec3 fitted_pivot(const pivot_fit *fit)
+MATH wvec3 fitted_pivot(const pivot_fit *fit)
 {
-    sym3 s = fit->spread;
-    vec3 x = vec3_make(s.xx, s.xy, s.xz), y = vec3_make(s.xy, s.yy, s.yz),
-         z = vec3_make(s.xz, s.yz, s.zz);
-    basis inverse = {vec3_cross(y, z), vec3_cross(z, x), vec3_cross(x, y)};
-    float determinant = vec3_dot(x, inverse.x), trace = sym3_trace(s);
-    vec3 pivot = vec3_scale(into_basis(inverse, fit->moment), inverse_or_zero(determinant));
-    bool fits = determinant > 0x1p-10f * trace * trace * trace &&
-                vec3_dot(pivot, fit->moment) >= (1.0f - 0x1p-10f) * fit->square;
-    return fits ? pivot : vec3_zero();
+    wsym3 s = fit->spread;
+    wvec3 x = wvec3_make(s.xx, s.xy, s.xz), y = wvec3_make(s.xy, s.yy, s.yz),
+          z = wvec3_make(s.xz, s.yz, s.zz);
+    wbasis inverse = {wvec3_cross(y, z), wvec3_cross(z, x), wvec3_cross(x, y)};
+    real determinant = wvec3_dot(x, inverse.x), trace = wsym3_trace(s);
+    wvec3 pivot = wvec3_scale(winto_basis(inverse, fit->moment), winverse_or_zero(determinant));
+    mask fits = determinant > 0x1p-10f * trace * trace * trace and
+                wvec3_dot(pivot, fit->moment) >= (1.0f - 0x1p-10f) * fit->square;
+    return wvec3_select(fits, pivot, wvec3_zero());
 }
 
 /* From 1 to 2. */
-MATH float mark_of_levers(const row_input *in)
+MATH real mark_of_levers(const row_input *in, mask lanes)
 {
-    vec3 a = in->angular_a, b = in->angular_b;
-    u32 hash = mixed(mixed(mixed(0, float_bits(a.x)), float_bits(a.y)), float_bits(a.z));
-    hash = mixed(mixed(mixed(hash, float_bits(b.x)), float_bits(b.y)), float_bits(b.z));
-    return bits_float(float_bits(1.0f) | hash >> 9);
+    wu32 hashes = WIDE_WORD(0);
+    FOR_EACH_LANE (lane, lanes) {
+        vec3 a = lane_vec3(in->angular_a, lane), b = lane_vec3(in->angular_b, lane);
+        u32 hash = mixed(mixed(mixed(0, float_bits(a.x)), float_bits(a.y)), float_bits(a.z));
+        hash = mixed(mixed(mixed(hash, float_bits(b.x)), float_bits(b.y)), float_bits(b.z));
+        hashes = with_lane(hashes, lane, hash);
+    }
+    return bits_real(float_bits(1.0f) | hashes >> 9);
 }
 
-MATH bool has_pivots(row_pivots pivots)
+MATH mask has_pivots(row_pivots pivots)
 {
-    return vec3_add_dot(vec3_dot(pivots.a, pivots.a), pivots.b, pivots.b) > 0.0f;
+    return wvec3_add_dot(wvec3_dot(pivots.a, pivots.a), pivots.b, pivots.b) > 0.0f;
 }
 
 /* The mean velocity of a pivot that goes round for a time, less that at the start. */
-MATH vec3 pivot_bend(vec3 pivot, vec3 spin, float h)
+MATH wvec3 pivot_bend(wvec3 pivot, wvec3 spin, real h)
 {
-    return vec3_add_cross(vec3_scale(swept_by(rotation_by(vec3_scale(spin, h)), pivot), 1.0f / h),
-                          pivot, spin);
+    return wvec3_add_cross(
+        wvec3_scale(wswept_by(wrotation_by(wvec3_scale(spin, h)), pivot), 1.0f / h), pivot, spin);
 }
 
-MATH float row_bend(const row_input *in, row_pivots now, vec3 spin_a, vec3 spin_b, float h)
+/* A joint's pivots as a substep begins, which all its rows share. */
+typedef struct turned_pivots {
+    row_pivots swept; /* since the step began */
+    row_pivots bend;
+} turned_pivots;
+
+MATH real row_bend(const row_input *in, row_pivots bend)
 {
-    return vec3_add_dot(vec3_dot(in->linear_a, pivot_bend(now.a, spin_a, h)), in->linear_b,
-                        pivot_bend(now.b, spin_b, h));
+    return wvec3_add_dot(wvec3_dot(in->linear_a, bend.a), in->linear_b, bend.b);
 }
 
-/* As a substep begins. `a` and `b` give the masses. */
-MATH void turn_row(joint_row *row, const row_input *in, row_pivots first, float h,
-                   const joint_end *end_a, const body_state *a, const joint_end *end_b,
-                   const body_state *b)
+MATH void turn_pivot(wvec3 first, const joint_end *end, real h, wvec3 *swept, wvec3 *bend)
 {
-    vec3 swept_a = swept_by(end_a->pose.rotation, first.a),
-         swept_b = swept_by(end_b->pose.rotation, first.b);
-    row_pivots now = {vec3_add(first.a, swept_a), vec3_add(first.b, swept_b)};
+    *swept = wswept_by(end->pose.rotation, first);
+    *bend = pivot_bend(wvec3_add(first, *swept), end->velocity.angular, h);
+}
+
+/* `a` and `b` give the masses. */
+MATH void turn_row(joint_row *row, mask lanes, const row_input *in, const turned_pivots *pivots,
+                   const contact_body *a, const contact_body *b)
+{
     row_jacobian *j = &row->jacobian;
     row_fixed *fixed = &row->law.fixed;
-    j->angular_a = vec3_add_cross(in->angular_a, swept_a, in->linear_a);
-    j->angular_b = vec3_add_cross(in->angular_b, swept_b, in->linear_b);
-    fixed->target = in->target_velocity -
-                    row_bend(in, now, end_a->velocity.angular, end_b->velocity.angular, h);
-    if (fixed->response > 0.0f)
-        fixed->response =
-            row_response(a, j->linear_a, j->angular_a) + row_response(b, j->linear_b, j->angular_b);
+    j->angular_a = wvec3_select(
+        lanes, wvec3_add_cross(in->angular_a, pivots->swept.a, in->linear_a), j->angular_a);
+    j->angular_b = wvec3_select(
+        lanes, wvec3_add_cross(in->angular_b, pivots->swept.b, in->linear_b), j->angular_b);
+    fixed->target = PICK(lanes, in->target_velocity - row_bend(in, pivots->bend), fixed->target);
+    fixed->response = PICK(lanes and fixed->response > 0.0f,
+                           row_response(a, j->linear_a, j->angular_a) +
+                               row_response(b, j->linear_b, j->angular_b),
+                           fixed->response);
 }
 
 #endif

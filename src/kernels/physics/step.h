@@ -7,7 +7,7 @@
 #ifndef B3SOLVER_PHYSICS_STEP_H
 #define B3SOLVER_PHYSICS_STEP_H
 
-#include "lanes/vector.h"
+#include "lanes/lanes.h"
 
 /* The share of a carried force that fades in a step, and the most that does in one substep. The
  * slower the fade, the more a slow sway is damped, and the less a quick one. */
@@ -75,8 +75,8 @@ MATH real fade_of(real substeps)
 /* The speed that an error asks for. Overlap is pushed out, and a gap may close within the substep.
  * But the give of a loaded contact or limit can lie on either side of 0, and has to be pushed like
  * all others. So the first `cushion` of its gap counts as an error too. */
-#define ERROR_SPEED(pick, t, error, cushion)                                                       \
-    pick((error) > (cushion),                                                                      \
+#define ERROR_SPEED(t, error, cushion)                                                             \
+    PICK((error) > (cushion),                                                                      \
          FMA((error) - (cushion), (t)->inverse_h, (cushion) * (t)->push_rate),                     \
          (error) * (t)->push_rate)
 
@@ -85,5 +85,15 @@ MATH real fade_of(real substeps)
 #define MARK_CLOSED 0x2u /* its impulses are those of a finished substep */
 #define MARK_STRUCK 0x4u /* it is about to take an impact, so relaxing leaves it alone */
 #define MARK_IMPACT 0x8u /* it holds an impact's impulses that are not in its totals yet */
+
+MATH mask has_marks(real marks, u32 bits)
+{
+    return (real_bits(marks) & bits) != 0;
+}
+
+MATH real with_marks(real marks, u32 bits, mask set)
+{
+    return bits_real(PICK(set, real_bits(marks) | bits, real_bits(marks) & ~bits));
+}
 
 #endif

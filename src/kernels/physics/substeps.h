@@ -102,12 +102,10 @@ MATH real squared_radius(wvec3 inverse_mass, wsym3 inverse_inertia)
 }
 
 /* What to demand for a constraint that has a least count of its own. */
-MATH real with_own_least(const step_constants *k, real needed, u32 least)
+MATH real with_own_least(const step_constants *k, real needed, real least)
 {
-    if (least <= k->least_substeps)
-        return needed;
-    return wgreater(needed * greater((float)least / USUAL_SUBSTEPS, 1.0f), WIDE((float)least)) /
-           k->fineness;
+    real raised = wgreater(needed * wgreater(least / USUAL_SUBSTEPS, WIDE(1.0f)), least);
+    return PICK(least > (float)k->least_substeps, raised / k->fineness, needed);
 }
 
 /* From the greatest of an island's demands. A step much shorter than the pace may only halve it, or

@@ -1,6 +1,6 @@
 /* Sorts one bucket's units and batches them by first fit, with one thread. The bucket's part of the
- * order ends up by batch, and within a batch in sorted order. The stage also settles what is in no
- * bucket. */
+ * order ends up by batch, and within a batch by kind and then in sorted order. The stage also
+ * settles what is in no bucket. */
 #ifndef B3SOLVER_SCHEDULE_BATCH_H
 #define B3SOLVER_SCHEDULE_BATCH_H
 
@@ -119,6 +119,17 @@ MATH void write_runs(const solve_view *view, u32 first, u32 size)
     }
 }
 
+/* A batch keeps each kind of unit together, so that a vector or a warp seldom has two. */
+MATH u32 kinds_of_unit(const solve_view *view)
+{
+    return has_flag(view, SETUP_JOINTS) ? UNIT_TYPED_JOINT + 1 : 1;
+}
+
+MATH bool is_of_kind(const solve_view *view, u32 entry, u32 kind)
+{
+    return !has_flag(view, SETUP_JOINTS) || name_of(view, entry & ENTRY_UNIT).kind == kind;
+}
+
 MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_entry *sorted)
 {
     u32 first = view->starts[key];
@@ -147,12 +158,15 @@ MATH void batch_sorted_serially(const solve_view *view, u32 key, GLOBAL sort_ent
     for (u32 batch = 0, slot = first; slot < first + count; slot += places[batch++])
         write_runs(view, slot, places[batch]);
     counts_to_places(places, MAX_BATCHES, first);
-    for (u32 i = 0; i < count; i++) {
-        unit_links links = {sorted[i].a, sorted[i].b};
-        u32 slot = places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++;
-        view->order[slot] = sorted[i].unit;
-        store_links(view, slot, links);
-    }
+    for (u32 kind = UNIT_CONTACT; kind < kinds_of_unit(view); kind++)
+        for (u32 i = 0; i < count; i++) {
+            if (!is_of_kind(view, sorted[i].unit, kind))
+                continue;
+            unit_links links = {sorted[i].a, sorted[i].b};
+            u32 slot = places[sorted[i].unit >> ENTRY_BATCH_SHIFT]++;
+            view->order[slot] = sorted[i].unit;
+            store_links(view, slot, links);
+        }
 }
 
 MATH void batch_bucket_serially(const solve_view *view, u32 key)

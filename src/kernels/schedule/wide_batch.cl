@@ -80,13 +80,16 @@ MATH void fit_round(local_bucket b, u32 first_batch, __local u32 *left_over)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-/* Units of one batch share no body, so their order within it is left to the atomics. */
+/* Units of one batch share no body, so the order of each kind within it is left to the atomics. */
 MATH void place_by_batch(const solve_view *view, local_bucket b, u32 first_slot,
                          __local u32 *places)
 {
-    FOR_EACH_IN_GROUP (i, b.count)
-        b.notes[i] = atomic_inc(places + (b.entries[i] >> ENTRY_BATCH_SHIFT));
-    barrier(CLK_LOCAL_MEM_FENCE);
+    for (u32 kind = UNIT_CONTACT; kind < kinds_of_unit(view); kind++) {
+        FOR_EACH_IN_GROUP (i, b.count)
+            if (is_of_kind(view, b.entries[i], kind))
+                b.notes[i] = atomic_inc(places + (b.entries[i] >> ENTRY_BATCH_SHIFT));
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
     for (u32 batch = 0, first = 0; LOCAL_ID == 0 && first < b.count; batch++) {
         u32 size = places[batch];
         write_runs(view, first_slot + first, size);

@@ -1,4 +1,4 @@
-/* Prepared constraints in memory: a record a slot in the pool, and joints' rows in the scratch.
+/* Prepared manifolds in memory: a record a slot in the pool.
  *
  * Records lie in tiles, so that neighbouring slots load together. A GPU's tile is 32 slots, quad by
  * quad; a CPU's is a slot a lane, word by word, or without vectors one slot. */
@@ -6,7 +6,6 @@
 #define B3SOLVER_SWEEP_CONSTRAINTS_H
 
 #include "physics/contact_records.h"
-#include "physics/row_pivots.h"
 #include "work/heads.h"
 
 #define GPU_TILE_SLOTS 32
@@ -142,50 +141,6 @@ MATH void load_contact(const solve_view *view, slot_lanes shared, slot_lanes own
         LOAD_PART(view, own, PART_EXTRA, c->extra);
     if (has_flag(view, SETUP_MATERIALS))
         LOAD_PART(view, own, PART_LAW, c->law);
-}
-
-MATH GLOBAL u32 *row_words(const solve_view *view, u32 row)
-{
-    return SCRATCH(view, u32, rows) + (size_t)row * 4 * ROW_QUADS;
-}
-
-MATH row_pivots load_pivots(const solve_view *view, u32 joint)
-{
-    GLOBAL const u32 *words = SCRATCH(view, u32, joint_pivots);
-    row_pivots pivots = {quad_xyz(load_quad(words, (size_t)joint * PIVOT_QUADS)),
-                         quad_xyz(load_quad(words, (size_t)joint * PIVOT_QUADS + 1))};
-    return pivots;
-}
-
-MATH void store_pivots(const solve_view *view, u32 joint, row_pivots pivots)
-{
-    GLOBAL u32 *words = SCRATCH(view, u32, joint_pivots);
-    store_quad(words, (size_t)joint * PIVOT_QUADS, quad_make(pivots.a, 0.0f));
-    store_quad(words, (size_t)joint * PIVOT_QUADS + 1, quad_make(pivots.b, 0.0f));
-}
-
-typedef union row_quads {
-    joint_row row;
-    fquad quads[sizeof(joint_row) == ROW_QUADS * sizeof(fquad) ? ROW_QUADS : -1];
-} row_quads;
-
-MATH joint_row load_row(const solve_view *view, u32 row)
-{
-    row_quads words;
-    UNROLL
-    for (u32 i = 0; i < ROW_QUADS; i++)
-        words.quads[i] = load_quad(row_words(view, row), i);
-    return words.row;
-}
-
-/* Stores its last `quads`. */
-MATH void store_row(const solve_view *view, u32 row, const joint_row *prepared, u32 quads)
-{
-    row_quads words;
-    words.row = *prepared;
-    UNROLL
-    for (u32 i = ROW_QUADS - quads; i < ROW_QUADS; i++)
-        store_quad(row_words(view, row), i, words.quads[i]);
 }
 
 #endif

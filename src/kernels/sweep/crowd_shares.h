@@ -70,15 +70,6 @@ MATH float share_of_end(const solve_view *view, u32 link, u32 other_link, u32 we
 #define SPLIT_VALUE 0x7FFFu
 #define BITS_OF_ONE 0x3F800000u
 
-MATH body_state load_split_body(const solve_view *view, u32 link, u32 packed)
-{
-    body_state body = load_body(view, link & LINK_BODY);
-    float split = bits_float(((packed & SPLIT_VALUE) << SPLIT_SHIFT) + BITS_OF_ONE);
-    body.inverse_mass = vec3_scale(body.inverse_mass, split);
-    body.inverse_inertia = sym3_scale(body.inverse_inertia, split);
-    return body;
-}
-
 MATH void split_mass(contact_body *body, wu32 packed)
 {
     real split = bits_real(((packed & SPLIT_VALUE) << SPLIT_SHIFT) + BITS_OF_ONE);

@@ -18,46 +18,55 @@ MATH void add_term(velocity_sum *sum, vec3 linear, vec3 angular)
         sum->parts[i] = exact_add(sum->parts[i], terms[i]);
 }
 
-MATH vec3 lane_vec3(wvec3 v, u32 lane)
+/* The body at rest, at both ends of each lane's unit. */
+typedef struct summed_ends {
+    contact_body a, b;
+} summed_ends;
+
+MATH summed_ends ends_at_rest(const solve_view *view, u32 body)
 {
-    return vec3_make(lane_float(v.x, lane), lane_float(v.y, lane), lane_float(v.z, lane));
+    contact_body still = gather_body(view, WIDE_WORD(body));
+    still.linear = still.angular = wvec3_zero();
+    summed_ends ends = {still, still};
+    return ends;
 }
 
-MATH void sum_contacts(const solve_view *view, u32 body, const contact *c, mask lanes, mask is_b,
-                       velocity_sum *sum)
+/* Puts what the body's own end was given in those lanes of `terms`. */
+MATH void note_terms(const summed_ends *ends, mask lanes, mask is_b, wmotion *terms)
 {
-    contact_body a = gather_body(view, WIDE_WORD(body));
-    a.linear = a.angular = wvec3_zero();
-    contact_body b = a;
+    terms->linear =
+        wvec3_select(lanes, wvec3_select(is_b, ends->b.linear, ends->a.linear), terms->linear);
+    terms->angular =
+        wvec3_select(lanes, wvec3_select(is_b, ends->b.angular, ends->a.angular), terms->angular);
+}
+
+MATH void push_by_contacts(const solve_view *view, step_pass pass, slot_lanes at, summed_ends *ends)
+{
+    contact c = {0};
+    load_contact(view, at, at, pass.kind == PASS_IMPACT ? PART_IMPACT : PART_STATE, &c);
+    if (pass.kind == PASS_IMPACT)
+        swap_rolling(&c);
     if (has_flag(view, SETUP_MATERIALS))
-        scale_masses(&c->law, &a, &b);
-    contact_apply(c, has_flag(view, SETUP_SURFACES), &a, &b);
-    wvec3 linear = wvec3_select(is_b, b.linear, a.linear);
-    wvec3 angular = wvec3_select(is_b, b.angular, a.angular);
-    FOR_EACH_LANE (lane, lanes)
-        add_term(sum, lane_vec3(linear, lane), lane_vec3(angular, lane));
+        scale_masses(&c.law, &ends->a, &ends->b);
+    contact_apply(&c, has_flag(view, SETUP_SURFACES), &ends->a, &ends->b);
 }
 
-MATH void sum_joint(const solve_view *view, step_pass pass, u32 body, unit_name name, u32 detail,
-                    bool is_b, velocity_sum *sum)
+MATH void push_by_rows(const solve_view *view, step_pass pass, row_lanes rows, summed_ends *ends)
 {
-    body_state a = load_body(view, body);
-    a.linear = a.angular = vec3_zero();
-    body_state b = a;
-    row_range rows = unpack_rows(detail);
-    if (is_typed(view, name)) {
-        GLOBAL const typed_joint *joint = typed_joint_of(view, name.index);
-        joint_jacobian jacobian = joint->jacobian;
-        joint_impulse given = pass.kind == PASS_IMPACT ? joint->impact : joint->impulse;
-        joint_push(&jacobian, &given.axes, given.share, &a, &b);
-        rows.count = 0;
+    for (u32 turn = 0; ANY(rows.count > turn); turn++) {
+        joint_row row = gather_row(view, row_of_turn(rows, turn, false));
+        row_push(&row.jacobian, rows.count > turn, &ends->a, &ends->b,
+                 pass.kind == PASS_IMPACT ? row.law.sums.impact : row.law.state.impulse);
     }
-    for (u32 row = rows.first; row < rows.first + rows.count; row++) {
-        joint_row loaded = load_row(view, row);
-        row_push(&loaded.jacobian, &a, &b,
-                 pass.kind == PASS_IMPACT ? loaded.law.state.impact : loaded.law.state.impulse);
-    }
-    add_term(sum, is_b ? b.linear : a.linear, is_b ? b.angular : a.angular);
+}
+
+MATH void push_by_typed_joints(step_pass pass, joint_lanes at, summed_ends *ends)
+{
+    typed_joint joint;
+    LOAD_JOINT(at, JOINT_HEADER, joint.header);
+    LOAD_JOINT(at, impulse_part(pass), joint.impulse);
+    load_matrices(at, JACOBIAN_QUADS, &joint);
+    joint_push(&joint.now.jacobian, &joint.impulse.axes, joint.impulse.share, &ends->a, &ends->b);
 }
 
 typedef struct crowd_list {
@@ -92,18 +101,28 @@ SHARED_CODE velocity_sum sum_list(const solve_view *view, step_pass pass, u32 bo
     velocity_sum sum = {{{0, 0, 0}}};
     for (u32 first = LOCAL_ID * LANES; first < list.count; first += LOCAL_SIZE * LANES) {
         listed_units units = read_list(view, list, first);
+        summed_ends still = ends_at_rest(view, body);
+        mask typed = units.joints and is_typed(view, units.head.entry);
+        mask of_rows = units.joints and not typed;
+        wmotion terms = {wvec3_zero(), wvec3_zero()};
         if (ANY(units.contacts)) {
-            contact c = {0};
-            load_contact(view, units.at, units.at,
-                         pass.kind == PASS_IMPACT ? PART_IMPACT : PART_STATE, &c);
-            if (pass.kind == PASS_IMPACT)
-                swap_rolling(&c);
-            sum_contacts(view, body, &c, units.contacts, units.is_b, &sum);
+            summed_ends ends = still;
+            push_by_contacts(view, pass, units.at, &ends);
+            note_terms(&ends, units.contacts, units.is_b, &terms);
         }
-        FOR_EACH_LANE (lane, units.joints)
-            sum_joint(view, pass, body,
-                      name_of(view, lane_word(units.head.entry, lane) & ENTRY_UNIT),
-                      lane_word(units.head.detail, lane), lane_is_set(units.is_b, lane), &sum);
+        if (ANY(of_rows)) {
+            summed_ends ends = still;
+            push_by_rows(view, pass, unpack_rows(units.head.detail, of_rows), &ends);
+            note_terms(&ends, of_rows, units.is_b, &terms);
+        }
+        while (ANY(typed)) {
+            summed_ends ends = still;
+            joint_lanes at = take_joints(view, units.at.slots, &typed);
+            push_by_typed_joints(pass, at, &ends);
+            note_terms(&ends, at.lanes, units.is_b, &terms);
+        }
+        FOR_EACH_LANE (lane, units.contacts or units.joints)
+            add_term(&sum, lane_vec3(terms.linear, lane), lane_vec3(terms.angular, lane));
     }
     return sum;
 }

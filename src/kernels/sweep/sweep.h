@@ -60,7 +60,7 @@ SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
                       ? visit_impacts(view, pass, w, contacts, &islands)
                       : visit_contacts(view, known_pass(view, pass), w, contacts, &islands.time);
     if (has_flag(view, SETUP_JOINTS) && ANY(joints))
-        signals |= visit_joints(view, pass, &w->head, joints, &islands);
+        signals |= visit_joints(view, pass, w, joints, &islands);
     return signals;
 }
 

@@ -48,17 +48,6 @@ MATH void store_move(const solve_view *view, u32 body, motion move)
                quad_make(move.angular, 0.0f));
 }
 
-/* A fixed body may be in islands with different substeps, so it keeps no move of its own. */
-MATH motion load_move(const solve_view *view, u32 link, const body_state *state, float h)
-{
-    if (link & LINK_FIXED)
-        return motion_scale(velocity_of(state), h);
-    size_t first = (size_t)(link & LINK_BODY) * MOVE_QUADS;
-    motion move = {quad_xyz(load_quad(SCRATCH(view, u32, moves), first)),
-                   quad_xyz(load_quad(SCRATCH(view, u32, moves), first + 1))};
-    return move;
-}
-
 MATH pose_change load_pose(const solve_view *view, u32 body)
 {
     fquad rotation = load_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS + 1);
@@ -79,24 +68,6 @@ MATH void store_pose(const solve_view *view, u32 body, pose_change pose)
 MATH GLOBAL motion *history_of(const solve_view *view, u32 body)
 {
     return SCRATCH(view, motion, histories) + body;
-}
-
-/* As a substep begins. A fixed body may be in islands with different substeps, and keeps no pose.
- */
-MATH joint_end end_in_substep(const solve_view *view, u32 link, const body_state *state,
-                              u32 substep_number, float h)
-{
-    joint_end end = {no_change(), velocity_of(state)};
-    if (link & LINK_FIXED) {
-        end.pose = pose_change_of(motion_scale(end.velocity, (float)substep_number * h));
-        return end;
-    }
-    end.velocity = *history_of(view, link & LINK_BODY);
-    if (has_flag(view, SETUP_ORIENTATIONS)) /* a joint may undo the gyroscopic guess */
-        end.velocity.angular = quad_xyz(load_quad(SCRATCH(view, u32, spins), link & LINK_BODY));
-    if (substep_number > 0)
-        end.pose = load_pose(view, link & LINK_BODY);
-    return end;
 }
 
 MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)
@@ -128,7 +99,7 @@ MATH contact_body gather_body(const solve_view *view, wu32 links)
     return state;
 }
 
-/* As load_move. */
+/* A fixed body may be in islands with different substeps, so it keeps no move of its own. */
 MATH void gather_move(const solve_view *view, wu32 links, real h, contact_body *body)
 {
     wu32 first = (links & LINK_BODY) * MOVE_QUADS;

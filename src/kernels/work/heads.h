@@ -9,8 +9,8 @@
 typedef struct record_head {
     wu32 a, b;
     wu32 entry;
-    /* How the bodies' masses are split, as crowd_shares.h packs it. But of a joint of rows: its
-     * first row, and above ENTRY_BATCH_SHIFT their number less one. */
+    /* How the bodies' masses are split, as crowd_shares.h packs it. But a joint of rows has
+     * its rows here: see unpack_rows. */
     wu32 detail;
     wu32 island; /* a reference; in the scratch, and only where bodies move */
 } record_head;
@@ -88,15 +88,22 @@ MATH mask is_contact(const solve_view *view, wu32 entry)
     return (entry & ENTRY_UNIT) < counts_of(view).contacts;
 }
 
+MATH u32 first_typed_unit(const solve_view *view)
+{
+    problem_size count = counts_of(view);
+    return count.units - count.typed_joints;
+}
+
+MATH mask is_typed(const solve_view *view, wu32 entry)
+{
+    if (!has_flag(view, SETUP_TYPED_JOINTS))
+        return NO_LANE;
+    return (entry & ENTRY_UNIT) >= first_typed_unit(view);
+}
+
 MATH mask is_solved(const record_head *head)
 {
     return (head->a & head->b & LINK_FIXED) == 0;
-}
-
-MATH row_range unpack_rows(u32 detail)
-{
-    row_range range = {detail & ENTRY_UNIT, (detail >> ENTRY_BATCH_SHIFT) + 1};
-    return range;
 }
 
 #endif

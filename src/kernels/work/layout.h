@@ -11,9 +11,7 @@
 #define BODY_QUADS 4
 #define MOVE_QUADS 2
 #define POSE_QUADS 2
-#define ROW_QUADS 7
 #define PIVOT_QUADS 2
-#define ROW_STATE_QUADS 2 /* the last of them */
 
 /* These decide the schedule, and so the result's bits. */
 #define GRID_COUNT 4
@@ -95,10 +93,11 @@ typedef struct solve_status {
     u32 island_places; /* that the small islands take: see islands.h */
     /* These only steer guesses, and may depend on the order of atomics. */
     u32 largest_bucket;
-    u32 has_bounces; /* 1 if a solve of velocities has any restitution */
-    u32 passes;      /* the most that any team went through */
-    u32 phases;      /* that the team of the whole device went through */
-    u32 paused;      /* 1 if a group has left the step for a later launch */
+    u32 has_bounces;  /* 1 if a solve of velocities has any restitution */
+    u32 passes;       /* the most that any team went through */
+    u32 phases;       /* that the team of the whole device went through */
+    u32 paused;       /* 1 if a group has left the step for a later launch */
+    u32 joint_places; /* that tiles of typed joints have taken */
     u32 units;
     /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
     fault_list earlier_faults;
@@ -149,6 +148,12 @@ typedef struct turn_count {
     u32 in_island; /* at an island's root: 1 if any does */
 } turn_count;
 
+/* The typed joints among a tile of slots: see sweep/joint_tiles.h. */
+typedef struct joint_tile {
+    u32 first_place;
+    u32 slots; /* a bit for each that has one */
+} joint_tile;
+
 typedef struct island_size {
     u32 load, bodies; /* exact only for a small island */
     u32 first_place;
@@ -196,7 +201,8 @@ typedef struct scratch_sections {
     u32 slot_islands;   /* a reference a slot */
     u32 joint_splits;   /* a word a joint, as a manifold's head has */
     u32 joint_pivots;   /* PIVOT_QUADS a joint of rows: see row_pivots */
-    u32 typed_joints;   /* a typed_joint each */
+    u32 joint_tiles;    /* a joint_tile a tile, where there are typed joints */
+    u32 typed_joints;   /* JOINT_QUADS each */
     u32 turnings;       /* a turn_count a body, where there are joints */
     u32 spins;  /* a quad a body, where there are orientations: its spin as the substep began */
     u32 kinds;  /* a word a body */

@@ -85,19 +85,9 @@ MATH unit_name name_of(const solve_view *view, u32 unit)
     return name_of_unit(&count, unit);
 }
 
-MATH bool is_typed(const solve_view *view, unit_name name)
-{
-    return has_flag(view, SETUP_TYPED_JOINTS) && name.kind == UNIT_TYPED_JOINT;
-}
-
 MATH bool is_owned(u32 link)
 {
     return (link & LINK_NOT_OWNED) == 0;
-}
-
-MATH bool is_still(u32 link)
-{
-    return (link & (LINK_FIXED | LINK_KINEMATIC)) == LINK_FIXED;
 }
 
 /* The link to the body of zeros that stands for the world. */

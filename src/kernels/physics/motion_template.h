@@ -1,0 +1,50 @@
+/* The part of body.h that it includes for floats and for lanes. It has no include guard. */
+
+#define VEC3 NAMED(vec3)
+#define QUATERNION NAMED(quaternion)
+#define MOTION NAMED(motion)
+#define POSE_CHANGE NAMED(pose_change)
+
+/* A velocity, an acceleration or a small displacement. */
+typedef struct MOTION {
+    VEC3 linear, angular;
+} MOTION;
+
+/* Since the step began. */
+typedef struct POSE_CHANGE {
+    VEC3 translation;
+    QUATERNION rotation;
+} POSE_CHANGE;
+
+MATH MOTION NAMED(motion_scale)(MOTION m, NUMBER factor)
+{
+    MOTION scaled = {NAMED(vec3_scale)(m.linear, factor), NAMED(vec3_scale)(m.angular, factor)};
+    return scaled;
+}
+
+MATH POSE_CHANGE NAMED(no_change)(void)
+{
+    POSE_CHANGE none = {NAMED(vec3_zero)(), {NAMED(vec3_zero)(), TO_NUMBER(1.0f)}};
+    return none;
+}
+
+MATH POSE_CHANGE NAMED(pose_change_of)(MOTION move)
+{
+    POSE_CHANGE change = {move.linear, NAMED(rotation_by)(move.angular)};
+    return change;
+}
+
+/* One step of Newton's method keeps the rotation's length at 1. */
+MATH POSE_CHANGE NAMED(moved_further)(POSE_CHANGE before, MOTION move)
+{
+    QUATERNION q = NAMED(quaternion_times)(NAMED(rotation_by)(move.angular), before.rotation);
+    NUMBER scale = FMA(TO_NUMBER(-0.5f), NAMED(quaternion_square)(q), TO_NUMBER(1.5f));
+    POSE_CHANGE after = {NAMED(vec3_add)(before.translation, move.linear),
+                         {NAMED(vec3_scale)(q.axis, scale), q.w * scale}};
+    return after;
+}
+
+#undef VEC3
+#undef QUATERNION
+#undef MOTION
+#undef POSE_CHANGE

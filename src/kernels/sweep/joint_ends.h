@@ -1,0 +1,73 @@
+/* The two bodies of joints, a joint a lane. */
+#ifndef B3SOLVER_SWEEP_JOINT_ENDS_H
+#define B3SOLVER_SWEEP_JOINT_ENDS_H
+
+#include "lanes/words.h"
+#include "physics/row_law.h"
+#include "sweep/islands.h"
+
+MATH void gather_split_bodies(const solve_view *view, const record_head *head, wu32 splits,
+                              contact_body *a, contact_body *b)
+{
+    *a = gather_body(view, head->a);
+    *b = gather_body(view, head->b);
+    if (ANY(splits != 0))
+        split_masses(a, b, splits);
+}
+
+MATH wpose_change gather_pose(const solve_view *view, wu32 links)
+{
+    wu32 first = (links & LINK_BODY) * POSE_QUADS;
+    wquad rotation = gather_quad(SCRATCH(view, u32, poses), first, 1);
+    wpose_change pose = {wquad_xyz(gather_quad(SCRATCH(view, u32, poses), first, 0)),
+                         {wquad_xyz(rotation), rotation.w}};
+    return pose;
+}
+
+MATH wvec3 gather_vec3(GLOBAL const u32 *base, wu32 first)
+{
+    return wvec3_make(bits_real(gather_word(base, first)), bits_real(gather_word(base + 1, first)),
+                      bits_real(gather_word(base + 2, first)));
+}
+
+/* As a substep begins. A fixed body may be in islands with different substeps, and keeps no pose.
+ */
+SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 substep_number,
+                            const row_time *t, joint_end *end)
+{
+    wu32 body = *links & LINK_BODY;
+    mask fixed = (*links & LINK_FIXED) != 0, kinematic = (*links & LINK_KINEMATIC) != 0;
+    GLOBAL const u32 *histories = SCRATCH(view, u32, histories);
+    wvec3 linear = gather_vec3(histories, body * WORDS_OF(motion));
+    /* A joint may undo the gyroscopic guess. */
+    wvec3 angular = has_flag(view, SETUP_ORIENTATIONS)
+                        ? wquad_xyz(gather_quad(SCRATCH(view, u32, spins), body, 0))
+                        : gather_vec3(histories + WORDS_OF(vec3), body * WORDS_OF(motion));
+    wmotion velocity = {wvec3_select(fixed, wvec3_zero(), linear),
+                        wvec3_select(fixed, wvec3_zero(), angular)};
+    wpose_change pose = wno_change();
+    if (substep_number > 0)
+        pose = pose_select(fixed, pose, gather_pose(view, *links));
+    if (ANY(kinematic)) {
+        contact_body own = gather_body(view, *links);
+        velocity.linear = wvec3_select(kinematic, own.linear, velocity.linear);
+        velocity.angular = wvec3_select(kinematic, own.angular, velocity.angular);
+        pose = pose_select(kinematic,
+                           wpose_change_of(wmotion_scale(velocity, (float)substep_number * t->h)),
+                           pose);
+    }
+    end->pose = pose;
+    end->velocity = velocity;
+}
+
+/* Writes the velocities back. In PASS_IMPACT it takes their rounding off `speed`. */
+MATH void leave_bodies(const solve_view *view, step_pass pass, const record_head *head, mask lanes,
+                       const contact_body *a, const contact_body *b, real *speed)
+{
+    scatter_velocity(view, head->a, lanes, a);
+    scatter_velocity(view, head->b, lanes, b);
+    if (pass.kind == PASS_IMPACT)
+        *speed -= 0x1p-20f * (ABS(a->linear.x) + ABS(a->linear.y) + ABS(a->linear.z));
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* Prepared general rows in memory. They keep the caller's order, since joints have any number, and
+ * so are gathered. */
+#ifndef B3SOLVER_SWEEP_JOINT_ROWS_H
+#define B3SOLVER_SWEEP_JOINT_ROWS_H
+
+#include "physics/row_pivots.h"
+#include "work/heads.h"
+
+#define ROW_QUADS QUADS_OF(joint_row)
+#define ROW_JACOBIAN_QUADS QUADS_OF(row_jacobian)
+#define ROW_STATE_QUAD (ROW_JACOBIAN_QUADS + QUADS_OF(row_fixed))
+#define ROW_SUMS_QUAD (ROW_STATE_QUAD + QUADS_OF(row_state))
+
+/* The rows of joints, a joint a lane. A lane with no joint has none, from another's first. */
+typedef struct row_lanes {
+    wu32 first, count;
+} row_lanes;
+
+/* A head's `detail` has the first, and above ENTRY_BATCH_SHIFT their number less one. */
+MATH row_lanes unpack_rows(wu32 detail, mask lanes)
+{
+    row_lanes rows = {PICK(lanes, detail, WIDE_WORD(first_set_word(detail, lanes))) & ENTRY_UNIT,
+                      PICK(lanes, (detail >> ENTRY_BATCH_SHIFT) + 1, WIDE_WORD(0))};
+    return rows;
+}
+
+/* Each joint's row of that turn, or its first if it has no more. */
+MATH wu32 row_of_turn(row_lanes rows, u32 turn, bool backwards)
+{
+    wu32 later = backwards ? rows.count - 1 - turn : WIDE_WORD(turn);
+    return rows.first + PICK(rows.count > turn, later, WIDE_WORD(0));
+}
+
+/* Each joint's index among those of rows. The other lanes get one of the same. */
+MATH wu32 joint_indices(const solve_view *view, wu32 entries, mask lanes)
+{
+    entries = PICK(lanes, entries, WIDE_WORD(first_set_word(entries, lanes)));
+    return (entries & ENTRY_UNIT) - counts_of(view).contacts;
+}
+
+MATH row_pivots gather_pivots(const solve_view *view, wu32 joints)
+{
+    GLOBAL const u32 *words = SCRATCH(view, u32, joint_pivots);
+    row_pivots pivots = {wquad_xyz(gather_quad(words, joints * PIVOT_QUADS, 0)),
+                         wquad_xyz(gather_quad(words, joints * PIVOT_QUADS, 1))};
+    return pivots;
+}
+
+MATH void scatter_pivots(const solve_view *view, wu32 joints, mask lanes, row_pivots pivots)
+{
+    GLOBAL u32 *words = SCRATCH(view, u32, joint_pivots);
+    scatter_quad(words, joints * PIVOT_QUADS, 0, lanes, wquad_make(pivots.a, WIDE(0.0f)));
+    scatter_quad(words, joints * PIVOT_QUADS, 1, lanes, wquad_make(pivots.b, WIDE(0.0f)));
+}
+
+MATH joint_row gather_row(const solve_view *view, wu32 rows)
+{
+    joint_row row;
+    UNROLL
+    for (u32 i = 0; i < ROW_QUADS; i++)
+        set_quad_at((real *)&row, i, gather_quad(SCRATCH(view, u32, rows), rows * ROW_QUADS, i));
+    return row;
+}
+
+/* Stores its quads from `first` to before `end`. */
+MATH void scatter_row(const solve_view *view, wu32 rows, mask lanes, const joint_row *row,
+                      u32 first, u32 end)
+{
+    UNROLL
+    for (u32 i = first; i < end; i++)
+        scatter_quad(SCRATCH(view, u32, rows), rows * ROW_QUADS, i, lanes,
+                     quad_at((const real *)row, i));
+}
+
+#endif
