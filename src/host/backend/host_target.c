@@ -34,14 +34,18 @@ typedef struct host_launch {
     uint32_t next_group;
 } host_launch;
 
-static void take_groups(void *data, uint32_t task)
+static void take_groups(host_launch *work)
 {
-    (void)task;
-    host_launch *work = data;
     solve_view view = work->view;
-    float_mode callers = enter_default_float_mode();
     while ((view.group = shared_add(&work->next_group, 1)) < view.groups)
         work->kernels->run(work->kernel, &view);
+}
+
+static void take_groups_as_task(void *work, uint32_t task)
+{
+    (void)task;
+    float_mode callers = enter_default_float_mode();
+    take_groups(work);
     restore_float_mode(&callers);
 }
 
@@ -52,7 +56,11 @@ static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape
     host_launch work = {on->rt->host_kernels, kernel, b3solver_host_view(on), 0};
     work.view.groups = shape.groups;
     work.view.value = value;
-    b3solver_run_on_threads(&on->rt->threads, min_u32(shape.groups, on->cores), take_groups, &work);
+    if (on->runs_alone)
+        take_groups(&work);
+    else
+        b3solver_run_on_threads(&on->rt->threads, min_u32(shape.groups, on->cores),
+                                take_groups_as_task, &work);
 }
 
 /* A counting sort. While units are placed, each key's next slot is kept at the key after it. */

@@ -40,6 +40,7 @@ struct target {
     runtime *rt;
     const tuning *tuning;
     uint32_t cores;
+    bool runs_alone; /* on the calling thread, which is in the default floating-point mode */
     const solve_setup *setup;
     work_memory *work[WORK_COUNT]; /* NULL where absent */
     void *arrays[ARRAY_COUNT];     /* a cl_mem or a pointer; NULL where absent */

@@ -3,6 +3,7 @@
 #include "backend/program.h"
 #include "backend/trace.h"
 #include "pipeline/stage.h"
+#include "support/float_mode.h"
 
 typedef struct stage {
     const char *name;
@@ -90,6 +91,21 @@ static target prepare_target(solve_run *run, bool on_host)
     return made;
 }
 
+static void run_stages(solve_run *run, target *on, bool checks)
+{
+    runtime *rt = run->rt;
+    for (int i = 0; i <= LAST_STAGE && runtime_ok(rt);
+         i += run->job->params.dt > 0.0f ? 1 : LAST_STAGE) {
+        uint64_t began = b3solver_begin_stage(rt, stages[i].name);
+        stages[i].launch(run, on);
+        b3solver_end_stage(rt, began);
+        if (checks) {
+            stages[i].launch(run, &run->host);
+            stages[i].check(run);
+        }
+    }
+}
+
 void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
 {
     solve_run run = {.rt = rt, .work = p, .job = job};
@@ -106,15 +122,14 @@ void b3solver_run_pipeline(pipeline *p, runtime *rt, const solve_job *job)
         run.host = prepare_target(&run, true);
         b3solver_finish(rt);
     }
-    for (int i = 0; i <= LAST_STAGE && runtime_ok(rt);
-         i += job->params.dt > 0.0f ? 1 : LAST_STAGE) {
-        uint64_t began = b3solver_begin_stage(rt, stages[i].name);
-        stages[i].launch(&run, on);
-        b3solver_end_stage(rt, began);
-        if (checks) {
-            stages[i].launch(&run, &run.host);
-            stages[i].check(&run);
-        }
+    /* Changing the mode for each launch would show in a small solve's time. */
+    on->runs_alone = !job->on_device && on->cores == 1;
+    if (on->runs_alone) {
+        float_mode callers = enter_default_float_mode();
+        run_stages(&run, on, checks);
+        restore_float_mode(&callers);
+    } else {
+        run_stages(&run, on, checks);
     }
 }
 

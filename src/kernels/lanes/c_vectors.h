@@ -21,6 +21,9 @@ typedef u32 wu32 __attribute__((vector_size(4 * LANES)));
 #endif
 #define FUSED_LANES X86(fmadd_ps)
 #define ROOT_OF_LANES X86(sqrt_ps)
+/* These treat NaN and the sign of 0 just as a comparison and a choice do. */
+#define LESSER_LANES X86(min_ps)
+#define GREATER_LANES X86(max_ps)
 #endif
 
 #define REAL_BITS(value) ((wu32)(value))

@@ -8,6 +8,8 @@
 #undef TO_NUMBER
 #undef CHOSEN
 #undef SOME
+#undef LESSER
+#undef GREATER
 
 #define NUMBER float
 #define CONDITION bool
@@ -17,3 +19,5 @@
 #define TO_NUMBER(value) (value)
 #define CHOSEN PICK_ONE
 #define SOME(condition) (condition)
+#define LESSER(a, b) PICK_ONE((a) < (b), a, b)
+#define GREATER(a, b) PICK_ONE((a) > (b), a, b)

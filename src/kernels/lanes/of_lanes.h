@@ -8,6 +8,8 @@
 #undef TO_NUMBER
 #undef CHOSEN
 #undef SOME
+#undef LESSER
+#undef GREATER
 
 #define NUMBER real
 #define CONDITION mask
@@ -17,3 +19,5 @@
 #define TO_NUMBER WIDE
 #define CHOSEN PICK
 #define SOME ANY
+#define LESSER LESSER_LANES
+#define GREATER GREATER_LANES

@@ -177,6 +177,11 @@ typedef u32 wu32;
 #endif
 #define NO_LANE WIDE_MASK(0)
 
+#ifndef LESSER_LANES
+#define LESSER_LANES(a, b) PICK((a) < (b), a, b)
+#define GREATER_LANES(a, b) PICK((a) > (b), a, b)
+#endif
+
 MATH bool is_finite(float value)
 {
     return (float_bits(value) & 0x7F800000u) != 0x7F800000u;

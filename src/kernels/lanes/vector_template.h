@@ -13,12 +13,12 @@ typedef struct SYM3 {
 
 MATH NUMBER NAMED(lesser)(NUMBER a, NUMBER b)
 {
-    return CHOSEN(a < b, a, b);
+    return LESSER(a, b);
 }
 
 MATH NUMBER NAMED(greater)(NUMBER a, NUMBER b)
 {
-    return CHOSEN(a > b, a, b);
+    return GREATER(a, b);
 }
 
 MATH NUMBER NAMED(clamped)(NUMBER value, NUMBER low, NUMBER high)

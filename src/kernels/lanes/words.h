@@ -56,6 +56,7 @@ MATH wu32 finite_words(real values)
 
 /* load_some_quad and store_some_quad move a quad whose words are vectors, `stride` words apart. */
 #if LANES > 1 && defined(__AVX__) && !defined(__OPENCL_C_VERSION__)
+#define HAS_MASKED_MOVES /* which are as quick as whole ones */
 
 MATH real load_some(const u32 *words, mask lanes)
 {

@@ -5,6 +5,7 @@
 #ifndef B3SOLVER_SWEEP_CONSTRAINTS_H
 #define B3SOLVER_SWEEP_CONSTRAINTS_H
 
+#include "lanes/words.h"
 #include "physics/contact_records.h"
 #include "work/heads.h"
 
@@ -53,11 +54,19 @@ MATH GLOBAL u32 *record_word(const solve_view *view, u32 slot, u32 word)
            slot % LANES;
 }
 
+MATH GLOBAL u32 *tile_word(const solve_view *view, slot_lanes at, u32 word)
+{
+    return record_word(view, LANE(at.slots, 0) / LANES * LANES, word);
+}
+
 MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
 {
     if (at.tiled)
-        return bits_real(
-            load_aligned_lanes(record_word(view, LANE(at.slots, 0) / LANES * LANES, word)));
+#ifdef HAS_MASKED_MOVES
+        return load_some(tile_word(view, at, word), at.lanes);
+#else
+        return bits_real(load_aligned_lanes(tile_word(view, at, word)));
+#endif
     wu32 first = at.slots / LANES * record_quads(view);
     GLOBAL const u32 *base = view->pool + word * LANES;
 #define AT_SLOT(digit) base[(size_t)LANE(first, digit) * 4 * LANES + LANE(at.slots, digit) % LANES]
@@ -75,11 +84,17 @@ MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part
                      const real *words)
 {
     if (at.tiled) {
-        GLOBAL u32 *tile = record_word(view, LANE(at.slots, 0) / LANES * LANES, 4 * part);
+        GLOBAL u32 *tile = tile_word(view, at, 4 * part);
+#ifdef HAS_MASKED_MOVES
+        UNROLL
+        for (u32 i = 0; i < quads; i++)
+            store_some_quad(tile + (size_t)4 * i * LANES, LANES, lanes, quad_at(words, i));
+#else
         UNROLL
         for (u32 i = 0; i < 4 * quads; i++)
             store_aligned_lanes(tile + i * LANES, PICK(lanes, real_bits(words[i]),
                                                        load_aligned_lanes(tile + i * LANES)));
+#endif
         return;
     }
     FOR_EACH_LANE (lane, lanes) {

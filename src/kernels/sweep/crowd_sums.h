@@ -88,6 +88,7 @@ MATH listed_units read_list(const solve_view *view, crowd_list list, u32 first)
     listed_units units;
     units.at.slots = entries / 2;
     units.at.tiled = false;
+    units.at.lanes = EVERY_LANE;
     units.head = load_head(view, units.at);
     units.contacts = used and is_contact(view, units.head.entry);
     units.joints = used and not units.contacts;

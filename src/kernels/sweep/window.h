@@ -2,6 +2,7 @@
 #ifndef B3SOLVER_SWEEP_WINDOW_H
 #define B3SOLVER_SWEEP_WINDOW_H
 
+#include "lanes/words.h"
 #include "work/heads.h"
 
 typedef struct window {
@@ -39,10 +40,15 @@ MATH window open_window(const solve_view *view, u32 tile, slot_range now, slot_r
     w.shared = w.own = tile_slots(tile);
     w.due = w.shared.slots >= now.first and w.shared.slots < now.end and is_solved(&head);
     w.head = LANES == 1 ? head : head_of_lanes(view, head, w.due);
+#ifdef HAS_MASKED_MOVES
+    (void)ours;
+    w.own.lanes = w.due;
+#else
     if (LANES > 1 && (tile < ours.first || tile + LANES > ours.end)) {
         w.own.slots = PICK(w.due, w.shared.slots, WIDE_WORD(first_set_word(w.shared.slots, w.due)));
         w.own.tiled = false;
     }
+#endif
     return w;
 }
 

@@ -18,11 +18,12 @@ typedef struct record_head {
 typedef struct slot_lanes {
     wu32 slots;
     bool tiled; /* they are one tile, and no other work-item writes to it */
+    mask lanes; /* or at least to these, where the processor HAS_MASKED_MOVES */
 } slot_lanes;
 
 MATH slot_lanes tile_slots(u32 first_slot)
 {
-    slot_lanes at = {first_slot + LANE_NUMBERS, true};
+    slot_lanes at = {first_slot + LANE_NUMBERS, true, EVERY_LANE};
     return at;
 }
 
