@@ -85,6 +85,7 @@ static trial landing(uint32_t size)
 static void long_impacts_make_no_launch_longer(void **state)
 {
     b3solver *solver = ((solver_pair *)*state)->device;
+    test_need_device(solver);
     for (uint32_t size = 2; size <= 7; size += 5) { /* a small island, and a large one */
         trial input = landing(size);
         solver->pipeline.outcome.any_known = false;

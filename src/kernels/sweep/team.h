@@ -171,7 +171,7 @@ MATH void take_bucket(const solve_view *view, LOCAL team_member *m, u32 bucket)
 MATH void join_team(const solve_view *view, LOCAL team_member *m)
 {
     u32 mode = view->value & TEAM_MODE, latest = (view->value & TEAM_SECOND_RECORD) != 0;
-    m->task = NONE;
+    m->task = m->rank = m->claimed_in = NONE;
     m->draws_late = m->first_ticket = m->unreported = m->signals = 0;
     if (mode == TEAM_BUCKETS) {
         take_bucket(view, m, view->group);

@@ -97,9 +97,9 @@ MATH void report_tasks(const solve_view *view, LOCAL team_member *m)
 MATH u32 claim_task(const solve_view *view, LOCAL team_member *m)
 {
     GLOBAL team_progress *progress = progress_of(view);
-    if (m->task == NONE)
+    if (m->rank == NONE)
         m->rank = shared_add(&progress->members, 1);
-    if (m->task == NONE || m->claimed_in != m->now.number)
+    if (m->claimed_in != m->now.number)
         m->tried = 0;
     m->claimed_in = m->now.number;
     u32 tasks = m->now.tasks, members = shared_peek(&progress->members);
