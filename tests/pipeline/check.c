@@ -130,6 +130,14 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
         solver, &no_joints,
         &(fault){KERNEL_CONVERT_UNITS, &work[WORK_POOL].device, 0, 1, "convert", "contact "});
     trial_free(&no_joints);
+    trial chain = trial_native("chains", 1);
+    chain.params.flags = B3SOLVER_FLAG_CHECK;
+    uint32_t first_joint =
+        4 * b3solver_plan_job(&solver->rt, &chain, NULL).setup.scratch.typed_joints;
+    expect_fault_named(
+        solver, &chain,
+        &(fault){KERNEL_CONVERT_UNITS, scratch, first_joint, 1, "convert", "typed joint "});
+    trial_free(&chain);
     expect_hosts_solution(solver, &input);
     trial_free(&input);
 }

@@ -10,6 +10,12 @@
 #include "schedule/cells.h"
 #include "schedule/global_batches.h"
 
+#ifdef WIDE_GROUPS
+#define DEALT_BODIES 32
+#else
+#define DEALT_BODIES 512
+#endif
+
 /* A GPU gains a little if a bucket's cells are neighbours. A CPU's threads take long stretches of
  * buckets, which have about the same work if cells are dealt out in turn. */
 MATH u32 bucket_of_cell(const solve_view *view, u32 number, u32 grid)
@@ -50,11 +56,15 @@ MATH u32 scattered_key(const solve_view *view, u32 level, u32 hash)
 }
 
 /* A unit with one body of its own goes to the last grid, where a sweep starts and ends. An overfull
- * cell holds no pair, so its bodies can be spread over the buckets. */
+ * cell holds no pair, so its bodies can be dealt out to the buckets. They go in runs: a hub's
+ * spokes would otherwise be met in no order, and each visit would miss the cache. */
 MATH u32 key_of_single(const solve_view *view, u32 body)
 {
     u32 key = key_of_cell(view, *owner_of_body(view, body, GRID_COUNT - 1), GRID_COUNT - 1);
-    return key != NONE ? key : scattered_key(view, LEVEL_LAST_GRID, mixed(0, body));
+    if (key != NONE)
+        return key;
+    return level_first_key(view->setup, LEVEL_LAST_GRID) +
+           body / DEALT_BODIES % view->setup->later_buckets;
 }
 
 /* For a unit that has a moving body. NONE stands for the global batches. */

@@ -12,8 +12,13 @@ MATH u32 tile_of(const solve_view *view, u32 slot)
     return fewer(slot, counts_of(view).units - 1) / LANES * LANES;
 }
 
+/* A tile that has joints at both ends seldom has a manifold. */
 MATH void prefetch_records(const solve_view *view, u32 slot)
 {
+    GLOBAL const u32 *entries = view->order + tile_of(view, slot);
+    if (has_flag(view, SETUP_JOINTS) &&
+        fewer(entries[0] & ENTRY_UNIT, entries[LANES - 1] & ENTRY_UNIT) >= counts_of(view).contacts)
+        return;
     GLOBAL const u32 *words = view->pool + (size_t)tile_of(view, slot) * record_quads(view) * 4;
     UNROLL
     for (u32 word = 0; word < 4 * PART_DRIFT * LANES; word += LINE_WORDS)
