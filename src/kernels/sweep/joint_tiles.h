@@ -72,11 +72,12 @@ MATH joint_lanes take_joints(const solve_view *view, wu32 slots, mask *left)
 {
     u32 lane = first_set_word(LANE_NUMBERS, *left), slot = lane_word(slots, lane);
     u32 typed = SCRATCH(view, joint_tile, joint_tiles)[slot / joint_tile_slots(LANES)].slots;
-    u32 onwards = typed >> slot % joint_tile_slots(LANES);
-    wu32 later = LANE_NUMBERS - lane;
     joint_lanes at = {joint_word(view, slot, 0) - lane, COUNT_ONES(typed), *left};
-    if (LANES > 1)
+    if (LANES > 1) {
+        u32 onwards = typed >> slot % joint_tile_slots(LANES);
+        wu32 later = LANE_NUMBERS - lane;
         at.lanes = *left and slots == slot + later and later < COUNT_ONES(onwards & ~(onwards + 1));
+    }
     *left = *left and not at.lanes;
     return at;
 }
