@@ -57,6 +57,8 @@
  * registers. */
 #define GENERAL_KERNELS(ROW)                                                                       \
     ROW(CONVERT_UNITS, convert_units)                                                              \
+    ROW(LIST_TREE_UNITS, list_tree_units)                                                          \
+    ROW(PLANT_TREES, plant_trees)                                                                  \
     ROW(SOLVE_STEP, solve_step)                                                                    \
     ROW(STORE_RESULTS, store_results)
 

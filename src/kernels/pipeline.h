@@ -12,5 +12,6 @@
 #include "schedule/keys.h"
 #include "schedule/link.h"
 #include "sweep/team.h"
+#include "trees/plant.h"
 
 #endif

@@ -183,6 +183,8 @@ btScalar stretch_of_chain(World &world, int iterations, int own_iterations)
     btRigidBody &last = add_chain(world, top, link, 6, 1);
     btRigidBody &load = add_ball(world, top + link * 7, 20);
     world.join<btPoint2PointConstraint>(last, load, point_in(last, top + link * 6), -link);
+    /* A chain that could not break would be solved directly, and hardly stretch at all. */
+    world->getConstraint(first)->setBreakingImpulseThreshold(1000);
     world->getSolverInfo().m_numIterations = iterations;
     world->getConstraint(first + 3)->setOverrideNumSolverIterations(own_iterations);
     world.step(90);

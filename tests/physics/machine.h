@@ -69,6 +69,7 @@ machine_measure widest_gap;
 
 int run_typed_joint_tests(b3solver *solver);
 int run_mechanism_tests(b3solver *solver);
+int run_tree_tests(b3solver *solver);
 int run_vehicle_tests(b3solver *solver);
 int run_spin_tests(b3solver *solver);
 int run_random_machine_tests(b3solver *solver);

@@ -267,6 +267,9 @@ static void a_robot_stands_and_walks(void **state)
     vector travel;
     assert_near(run_scene(state, "robots", 120, &travel), 0, 0.001);
     assert_vector(travel, ORIGIN, 0.03);
+    b3solver_report report = B3SOLVER_REPORT_INIT;
+    assert_ok(*state, b3solver_wait(*state, &report));
+    assert_int_equal(report.substeps, 4);
     assert_near(run_scene(state, "walkers", 240, &travel), 0, 0.001);
     assert_near(travel.y, 0, 0.05);
 

@@ -12,7 +12,8 @@ endif
 test('physics, host', test_physics, env: fclib + host_env, timeout: 300)
 
 test_machines = executable('test_machines',
-  'machine.c', 'machines_main.c', 'mechanisms.c', 'random_machines.c', 'rig.c', 'spin.c', 'typed_joints.c', 'vehicles.c',
+  'machine.c', 'machines_main.c', 'mechanisms.c', 'random_machines.c', 'rig.c', 'spin.c',
+  'trees.c', 'typed_joints.c', 'vehicles.c',
   dependencies: [test_support_dep, scenes_dep],
 )
 test('machines', test_machines, suite: 'twin', timeout: 300)

@@ -12,6 +12,7 @@ int run_same_bits_tests(solver_pair *pair);
 int run_world_tests(solver_pair *pair);
 int run_island_tests(solver_pair *pair);
 int run_slice_tests(solver_pair *pair);
+int run_tree_tests(solver_pair *pair);
 int run_cell_size_tests(solver_pair *pair);
 int run_batch_tests(solver_pair *pair);
 int run_check_tests(solver_pair *pair);

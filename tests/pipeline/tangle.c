@@ -1,6 +1,7 @@
 #include "tangle.h"
 
 #include "api/solver.h"
+#include "physics/joint_records.h"
 #include "pipeline/plan.h"
 #include "scenes/scenes.h"
 
@@ -282,6 +283,14 @@ void drop_array(trial *t, caller_array array)
 {
     free(t->host[array]);
     t->host[array] = NULL;
+}
+
+uint32_t count_tree_joints(const trial *t)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < t->counts[PER_TYPED_JOINT]; i++)
+        count += JOINT_STATES(t)[i].internal[KEPT_PACE] < 0;
+    return count;
 }
 
 uint32_t most_for_one_group(const b3solver *solver, job_count kind)

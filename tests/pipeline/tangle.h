@@ -39,6 +39,9 @@ trial tangle_trial(tangle shape);
 /* Makes an optional array absent. */
 void drop_array(trial *t, caller_array array);
 
+/* How many typed joints were last solved as parts of trees. */
+uint32_t count_tree_joints(const trial *t);
+
 /* The most bodies, or manifolds, for which this solver runs the whole step in one launch. A
  * solver that never does gives the size at which its buckets start to divide. */
 uint32_t most_for_one_group(const b3solver *solver, job_count kind);

@@ -125,6 +125,23 @@ static void groups_solve_their_own_islands(void **state)
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
+/* Both robots land and skid. */
+static void a_group_solves_its_trees(void **state)
+{
+    const tour *t = *state;
+    trial input = trial_native("robots", 2);
+    for (uint32_t body = 1; body < input.counts[PER_BODY]; body++)
+        VELOCITIES(&input)[body].linear[0] = VELOCITIES(&input)[body].linear[1] = -1;
+    input.params.flags = B3SOLVER_FLAG_CHECK;
+    input.params.substeps = input.params.max_substeps = 2;
+    trial expected = trial_copy(&input);
+    assert_ok(t->host, trial_call(t->host, &expected));
+    assert_int_equal(count_tree_joints(&expected), input.counts[PER_TYPED_JOINT]);
+    expect_solution(t->solver, &input, &expected, false);
+    trial_free(&expected);
+    trial_free(&input);
+}
+
 /* It follows a solve with no bounces, so one group is left to take its impact. */
 static void many_groups_solve_cells(void **state)
 {
@@ -189,6 +206,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(many_groups_solve_plain_contacts),
         cmocka_unit_test(many_groups_solve_surfaces_and_joints),
         cmocka_unit_test(groups_solve_their_own_islands),
+        cmocka_unit_test(a_group_solves_its_trees),
         cmocka_unit_test(many_groups_solve_cells),
         cmocka_unit_test(many_groups_solve_global_batches),
         cmocka_unit_test(launches_pause_and_take_over),

@@ -30,6 +30,9 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     if (!moves) /* all is one island, which starts as zeros */
         at->islands = take(&used, sizeof(island));
     at->bucket_phases = take(&used, pauses ? setup->island_buckets * sizeof(phase) : 0);
+    bool trees = setup->flags & SETUP_TYPED_JOINTS;
+    at->tree_bodies = take(&used, trees ? bodies * sizeof(tree_body) : 0);
+    at->bucket_trees = take(&used, trees ? setup->island_buckets * sizeof(tree_bucket) : 0);
     at->island_buckets = take(&used, (setup->island_buckets + 1) * sizeof(island_bucket));
     at->members = take(&used, moves ? island_places_for(setup->capacity) * sizeof(u32) : 0);
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(fquad));
@@ -60,6 +63,12 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));
     at->joint_tiles =
         take(&used, typed > 0 ? (units / LEAST_JOINT_TILE + 1) * sizeof(joint_tile) : 0);
+    at->next_ends = take(&used, trees ? 2 * units * sizeof(u32) : 0);
+    at->slot_links = take(&used, trees ? (units + MOST_LANES) * sizeof(u32) : 0);
+    at->tree_links =
+        take(&used, min_u64(LINKS_A_JOINT * typed, units + units / 2) * sizeof(tree_link));
+    if (used / sizeof(fquad) > UINT32_MAX) /* no memory is so large, so the solve is refused */
+        return UINT64_MAX / (2 * PIPELINE_BUFFERS);
     /* Last, since its end may lie past what a section's start can say. */
     at->typed_joints = take(&used, typed * JOINT_QUADS * sizeof(fquad));
     return used;

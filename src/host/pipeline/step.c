@@ -32,6 +32,10 @@ void b3solver_load(const solve_run *run, target *on)
 void b3solver_begin(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
+    if (setup->flags & SETUP_TYPED_JOINTS) {
+        b3solver_launch_each(on, KERNEL_LIST_TREE_UNITS, setup->capacity.units, 0);
+        b3solver_launch_each(on, KERNEL_PLANT_TREES, setup->capacity.bodies, 0);
+    }
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
         b3solver_launch_each(on, KERNEL_BEGIN_BODIES, setup->capacity.bodies, 0);
 }

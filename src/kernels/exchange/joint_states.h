@@ -40,7 +40,8 @@ MATH void keep_forces(const solve_view *view, given_joints given, joint_lanes at
 {
     const step_constants *k = &view->setup->step;
     real inverse_h = gather_inverse_h(view, islands), wanted = gather_wanted(view, islands);
-    write_kept(view, given, KEPT_PACE, k->dt * winverse_or_zero(wanted));
+    real pace = k->dt * winverse_or_zero(wanted);
+    write_kept(view, given, KEPT_PACE, PICK(is_tree(view, islands), -pace, pace));
     wu32 next = WIDE_WORD(0);
     for (u32 number = 0; number < ELEMENT_COUNT; number++) {
         element_warm found = find_element(at, joint, number, &next);

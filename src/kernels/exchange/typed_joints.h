@@ -146,8 +146,7 @@ SHARED_CODE void convert_typed_joints(const solve_view *view, const record_head 
     given.lanes = at.lanes;
     in.geometry = only_in(at.lanes, in.geometry);
 
-    recalled_pace pace =
-        recall_pace(k, wgreater(read_kept(&view->caller, given, KEPT_PACE), WIDE(0.0f)));
+    recalled_pace pace = recall_pace(k, ABS(read_kept(&view->caller, given, KEPT_PACE)));
     wpose_change start_a, start_b;
     gather_start(view, &head->a, &at.lanes, &start_a);
     gather_start(view, &head->b, &at.lanes, &start_b);

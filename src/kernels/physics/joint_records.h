@@ -46,7 +46,7 @@ typedef struct joint_report {
 #define BROKEN_WORD 3u
 
 /* Places in its internal words. A locked axis keeps its force in its limit's. */
-#define KEPT_PACE 0u
+#define KEPT_PACE 0u /* negated if the island was solved as a tree */
 #define KEPT_FORCES 1u
 #define KEPT_ERRORS (KEPT_FORCES + ELEMENT_COUNT - ELEMENT_FRICTION) /* limits keep none */
 #define KEPT_WORDS (KEPT_ERRORS + ELEMENT_COUNT)

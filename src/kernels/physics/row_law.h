@@ -200,9 +200,14 @@ MATH real row_arrival(const row_law *row, real speed, real time)
     return only_in(arrives and ABS(speed) > fixed->impact_speed, ABS(speed));
 }
 
-/* A visit of PASS_IMPACT. A spring has no time to act. A bounded row can give what the substeps
- * that are left would, unless it is at a bound already. */
-MATH real row_impact(const row_time *t, float over, bool first_substep, row_law *row, real speed)
+/* A spring has no time to act in an impact. */
+MATH mask rests_in_impacts(const row_fixed *row)
+{
+    return has_marks(row->flags, ROW_SPRUNG) or row->lower > 0.0f or row->upper < 0.0f;
+}
+
+/* A bounded row can give what the substeps that are left would, unless it is at a bound already. */
+MATH row_bounds impact_bounds(const row_law *row, const row_time *t, bool first_substep)
 {
     const row_fixed *fixed = &row->fixed;
     row_bounds bounds = substep_bounds(row, t);
@@ -211,13 +216,21 @@ MATH real row_impact(const row_time *t, float over, bool first_substep, row_law 
                          bounds.lower * t->substeps_left);
     real upper = only_in(bounds.upper > 0.0f and impulse < HOLDING_SHARE * bounds.upper,
                          bounds.upper * t->substeps_left);
-    lower = PICK(fixed->lower < -FLT_MAX, fixed->lower, lower);
-    upper = PICK(fixed->upper > FLT_MAX, fixed->upper, upper);
-    mask rests = has_marks(fixed->flags, ROW_SPRUNG) or fixed->lower > 0.0f or fixed->upper < 0.0f;
+    row_bounds made = {PICK(fixed->lower < -FLT_MAX, fixed->lower, lower),
+                       PICK(fixed->upper > FLT_MAX, fixed->upper, upper)};
+    return made;
+}
+
+/* A visit of PASS_IMPACT. */
+MATH real row_impact(const row_time *t, float over, bool first_substep, row_law *row, real speed)
+{
+    const row_fixed *fixed = &row->fixed;
+    row_bounds bounds = impact_bounds(row, t, first_substep);
+    mask rests = rests_in_impacts(fixed);
     speed = FMA(limit_side(fixed) * row_gap(row), t->inverse_h, speed);
     real before = row->sums.impact;
-    real next =
-        wclamped(FMA(-over * winverse_or_zero(fixed->response), speed, before), lower, upper);
+    real next = wclamped(FMA(-over * winverse_or_zero(fixed->response), speed, before),
+                         bounds.lower, bounds.upper);
     row->sums.impact = PICK(rests, before, next);
     return only_in(not rests, next - before);
 }

@@ -84,11 +84,27 @@ MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
     return islands->impact >> IMPACT_NAME_SHIFT == name and (islands->impact & needed) == needed;
 }
 
+MATH mask is_tree(const solve_view *view, wu32 references)
+{
+    if (!has_flag(view, SETUP_TYPED_JOINTS))
+        return NO_LANE;
+    return gather_word(&turning_of(view, 0)->in_island,
+                       (references & LINK_BODY) * WORDS_OF(turn_count)) == ISLAND_IS_TREE;
+}
+
+/* A tree's direct solve takes the place of these sweeps. */
+MATH bool is_left_to_trees(step_pass pass)
+{
+    return pass.kind == PASS_PUSH || pass.kind == PASS_RELAX;
+}
+
 /* Relaxing and impacts reach only the units of bodies that have been stirred. */
 MATH mask is_due(const solve_view *view, step_pass pass, const record_head *head,
                  const island_lanes *islands)
 {
     mask due = takes_part(view, pass, head->island, islands);
+    if (is_left_to_trees(pass))
+        due = due and not is_tree(view, head->island);
     if (pass.kind != PASS_RELAX && (pass.kind != PASS_IMPACT || aims_rebound(pass)))
         return due;
     if (pass.kind == PASS_RELAX && ALL(islands->substeps == pass.substep + 1))

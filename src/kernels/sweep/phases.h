@@ -5,6 +5,7 @@
 
 #include "sweep/crowds.h"
 #include "sweep/move_bodies.h"
+#include "trees/pass.h"
 
 #define PHASE_START 0u
 #define PHASE_ONE_KEY 1u  /* its tasks are parts of one global batch */
@@ -152,8 +153,10 @@ MATH u32 do_sweep_task(const solve_view *view, LOCAL const phase *p, u32 task)
     u32 key = each ? p->key + task : p->key, signals = 0;
     step_pass pass = p->pass;
     for (u32 turn = 0; turn <= p->turns; turn++) {
-        signals |=
-            sweep_keys(view, pass, key, each ? key + 1 : p->end_key, task, each ? 1 : p->tasks);
+        signals |= solve_trees(view, pass, key);
+        if (!trees_take_all(view, pass, key))
+            signals |=
+                sweep_keys(view, pass, key, each ? key + 1 : p->end_key, task, each ? 1 : p->tasks);
         pass = and_back(&view->setup->step, p->pass);
     }
     return signals;

@@ -99,6 +99,7 @@ typedef struct solve_status {
     u32 paused;       /* 1 if a group has left the step for a later launch */
     u32 joint_places; /* that tiles of typed joints have taken */
     u32 units;
+    u32 tree_links; /* that are taken */
     /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
     fault_list earlier_faults;
 } solve_status;
@@ -145,8 +146,10 @@ typedef struct island {
 /* A joint turns if it takes its Jacobian anew in every substep. */
 typedef struct turn_count {
     u32 joints;    /* how many of the body's do */
-    u32 in_island; /* at an island's root: 1 if any does */
+    u32 in_island; /* at an island's root: 1 if any does, or this: */
 } turn_count;
+
+#define ISLAND_IS_TREE 2u
 
 /* The typed joints among a tile of slots: see sweep/joint_tiles.h. */
 typedef struct joint_tile {
@@ -188,6 +191,8 @@ typedef struct sort_entry {
 typedef struct scratch_sections {
     u32 progress;       /* a team_progress */
     u32 bucket_phases;  /* a phase a bucket of small islands, where launches may pause */
+    u32 tree_bodies;    /* a tree_body a body, where there are typed joints */
+    u32 bucket_trees;   /* a tree_bucket a bucket, likewise */
     u32 island_buckets; /* the last of the sections that start as zeros */
     u32 members;        /* a word a place of the small islands: a body, or NONE */
     u32 motions;        /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
@@ -203,11 +208,14 @@ typedef struct scratch_sections {
     u32 joint_pivots;   /* PIVOT_QUADS a joint of rows: see row_pivots */
     u32 joint_tiles;    /* a joint_tile a tile, where there are typed joints */
     u32 typed_joints;   /* JOINT_QUADS each */
-    u32 turnings;       /* a turn_count a body, where there are joints */
-    u32 spins;  /* a quad a body, where there are orientations: its spin as the substep began */
-    u32 kinds;  /* a word a body */
-    u32 causes; /* a byte a unit */
-    u32 runs;   /* a byte a slot: at each end of a run, its length less one */
+    u32 next_ends;      /* two words a slot, where there are typed joints: see trees/plant.h */
+    u32 slot_links;     /* a word a slot, likewise: its link in a tree, or 0 */
+    u32 tree_links;
+    u32 turnings; /* a turn_count a body, where there are joints */
+    u32 spins;    /* a quad a body, where there are orientations: its spin as the substep began */
+    u32 kinds;    /* a word a body */
+    u32 causes;   /* a byte a unit */
+    u32 runs;     /* a byte a slot: at each end of a run, its length less one */
     u32 crowds;
     u32 crowd_entries; /* slot * 2 + end */
     u32 part_crowds;   /* a word a part: its crowd's number */
