@@ -35,8 +35,8 @@ typedef struct b3solver_frame {
  * the state was new. The other angles have no effect. */
 #define B3SOLVER_GEOMETRY_GEAR 3u
 
-/* What one axis may do. Forces are in N along a length, and N m about an angle. All zero locks it.
- */
+/* What one axis may do. Forces are in N along a length, and N m about an angle. All zero
+ * locks it. */
 typedef struct b3solver_joint_axis {
     /* Equal values lock the axis there, and its other fields have no effect. -INFINITY and INFINITY
      * free it. */

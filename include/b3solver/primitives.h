@@ -7,8 +7,8 @@
  * end. A buffer made with CL_MEM_USE_HOST_PTR must be aligned to 16 bytes.
  *
  * An array whose count is 0 may be NULL. Arrays must not overlap unless that is stated. Bad
- * arguments are refused with nothing written. Working memory is the solver's and grows on demand.
- */
+ * arguments are refused with nothing written. Working memory is the solver's and grows
+ * on demand. */
 #ifndef B3SOLVER_PRIMITIVES_H
 #define B3SOLVER_PRIMITIVES_H
 

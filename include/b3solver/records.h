@@ -39,8 +39,8 @@ typedef struct b3solver_orientation {
     float rotation[4]; /* unit quaternion x, y, z, w, from the body's own axes to the world's */
     /* 1/(kg m^2) about the body's own axes, which are then its principal ones. It replaces
      * b3solver_body.inverse_inertia and turns within the step, and the solver adds the gyroscopic
-     * motion, unless one value is 0. All zero leaves the body's record in force, and adds nothing.
-     */
+     * motion, unless one value is 0. All zero leaves the body's record in force, and
+     * adds nothing. */
     float inverse_inertia[3];
     uint32_t flags; /* B3SOLVER_ORIENTATION_* */
     /* 1/s: left alone, a velocity falls as exp(-damping * time). */
@@ -140,8 +140,8 @@ typedef struct b3solver_material {
 
 /* What a manifold carries from one step to the next. Zero it for a new manifold; otherwise pass
  * back what the last step wrote, moving `normal` entries along with their points. It holds forces
- * on A rather than impulses, so it needs no scaling when dt or the substep count changes. 64 bytes.
- */
+ * on A rather than impulses, so it needs no scaling when dt or the substep count changes.
+ * 64 bytes. */
 typedef struct b3solver_warm_start {
     float normal[B3SOLVER_MAX_POINTS]; /* N */
     float friction[3];                 /* N */

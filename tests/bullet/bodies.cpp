@@ -184,8 +184,8 @@ void pose_reaches_the_motion_state(World &world, Log &log)
     log.answer("motion state from the body", apart, 0, 1e-6);
 }
 
-/* A ball that does not bounce and one that does meet predicted contacts; a third starts in touch.
- */
+/* A ball that does not bounce and one that does meet predicted contacts; a third starts
+ * in touch. */
 void continuous_collision(World &world, Log &log)
 {
     world->setGravity(btVector3(0, 0, 0));

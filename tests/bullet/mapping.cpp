@@ -1,6 +1,6 @@
 /* Bullet's constraints mean as typed joints what they mean to Bullet: signs, axes and orders. Each
- * is set up askew between two free bodies, driven for a while, and compared with Bullet's solver.
- */
+ * is set up askew between two free bodies, driven for a while, and compared with
+ * Bullet's solver. */
 #include "mounts.hpp"
 
 namespace
@@ -126,8 +126,8 @@ void a_lone_angle_turns_all_the_way(World &world, Log &log)
     log.answer("its speed", body.getAngularVelocity().y(), 3, 1e-3);
 }
 
-/* Under a mixed torque the two solvers slide to different places on the cone, which is fixed in B.
- */
+/* Under a mixed torque the two solvers slide to different places on the cone, which is fixed
+ * in B. */
 void an_elliptic_cone(World &world, Log &log)
 {
     world->setGravity(zero);

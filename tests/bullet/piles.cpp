@@ -157,8 +157,8 @@ void bodies_come_and_go(World &world, Log &log)
     log_rest(world, log, 0.3);
 }
 
-/* Turned faces overlap in an octagon, of which Bullet keeps four corners, and not always the same.
- */
+/* Turned faces overlap in an octagon, of which Bullet keeps four corners, and not always
+ * the same. */
 void twisted_tower(World &world, Log &log)
 {
     world.add_ground();

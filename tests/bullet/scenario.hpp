@@ -103,8 +103,8 @@ inline btRigidBody &add_kinematic(World &world, btCollisionShape &shape, const b
     return body;
 }
 
-/* The normal and friction impulses that the latest step's contacts say `on` received from `from`.
- */
+/* The normal and friction impulses that the latest step's contacts say `on` received
+ * from `from`. */
 inline btVector3 contact_impulse(World &world, const btRigidBody &on, const btRigidBody &from)
 {
     btVector3 sum(0, 0, 0);

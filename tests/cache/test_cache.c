@@ -22,8 +22,8 @@ static int start_empty(void **state)
 }
 
 /* Frames in which the bodies keep their places. Each solves, then adds the next one's gravity. With
- * `rng`, the manifolds come in a new order each time. Returns the greatest speed left by the last.
- */
+ * `rng`, the manifolds come in a new order each time. Returns the greatest speed left by
+ * the last. */
 static float run_frames(b3solver *solver, trial *t, int frames, bool in_buffers, test_rng *rng)
 {
     float speed = 0.0f;

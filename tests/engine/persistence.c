@@ -1,5 +1,5 @@
-/* The warm-start cache of the native entry points. tests/cache has what it shares with Bullet3's.
- */
+/* The warm-start cache of the native entry points. tests/cache has what it shares
+ * with Bullet3's. */
 #include "engine.h"
 
 #include <b3solver/capture.h>

@@ -85,8 +85,8 @@ static void add_any_joint(maker *m, uint32_t a, uint32_t b)
     }
 }
 
-/* Bullet3's records have gravity in their velocities, where a bounce cannot tell it from the rest.
- */
+/* Bullet3's records have gravity in their velocities, where a bounce cannot tell it from
+ * the rest. */
 static bool any_bounces(maker *m, bool has_gravity)
 {
     return below(m, 3) == 0 && !(has_gravity && m->r.through_bullet3);

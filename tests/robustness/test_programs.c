@@ -1,5 +1,5 @@
-/* When programs are built, and the folder that keeps them. Most of these build a stand-in source.
- */
+/* When programs are built, and the folder that keeps them. Most of these build a
+ * stand-in source. */
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
 
 #include "api/solver.h"

@@ -1,5 +1,5 @@
-/* A problem that owns its arrays and can go through any entry point, so that one test serves all.
- */
+/* A problem that owns its arrays and can go through any entry point, so that one test
+ * serves all. */
 #ifndef B3SOLVER_TESTS_TRIAL_H
 #define B3SOLVER_TESTS_TRIAL_H
 

@@ -1,6 +1,6 @@
 /* Part of <b3solver/bullet.hpp>, and not for use on its own: Bullet's own kinds of constraint as
- * typed joints. Each `map` returns false for settings that only the constraint's rows can express.
- */
+ * typed joints. Each `map` returns false for settings that only the constraint's rows
+ * can express. */
 #ifndef B3SOLVER_BULLET_MAPPING_HPP
 #define B3SOLVER_BULLET_MAPPING_HPP
 

@@ -166,8 +166,8 @@ b3solver_status b3solver_open_runtime(runtime *rt, const b3solver_options *optio
 
 void b3solver_close_runtime(runtime *rt)
 {
-    /* Without a program the solver enqueued nothing, and the caller's own work is not waited for.
-     */
+    /* Without a program the solver enqueued nothing, and the caller's own work is not
+     * waited for. */
     b3solver_release_all_pinned(rt);
     if (rt->programs[PROGRAM_COMMON])
         b3solver_finish(rt);

@@ -45,6 +45,7 @@ typedef struct tuning {
 enum {
     WATCHED_PASSES = 2048,    /* at half a millisecond for a pass of however few units */
     WATCHED_VISITS = 1 << 23, /* to a manifold, by one group or by four compute units */
+    WATCHED_TREE_DEPTH = 48,  /* links that add as much to a pass */
     TYPED_JOINT_VISITS = 8
 };
 

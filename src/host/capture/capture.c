@@ -124,8 +124,8 @@ b3solver_status b3solver_save_capture(b3solver *solver, const b3solver_capture *
                                  (size_t)capture->layout.header.total_bytes);
 }
 
-/* ---- Loading. Each `fault_of` function returns what is wrong, or NULL. ------------------------
- */
+/* ---- Loading. Each `fault_of` function returns what is wrong, or
+ * NULL. ------------------------ */
 
 #define IS_TEXT(field) (memchr(field, 0, sizeof(field)) != NULL)
 

@@ -1,5 +1,5 @@
-/* Runs a capture again. What happens goes into a second capture, which is compared with the first.
- */
+/* Runs a capture again. What happens goes into a second capture, which is compared with
+ * the first. */
 #include "api/report.h"
 #include "api/solve.h"
 #include "api/solver.h"

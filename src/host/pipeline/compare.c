@@ -11,8 +11,8 @@ static const void *fetch(solve_run *run, cl_mem mem, uint64_t offset, uint64_t b
     return b3solver_finish(run->rt) == B3SOLVER_OK ? fetched->data : NULL;
 }
 
-/* Devices differ in the NaNs that they make and in the signs of zeros. Neither reaches the caller.
- */
+/* Devices differ in the NaNs that they make and in the signs of zeros. Neither reaches
+ * the caller. */
 static uint32_t canonical(uint32_t bits)
 {
     uint32_t magnitude = bits & 0x7FFFFFFFu;

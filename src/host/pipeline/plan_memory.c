@@ -4,8 +4,8 @@
 #include "support/integers.h"
 #include "sweep/team.h"
 
-/* Hands out the next `bytes` of a buffer, in whole cache lines. Returns where they start, in quads.
- */
+/* Hands out the next `bytes` of a buffer, in whole cache lines. Returns where they start,
+ * in quads. */
 static u32 take(uint64_t *used, uint64_t bytes)
 {
     uint64_t start = *used;

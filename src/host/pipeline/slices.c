@@ -5,6 +5,7 @@
 
 #include "support/integers.h"
 #include "sweep/team.h"
+#include "trees/records.h"
 
 enum { LEAST_SLICES = 4, GROWTH = 4 /* from an earlier step's passes */ };
 
@@ -34,7 +35,10 @@ static uint32_t passes_a_slice(const target *on, bool one_group)
     uint64_t visits = size->units + size->rows + size->bodies / 4 + 1 +
                       (uint64_t)TYPED_JOINT_VISITS * size->typed_joints;
     uint64_t allowed = (uint64_t)WATCHED_VISITS * (one_group ? 1 : divide_up(on->cores, 4));
-    uint32_t each = max_u32((uint32_t)min_u64(allowed / visits, on->rt->most_passes), 1);
+    /* A pass may climb a tree and come down again, a link at a time. */
+    uint32_t depth = min_u32(size->typed_joints, MOST_TREE_LINKS);
+    uint32_t most = on->rt->most_passes / (1 + depth / WATCHED_TREE_DEPTH);
+    uint32_t each = max_u32((uint32_t)min_u64(allowed / visits, most), 1);
     return longest_step(&on->setup->step) > each ? each : 0;
 }
 

@@ -81,8 +81,8 @@ byte_source b3solver_memory_source(const char *name, const void *data, size_t by
 PRINTF_LIKE(3, 4)
 bool b3solver_refuse(const byte_source *source, diagnostics *errors, const char *problem, ...);
 
-/* The steps of reading, in order. None allocates; each fails the call and returns false on a fault.
- */
+/* The steps of reading, in order. None allocates; each fails the call and returns false on
+ * a fault. */
 bool b3solver_read_layout(const byte_source *source, diagnostics *errors, container_layout *layout);
 bool b3solver_read_description(const byte_source *source, diagnostics *errors,
                                const container_layout *layout, void *description, size_t bytes);

@@ -13,8 +13,8 @@
 /* A body's farthest part is about this many radii of gyration from its centre. */
 #define GYRATIONS_TO_SURFACE 2.0f
 
-/* A word a body: BODY_BAD_LINK, and at an island's root this if any of its bodies is not at rest.
- */
+/* A word a body: BODY_BAD_LINK, and at an island's root this if any of its bodies is not
+ * at rest. */
 #define MARK_RESTLESS 0x100u
 #define BODY_MARKS(view) POOL(view, u32, degrees)
 /* A hash table with a body of each bad world. */

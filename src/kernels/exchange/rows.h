@@ -49,8 +49,8 @@ MATH real last_bend(const step_constants *k, const row_input *in, row_warm warm,
     return only_in(lanes, row_bend(in, bend));
 }
 
-/* Leaves the joints' rows in the heads' `detail`, and adds to `causes` why each must be left out.
- */
+/* Leaves the joints' rows in the heads' `detail`, and adds to `causes` why each must be
+ * left out. */
 SHARED_CODE void convert_rows(const solve_view *view, record_head *head, const mask *wanted,
                               wu32 *causes)
 {

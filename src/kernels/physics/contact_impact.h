@@ -49,8 +49,8 @@ typedef struct impact_news {
     real speed;
 } impact_news;
 
-/* Starts the manifold's impact. The last round has no bounces, so that it leaves nothing closing.
- */
+/* Starts the manifold's impact. The last round has no bounces, so that it leaves
+ * nothing closing. */
 MATH impact_news look_at_contact(const step_constants *k, step_pass pass, const substep *t,
                                  contact *c, wvec3 speeds)
 {
@@ -73,8 +73,8 @@ MATH impact_news look_at_contact(const step_constants *k, step_pass pass, const 
 }
 
 /* Poisson's law: a manifold that bounces gives back at least its share of the impulse that stopped
- * it. Where the sweeps have left it opening under that impulse, giving all back would gain energy.
- */
+ * it. Where the sweeps have left it opening under that impulse, giving all back would
+ * gain energy. */
 MATH void aim_rebound(contact *c, wvec3 speeds)
 {
     real zero = WIDE(0.0f), opening = wvec3_dot(patch_sum(&c->fixed, c->state.normal), speeds);

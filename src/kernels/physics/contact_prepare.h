@@ -310,8 +310,8 @@ MATH real prepare_geometry(const step_constants *k, contact *c, const contact_in
     return size_of_contact(k, &c->fixed, a, b);
 }
 
-/* `c` starts as zeros, but for start_law. With INTEGRATE_VELOCITIES it can demand only an impact.
- */
+/* `c` starts as zeros, but for start_law. With INTEGRATE_VELOCITIES it can demand only
+ * an impact. */
 MATH demand contact_prepare(const step_constants *k, u32 integrator, contact_uses uses, contact *c,
                             const contact_input *in, const contact_warm *warm,
                             const contact_surface *surface, const contact_material *material,

@@ -62,8 +62,8 @@ MATH real patch_radius(const contact_fixed *c)
     return SQRT(point_most(squares));
 }
 
-/* A new soft contact starts with its overlap in the spring, which then sets the rate of the push.
- */
+/* A new soft contact starts with its overlap in the spring, which then sets the rate of
+ * the push. */
 MATH wvec3 recalled_stretch(const contact *c, const contact_frame *frame, mask known, wvec3 kept)
 {
     real zero = WIDE(0.0f);
@@ -72,8 +72,8 @@ MATH wvec3 recalled_stretch(const contact *c, const contact_frame *frame, mask k
                         wvec3_make(wlesser(point_least(c->gap), zero), zero, zero));
 }
 
-/* Fills in the forces and all else that is carried. A manifold that bore nothing has no friction.
- */
+/* Fills in the forces and all else that is carried. A manifold that bore nothing has
+ * no friction. */
 MATH void recall_contact(const step_constants *k, contact *c, contact_uses uses,
                          const contact_frame *frame, const contact_warm *warm)
 {

@@ -59,8 +59,8 @@ MATH void damp(const body_spin *spin, body_state *body, float h)
 }
 
 /* The midpoint rule turns the momentum through a little less than the body turns, and this makes up
- * for that. Where the cap leaves a substep too long to follow the spin, only a part of it is taken.
- */
+ * for that. Where the cap leaves a substep too long to follow the spin, only a part of it
+ * is taken. */
 MATH float gyroscopic_time(vec3 angular, float h)
 {
     float turn = h * vec3_length(angular);

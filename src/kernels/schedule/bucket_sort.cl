@@ -1,7 +1,6 @@
 /* The determinism sort of one bucket, by a wide group. Both sorts are bitonic networks in which
  * every comparator puts the lesser entry first, so a count that is no power of two needs no
- * padding.
- */
+ * padding. */
 #include "schedule/batch.h"
 
 /* In local memory a unit is one number: its two bodies, and then its place in the bucket. */

@@ -2,8 +2,8 @@
  *
  * A unit can take its batch once the earlier units of both its bodies have theirs, which it learns
  * by counting the bits in the bodies' masks. The result is that of one serial pass however the
- * threads interleave, and the scrambling keeps the chains of waiting short (Jones and Plassmann).
- */
+ * threads interleave, and the scrambling keeps the chains of waiting short (Jones
+ * and Plassmann). */
 #ifndef B3SOLVER_SCHEDULE_GLOBAL_BATCHES_H
 #define B3SOLVER_SCHEDULE_GLOBAL_BATCHES_H
 

@@ -157,8 +157,8 @@ MATH float eigenvalue_bound(sym3 m)
     return mean + SQRT(FMA(2.0f, vec3_dot(across, across), vec3_dot(along, along)) * (2.0f / 3.0f));
 }
 
-/* What a piece's split is multiplied by, once all the body's manifolds are marked; 0 for no pieces.
- */
+/* What a piece's split is multiplied by, once all the body's manifolds are marked; 0 for
+ * no pieces. */
 MATH float piece_factor(GLOBAL const crowd *shared)
 {
     GLOBAL const u32 *sums = shared->shape;
@@ -173,8 +173,8 @@ MATH float piece_factor(GLOBAL const crowd *shared)
     leverage offset = {
         {vec3_make(f[0], f[1], f[2]), vec3_make(f[3], f[4], f[5]), vec3_make(f[6], f[7], f[8])}};
     sym3 second = {s[0], s[1], s[2], s[3], s[4], s[5]};
-    /* The greater eigenvalue of the 2 x 2 matrix that bounds sliding, turning and their coupling.
-     */
+    /* The greater eigenvalue of the 2 x 2 matrix that bounds sliding, turning and
+     * their coupling. */
     float lean = 0.5f * (eigenvalue_bound(second) - 1.0f);
     float excess = 1.0f + lean + SQRT(FMA(lean, lean, eigenvalue_bound(leverage_squared(&offset))));
     float piece = excess + 1.0f / PIECE_TURNING;

@@ -135,8 +135,8 @@ MATH void merge_sums(velocity_sum *sum, velocity_sum other)
         sum->parts[i] = exact_merge(sum->parts[i], other.parts[i]);
 }
 
-/* Leaves work-item 0 with the sum over the first `holders`. `partial` has room for half the group.
- */
+/* Leaves work-item 0 with the sum over the first `holders`. `partial` has room for half
+ * the group. */
 MATH void merge_in_group(velocity_sum *sum, u32 holders, LOCAL velocity_sum *partial)
 {
     for (u32 half_size = LOCAL_SIZE / 2; half_size > 0; half_size /= 2) {

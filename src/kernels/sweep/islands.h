@@ -21,8 +21,7 @@
 #define LOCAL_SWEEPS 24.0f
 
 /* After an island's last substep only what touches can collide, as if a very short one were to
- * come.
- */
+ * come. */
 #define LAST_MOMENT 0x1p-10f
 
 #define ISLAND_WORDS WORDS_OF(island)

@@ -30,8 +30,8 @@ MATH wvec3 gather_vec3(GLOBAL const u32 *base, wu32 first)
                       bits_real(gather_word(base + 2, first)));
 }
 
-/* As a substep begins. A fixed body may be in islands with different substeps, and keeps no pose.
- */
+/* As a substep begins. A fixed body may be in islands with different substeps, and keeps
+ * no pose. */
 SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 substep_number,
                             const row_time *t, joint_end *end)
 {

@@ -41,8 +41,8 @@ MATH u32 joint_tile_slots(u32 lanes)
     return lanes > 1 ? lanes : GPU_TILE_SLOTS;
 }
 
-/* Where a word of a slot's joint is among the typed joints' words, in a build with so many lanes.
- */
+/* Where a word of a slot's joint is among the typed joints' words, in a build with so
+ * many lanes. */
 MATH size_t joint_word_at(GLOBAL const joint_tile *tiles, u32 lanes, u32 slot, u32 word)
 {
     joint_tile tile = tiles[slot / joint_tile_slots(lanes)];

@@ -21,8 +21,8 @@
 #define MOST_SPRING_PACE 0.01f
 #define MOST_ADDED_DAMPING 0.25f
 
-/* A damper acts half a substep late. This is how far its axis may move in one, in radians or sizes.
- */
+/* A damper acts half a substep late. This is how far its axis may move in one, in radians
+ * or sizes. */
 #define MOST_DRIVEN_MOVE 0.005f
 
 /* One joint's part of its body's rate. `moves` is the inverse mass of both bodies. */

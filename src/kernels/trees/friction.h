@@ -88,8 +88,8 @@ MATH float pressure_of(GLOBAL const tree_link *link, u32 row_count)
     return sum;
 }
 
-/* Sliding starts as it last was. `parent` is the velocity that the moving body is expected to have.
- */
+/* Sliding starts as it last was. `parent` is the velocity that the moving body is expected
+ * to have. */
 MATH void start_friction(GLOBAL tree_link *link, six parent)
 {
     link_ends ends = link->ends;

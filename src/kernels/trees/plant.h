@@ -84,8 +84,8 @@ MATH void start_link(const solve_view *view, u32 root, u32 index, u32 slot, u32 
     link->slot = slot;
 }
 
-/* Appends the links of one body. Returns the new count, which is past `room` if they did not fit.
- */
+/* Appends the links of one body. Returns the new count, which is past `room` if they did
+ * not fit. */
 MATH u32 add_children(const solve_view *view, u32 root, u32 parent, u32 count, u32 room)
 {
     GLOBAL tree_link *links = tree_link_at(view, root);

@@ -58,8 +58,8 @@ typedef struct QUAD_ALIGNED link_ends {
     float friction, twist_arm;
 } link_ends;
 
-/* While a manifold slips, its friction is tied to its points: see friction.h. All zero otherwise.
- */
+/* While a manifold slips, its friction is tied to its points: see friction.h. All
+ * zero otherwise. */
 typedef struct QUAD_ALIGNED link_slip {
     six along; /* these two are added to each point's */
     float bias;

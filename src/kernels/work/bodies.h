@@ -119,8 +119,8 @@ MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const c
                  wquad_make(state->angular, state->inverse_mass.y));
 }
 
-/* Writes the lanes that own their body. That is usually all of them, which needs no test for each.
- */
+/* Writes the lanes that own their body. That is usually all of them, which needs no test
+ * for each. */
 MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
                            const contact_body *state)
 {

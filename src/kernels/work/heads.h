@@ -71,8 +71,8 @@ MATH unit_links no_links(const solve_view *view)
     return links;
 }
 
-/* Gives the other lanes the world at both ends, so that they read no body or island that is in use.
- */
+/* Gives the other lanes the world at both ends, so that they read no body or island that is
+ * in use. */
 MATH record_head head_of_lanes(const solve_view *view, record_head head, mask lanes)
 {
     wu32 world = WIDE_WORD(world_link(view)), zero = WIDE_WORD(0);
