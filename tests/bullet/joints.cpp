@@ -290,7 +290,8 @@ void erp_and_cfm(World &world, Log &log)
     }
 }
 
-/* It swings in no plane of the axes, so that every row carries load and needs its warm start. */
+/* It swings in no plane of the axes, so that every row carries load and needs its warm start. It
+ * could break, and so is swept; physics/trees.c has the same chain solved directly. */
 void heavy_chain(World &world, Log &log)
 {
     const btVector3 link(0.3, 0, 0.4);
@@ -304,6 +305,7 @@ void heavy_chain(World &world, Log &log)
         btRigidBody &last = add_chain(world, top, link, 12, 1);
         btRigidBody &weight = add_ball(world, hook + link, item.mass);
         world.join<btPoint2PointConstraint>(last, weight, point_in(last, hook), -link);
+        world->getConstraint(first)->setBreakingImpulseThreshold(1e5);
         for (int i = first; erp > 0 && i < world->getNumConstraints(); i++)
             world->getConstraint(i)->setParam(BT_CONSTRAINT_ERP, erp);
         btScalar longest = 0, most_energy = 0;

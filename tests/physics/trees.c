@@ -33,6 +33,32 @@ static void a_chain_holds_a_thousand_times_its_links_in_few_substeps(void **stat
     free(m);
 }
 
+/* Velocities are those of the middle of the last substep, so the heights are taken there too. */
+static double energy_in_last_substep(const machine *m)
+{
+    double power = 0;
+    for (uint32_t i = 0; i < m->body_count; i++)
+        power += G * velocity_of_part(m, i).y / m->bodies[i].inverse_mass[1];
+    return whole_energy(m) - power * m->params.dt / (2 * substeps_taken(m));
+}
+
+/* It swings in no plane of the axes, and the load falls 6.5 m. */
+static void a_loaded_chain_that_falls_from_level_gains_no_energy(void **state)
+{
+    const vector link = vec(0.3, 0, 0.4);
+    const double loads[] = {50, 150, 1000};
+    for (size_t k = 0; k < sizeof loads / sizeof *loads; k++) {
+        machine *m = machine_create(state, G);
+        for (uint32_t i = 0; i <= 12; i++) {
+            add_bob(m, vec_scale(link, i < 12 ? i + 0.5 : 13), i < 12 ? 0.2 : 0.5,
+                    i < 12 ? 1 : loads[k]);
+            join(m, b3solver_ball_joint, i > 0 ? i - 1 : GROUND, i, vec_scale(link, i), ALONG);
+        }
+        assert_true(greatest(m, 400, energy_in_last_substep) < 1e-5 * loads[k] * G * 6.5);
+        free(m);
+    }
+}
+
 static void a_sudden_pull_finds_the_substeps_ready(void **state)
 {
     machine *m = hung_load(state, 30);
@@ -103,6 +129,7 @@ int run_tree_tests(b3solver *solver)
 {
     const struct CMUnitTest trees[] = {
         CASE(a_chain_holds_a_thousand_times_its_links_in_few_substeps),
+        CASE(a_loaded_chain_that_falls_from_level_gains_no_energy),
         CASE(a_sudden_pull_finds_the_substeps_ready),
         CASE(a_loop_is_left_to_the_sweeps_for_as_long_as_it_lasts),
         CASE(a_load_on_light_feet_slides_as_far_as_friction_lets_it),

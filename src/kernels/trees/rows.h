@@ -59,7 +59,6 @@ MATH void give_row(const solve_view *view, const tree_visit *v, mask lanes, wu32
 /* The other lanes get zeros. */
 MATH real solved_impulse(const solve_view *view, const tree_visit *v, mask lanes, wu32 index)
 {
-
     wu32 found = WIDE_WORD(0);
     FOR_EACH_LANE (lane, lanes)
         found = with_lane(
