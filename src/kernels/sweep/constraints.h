@@ -59,25 +59,35 @@ MATH GLOBAL u32 *tile_word(const solve_view *view, slot_lanes at, u32 word)
     return record_word(view, LANE(at.slots, 0) / LANES * LANES, word);
 }
 
-MATH real load_record_word(const solve_view *view, slot_lanes at, u32 word)
+MATH real load_tile_word(GLOBAL const u32 *words, mask lanes MAYBE_UNUSED)
 {
-    if (at.tiled)
 #ifdef HAS_MASKED_MOVES
-        return load_some(tile_word(view, at, word), at.lanes);
+    return load_some(words, lanes);
 #else
-        return bits_real(load_aligned_lanes(tile_word(view, at, word)));
+    return bits_real(load_aligned_lanes(words));
 #endif
-    wu32 first = at.slots / LANES * record_quads(view);
+}
+
+MATH real gather_record_word(const solve_view *view, wu32 slots, u32 word)
+{
+    wu32 first = slots / LANES * record_quads(view);
     GLOBAL const u32 *base = view->pool + word * LANES;
-#define AT_SLOT(digit) base[(size_t)LANE(first, digit) * 4 * LANES + LANE(at.slots, digit) % LANES]
+#define AT_SLOT(digit) base[(size_t)LANE(first, digit) * 4 * LANES + LANE(slots, digit) % LANES]
     return bits_real(WORDS_OF_LANES(AT_SLOT));
 }
 
 MATH void load_part(const solve_view *view, slot_lanes at, u32 part, u32 quads, real *words)
 {
+    if (at.tiled) {
+        GLOBAL const u32 *tile = tile_word(view, at, 4 * part);
+        UNROLL
+        for (u32 i = 0; i < 4 * quads; i++)
+            words[i] = load_tile_word(tile + i * LANES, at.lanes);
+        return;
+    }
     UNROLL
     for (u32 i = 0; i < 4 * quads; i++)
-        words[i] = load_record_word(view, at, 4 * part + i);
+        words[i] = gather_record_word(view, at.slots, 4 * part + i);
 }
 
 MATH void store_part(const solve_view *view, slot_lanes at, mask lanes, u32 part, u32 quads,
