@@ -130,12 +130,17 @@ MATH void store_word(u32 *base, size_t index, u32 value)
 #endif
 
 #if LANES > 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+#define PREFETCH_AT(pointer, locality)                                                             \
+    __builtin_prefetch((const void *)(size_t)(pointer), 0, locality)
 #elif !defined(__OPENCL_C_VERSION__) && defined(__GNUC__)
-#define PREFETCH(pointer) __builtin_prefetch(pointer)
+#define PREFETCH_AT(pointer, locality) __builtin_prefetch(pointer, 0, locality)
 #else
-#define PREFETCH(pointer) ((void)(pointer))
+#define PREFETCH_AT(pointer, locality) ((void)(pointer))
 #endif
+#define PREFETCH(pointer) PREFETCH_AT(pointer, 3)
+/* Into an outer cache: the first can wait for only a few lines at once, and then stalls the core.
+ */
+#define PREFETCH_MANY(pointer) PREFETCH_AT(pointer, 1)
 
 #define WORDS_OF(type) ((u32)(sizeof(type) / sizeof(u32)))
 

@@ -21,8 +21,8 @@ MATH void prefetch_records(const solve_view *view, u32 slot)
         return;
     GLOBAL const u32 *words = view->pool + (size_t)tile_of(view, slot) * record_quads(view) * 4;
     UNROLL
-    for (u32 word = 0; word < 4 * PART_DRIFT * LANES; word += LINE_WORDS)
-        PREFETCH(words + word);
+    for (u32 word = 0; word < 4 * PART_IMPACT * LANES; word += LINE_WORDS)
+        PREFETCH_MANY(words + word);
 }
 
 /* The heads of the slot's tile must be final. */
