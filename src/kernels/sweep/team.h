@@ -151,12 +151,26 @@ MATH void take_ticket(const solve_view *view, LOCAL team_member *m)
     m->unreported++;
 }
 
-/* Starts on the first bucket from this one on that has any work left, in steps of the launch. */
-MATH void take_bucket(const solve_view *view, LOCAL team_member *m, u32 bucket)
+/* A CPU's driver deals groups to its threads in long stretches, and the buckets may all lie in the
+ * first. So there a group draws the next that is free, unless other launches share the counter. */
+MATH u32 bucket_after(const solve_view *view, u32 last)
+{
+#ifndef WIDE_GROUPS
+    if (!(view->value & TEAM_SLICED))
+        return shared_add(&progress_of(view)->drawn_buckets, 1);
+#endif
+    return last == NONE ? view->group : last + view->groups;
+}
+
+/* Starts on the group's next bucket that has any work left. */
+MATH void take_bucket(const solve_view *view, LOCAL team_member *m)
 {
     const phase start = {0};
     m->now.kind = PHASE_END;
-    for (; bucket < island_bucket_count(view) && m->now.kind == PHASE_END; bucket += view->groups) {
+    while (m->now.kind == PHASE_END) {
+        u32 bucket = bucket_after(view, m->share.bucket);
+        if (bucket >= island_bucket_count(view))
+            return;
         m->share = bucket_share(view, bucket);
         m->signals = SCRATCH(view, island_bucket, island_buckets)[bucket].signals;
         m->now = start;
@@ -173,12 +187,12 @@ MATH void join_team(const solve_view *view, LOCAL team_member *m)
     u32 mode = view->value & TEAM_MODE, latest = (view->value & TEAM_SECOND_RECORD) != 0;
     m->task = m->rank = m->claimed_in = NONE;
     m->draws_late = m->first_ticket = m->unreported = m->signals = 0;
+    m->share.bucket = NONE;
     if (mode == TEAM_BUCKETS) {
-        take_bucket(view, m, view->group);
+        take_bucket(view, m);
         return;
     }
     m->now = progress_of(view)->phases[latest];
-    m->share.bucket = NONE;
     set_last_pass(view, m);
     bool struck = STATUS(view)->began_struck;
     if (struck && !view->has_impacts) {
@@ -211,7 +225,7 @@ MATH void take_task(const solve_view *view, LOCAL team_member *m)
         do {
             move_on_or_pause(view, m);
             if (mode == TEAM_BUCKETS && m->now.kind == PHASE_END)
-                take_bucket(view, m, m->share.bucket + view->groups);
+                take_bucket(view, m);
         } while (m->now.kind == PHASE_START);
         m->task = mode == TEAM_ONE_PHASE ? view->group : 0;
         if (mode == TEAM_ONE_PHASE && view->group == 0)

@@ -19,7 +19,7 @@
 typedef struct team_progress {
     u32 early_tickets, late_tickets, after_tickets[30];
     u32 finished, after_finished[31];
-    u32 members, after_members[31];
+    u32 members, drawn_buckets, after_members[30];
     phase phases[2];
     u32 log[LOGGED_DECISIONS]; /* the lap of the ring, and below it the signals */
     u32 claims[MOST_CLAIMS];   /* the latest phase in which each task was taken: see claim_task */
