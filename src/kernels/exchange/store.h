@@ -7,6 +7,7 @@
 #include "exchange/joint_states.h"
 #include "exchange/rows.h"
 #include "physics/contact_warm.h"
+#include "sweep/prefetch.h"
 
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
                          const real *words)
@@ -134,8 +135,12 @@ MATH void store_all(const solve_view *view)
         report_bad(view, kind, room_for(view, kind), 0, records_past_capacity(view, kind));
     FOR_EACH (view, body, count.bodies)
         store_caller_body(view, body);
-    FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0)
+    FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0) {
+#if LANES > 1
+        prefetch_records(view, (tile + 2) * LANES);
+#endif
         store_contact_tile(view, tile_slots(tile * LANES));
+    }
     FOR_EACH (view, tile, view->caller.joint_states ? tile_count(view) : 0)
         store_typed_tile(view, tile_slots(tile * LANES));
     FOR_EACH (view, tile, (count.rows + LANES - 1) / LANES)

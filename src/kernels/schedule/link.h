@@ -5,6 +5,8 @@
 #include "schedule/cell_size.h"
 #include "schedule/islands.h"
 
+#define LINK_AHEAD 16 /* manifolds that a CPU asks for early */
+
 /* Counts a joint's claim on each of its rows, so that shared ones are found. */
 MATH void claim_rows(const solve_view *view, u32 joint)
 {
@@ -74,6 +76,11 @@ KERNEL(link_units)
 {
     bool single = view->groups * LOCAL_SIZE == 1;
     FOR_EACH (view, unit, counts_of(view).units) {
+#ifndef WIDE_GROUPS
+        if (unit + LINK_AHEAD < counts_of(view).contacts)
+            PREFETCH(manifold_words(&view->caller, unit + LINK_AHEAD) +
+                     layout_of(view->caller.format).bodies);
+#endif
         unit_links links = link_unit(view, unit);
         join_bodies(view, links, single);
         if (view->value)

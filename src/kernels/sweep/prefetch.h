@@ -12,6 +12,17 @@ MATH u32 tile_of(const solve_view *view, u32 slot)
     return fewer(slot, counts_of(view).units - 1) / LANES * LANES;
 }
 
+MATH void prefetch_heads(const solve_view *view, u32 slot)
+{
+    u32 tile = tile_of(view, slot);
+    PREFETCH(view->keys + tile);
+    PREFETCH(view->spare_keys + tile);
+    PREFETCH(view->order + tile);
+    PREFETCH(view->spare_order + tile);
+    if (moves_bodies(view))
+        PREFETCH(SCRATCH(view, u32, slot_islands) + tile);
+}
+
 /* A tile that has joints at both ends seldom has a manifold. */
 MATH void prefetch_records(const solve_view *view, u32 slot)
 {

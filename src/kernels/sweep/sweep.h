@@ -88,6 +88,7 @@ MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
             next_run = runs[edge];
         head = window_heads(view, own_tile(edge, down), slots);
 #if LANES > 1
+        prefetch_heads(view, down ? edge - 2 * LANES : edge + 2 * LANES);
         prefetch_records(view, down ? edge - LANES : edge + LANES);
         prefetch_bodies(view, edge, pass.flags & SWEEP_FOLLOWS, false);
 #endif
