@@ -135,7 +135,8 @@ MATH void store_all(const solve_view *view)
         report_bad(view, kind, room_for(view, kind), 0, records_past_capacity(view, kind));
     FOR_EACH (view, body, count.bodies)
         store_caller_body(view, body);
-    FOR_EACH (view, tile, view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0) {
+    FOR_EACH (view, tile,
+              view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0) {
 #if LANES > 1
         prefetch_records(view, (tile + 2) * LANES);
 #endif
