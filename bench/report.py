@@ -17,7 +17,8 @@ Column = tuple[str, Callable[[Record], str]]
 PANEL_WIDTH, PANEL_HEIGHT, HEADER_HEIGHT = 420, 330, 64
 PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_BOTTOM = 64, 400, 44, 280
 OUR_COLOUR, QUIET_COLOUR, GRID_COLOUR = "#0b62c4", "#77808a", "#e1e4e8"
-LEAST_ERROR_MM = 1e-3  # where a logarithmic axis puts an error of 0
+LINE_HEIGHT = 14
+LEAST_ERROR_MM = 1e-4  # where a logarithmic axis puts an error of 0
 
 
 def read_records(paths: Iterable[Path]) -> list[list[Record]]:
@@ -238,11 +239,20 @@ class Axis:
         return self.start + share * (self.end - self.start)
 
 
+def spread(heights: Sequence[float]) -> list[float]:
+    """The heights, each raised until it is a line above those below it."""
+    raised, room = list(heights), math.inf
+    for index in sorted(range(len(heights)), key=lambda index: -heights[index]):
+        raised[index] = min(heights[index], room)
+        room = raised[index] - LINE_HEIGHT
+    return raised
+
+
 def chart_panel(rows: Sequence[Record]) -> list[str]:
     """One scene on one device: a dot for each setting, with a bar to its worst step."""
     error = "joint_gap" if "median_joint_gap" in rows[0] else "sink"
     errors = [max(1e3 * row[f"median_{error}"], LEAST_ERROR_MM) for row in rows]
-    room_for_labels = min(row["median_ms"] for row in rows) / 2
+    room_for_labels = min(row["median_ms"] for row in rows) / 2.5
     xs = Axis([room_for_labels, *(row["max_ms"] for row in rows)], PLOT_LEFT, PLOT_RIGHT)
     ys = Axis(errors, PLOT_BOTTOM, PLOT_TOP)
     quiet = f'fill="{QUIET_COLOUR}"'
@@ -257,10 +267,12 @@ def chart_panel(rows: Sequence[Record]) -> list[str]:
     for mm in ys.marks:
         parts.append(line(PLOT_LEFT, ys.place(mm), PLOT_RIGHT, ys.place(mm), GRID_COLOUR))
         parts.append(text(PLOT_LEFT - 8, ys.place(mm) + 4, f"{mm:g}", "end", quiet))
-    for row, mm in zip(rows, errors):
-        x, worst, y = xs.place(row["median_ms"]), xs.place(row["max_ms"]), ys.place(mm)
+    heights = [ys.place(mm) for mm in errors]
+    for row, y, label_y in zip(rows, heights, spread(heights)):
+        x, worst = xs.place(row["median_ms"]), xs.place(row["max_ms"])
         parts += [line(x, y, worst, y, OUR_COLOUR), line(worst, y - 4, worst, y + 4, OUR_COLOUR)]
-        parts += [dot(x, y, OUR_COLOUR), text(x - 9, y + 4, allowed_substeps(row), "end")]
+        parts += [line(x - 14, label_y, x, y, QUIET_COLOUR), dot(x, y, OUR_COLOUR)]
+        parts.append(text(x - 17, label_y + 4, allowed_substeps(row), "end"))
     return parts
 
 
