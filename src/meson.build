@@ -86,6 +86,7 @@ if host_machine.system() == 'windows'
 endif
 openmp_dep = dependency('openmp', required: get_option('openmp'))
 library_needs += openmp_dep
+needs_without_vectors = library_needs
 
 # The host's kernels are built again for each width of vector. GCC for Windows misaligns the stack
 # for any wider than four.
