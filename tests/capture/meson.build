@@ -6,6 +6,8 @@ foreach name : ['files', 'launches', 'saving', 'solves']
       dependencies: [trial_dep, dependency('threads')],
     ),
     args: meson.current_source_dir() / 'version1',
+    # With more threads than a small machine has cores, timing differs most between runs.
+    env: name == 'launches' ? {'POCL_MAX_PTHREAD_COUNT': '4'} : {},
     timeout: 300,
   )
 endforeach

@@ -18,12 +18,22 @@ static void list_launch(void *user, const b3solver_launch_info *launch)
         list->launches[list->count++] = *launch;
 }
 
-/* These hand out places in lists with atomics. docs/capture.md names the same ones. */
+/* These join islands or hand out places with atomics. docs/capture.md names the same ones. */
 static bool depends_on_timing(const b3solver_launch_info *info)
 {
-    return strcmp(info->stage, "cells") == 0 || strcmp(info->stage, "global") == 0 ||
-           strcmp(info->stage, "batch") == 0 || strcmp(info->stage, "convert") == 0 ||
-           strcmp(info->kernel, "cache_index_entries") == 0;
+    static const char *const names[] = {"link",
+                                        "islands",
+                                        "cells",
+                                        "global",
+                                        "batch",
+                                        "convert",
+                                        "list_tree_units",
+                                        "plant_trees",
+                                        "cache_index_entries"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(info->stage, names[i]) == 0 || strcmp(info->kernel, names[i]) == 0)
+            return true;
+    return false;
 }
 
 static void replay_every_launch(b3solver *solver, b3solver *elsewhere, trial input)
@@ -60,6 +70,14 @@ static void every_launch_of_a_solve_replays(void **state)
     replay_every_launch(solver, *state, trial_islands(false, 3));
     replay_every_launch(solver, *state, trial_bullet3("bricks", 12));
     b3solver_destroy(solver);
+}
+
+/* Its threads draw thousands of tickets, and some come too late for any. */
+static void a_long_step_replays_whichever_threads_took_it(void **state)
+{
+    trial input = trial_native("bricks", 12);
+    input.params.substeps = 64;
+    replay_every_launch(*state, *state, input);
 }
 
 /* fill_words(buffer, ...) on 100 words. */
@@ -136,6 +154,7 @@ int main(void)
     test_program_needs_device();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_launch_of_a_solve_replays),
+        cmocka_unit_test(a_long_step_replays_whichever_threads_took_it),
         cmocka_unit_test(the_first_difference_is_named),
         cmocka_unit_test(another_tuning_rebuilds_the_kernels),
         cmocka_unit_test(a_launch_that_cannot_run_is_refused),

@@ -91,9 +91,5 @@ void b3solver_launch_slices(const solve_run *run, const target *on, kernel_id ke
         b3solver_launch_team(&sliced, kernel, groups, size, value | passes << TEAM_PASSES_SHIFT);
         if (left == 0 || (asks && !has_paused(on)))
             break;
-        if (mode == TEAM_TICKETS)
-            b3solver_fill_mem(on->rt, on->work[WORK_SCRATCH]->device.mem,
-                              setup.scratch.progress * sizeof(fquad), 0,
-                              offsetof(team_progress, phases));
     }
 }

@@ -249,6 +249,8 @@ MATH void work_in_team(const solve_view *view, LOCAL team_member *m)
             shared_or(&m->signals, signals);
         GROUP_BARRIER();
     } while (kind != PHASE_END);
+    if (LOCAL_ID == 0 && (view->value & TEAM_MODE) == TEAM_TICKETS)
+        leave_team(view);
 }
 
 KERNEL(solve_step)

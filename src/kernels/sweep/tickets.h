@@ -19,7 +19,7 @@
 typedef struct team_progress {
     u32 early_tickets, late_tickets, after_tickets[30];
     u32 finished, after_finished[31];
-    u32 members, drawn_buckets, after_members[30];
+    u32 members, departed, drawn_buckets, after_members[29];
     phase phases[2];
     u32 log[LOGGED_DECISIONS]; /* the lap of the ring, and below it the signals */
     u32 claims[MOST_CLAIMS];   /* the latest phase in which each task was taken: see claim_task */
@@ -89,6 +89,22 @@ MATH void report_tasks(const solve_view *view, LOCAL team_member *m)
     DEVICE_FENCE();
     shared_add(&progress_of(view)->finished, m->unreported);
     m->unreported = 0;
+}
+
+/* The counts depend on which groups came in time. The last to leave clears them, so that a launch
+ * leaves the same bytes every time, and the next slice starts from the first ticket. */
+MATH void leave_team(const solve_view *view)
+{
+    GLOBAL team_progress *progress = progress_of(view);
+    DEVICE_FENCE();
+    if (shared_add(&progress->departed, 1) + 1 < view->groups)
+        return;
+    DEVICE_FENCE();
+    shared_swap(&progress->early_tickets, 0);
+    shared_swap(&progress->late_tickets, 0);
+    shared_swap(&progress->finished, 0);
+    shared_swap(&progress->members, 0);
+    shared_swap(&progress->departed, 0);
 }
 
 /* On a CPU a ticket is for any free task of its phase. A thread takes the same stretch of them in
