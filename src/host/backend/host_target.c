@@ -1,6 +1,5 @@
 /* Runs kernels on the host, in groups of one that the threads share out. */
 #include "backend/host_kernels.h"
-#include "backend/primitives/primitives.h"
 #include "backend/target.h"
 #include "support/float_mode.h"
 #include "support/integers.h"
@@ -63,20 +62,59 @@ static void launch_kernel(const target *on, kernel_id kernel, launch_shape shape
                                 take_groups_as_task, &work);
 }
 
-/* A counting sort. While units are placed, each key's next slot is kept at the key after it. */
+/* A counting sort. Each task takes a stretch of the units, and has a row with a word for each key.
+ */
+typedef struct host_grouping {
+    const uint32_t *keys;
+    uint32_t *order, *rows;
+    uint32_t count, key_count, tasks;
+} host_grouping;
+
+static void count_keys(void *data, uint32_t task)
+{
+    const host_grouping g = *(const host_grouping *)data;
+    uint32_t *row = g.rows + (size_t)task * g.key_count;
+    memset(row, 0, g.key_count * sizeof *row);
+    for (uint32_t unit = stretch_start(g.count, task, g.tasks),
+                  end = stretch_start(g.count, task + 1, g.tasks);
+         unit < end; unit++)
+        row[g.keys[unit]]++;
+}
+
+static void place_units(void *data, uint32_t task)
+{
+    const host_grouping g = *(const host_grouping *)data;
+    uint32_t *next = g.rows + (size_t)task * g.key_count;
+    for (uint32_t unit = stretch_start(g.count, task, g.tasks),
+                  end = stretch_start(g.count, task + 1, g.tasks);
+         unit < end; unit++)
+        g.order[next[g.keys[unit]]++] = unit;
+}
+
+/* The rows lie in the spare keys. A lone row lies in the starts, one key up, and ends as them. */
 static void group(target *on, uint32_t key_count, work_memory *table)
 {
     (void)table;
     if (!runtime_ok(on->rt))
         return;
     solve_view view = b3solver_host_view(on);
-    uint32_t count = on->setup->capacity.units, *next = view.starts + 1;
-    memset(view.starts, 0, (key_count + 1) * sizeof *view.starts);
-    for (uint32_t unit = 0; unit < count; unit++)
-        next[view.keys[unit]]++;
-    b3solver_host_scan(next, next, key_count);
-    for (uint32_t unit = 0; unit < count; unit++)
-        view.order[next[view.keys[unit]]++] = unit;
+    uint32_t count = on->setup->capacity.units;
+    uint32_t worth = apparent_size(on->rt, count) / HOST_GROUPED_UNITS;
+    uint32_t tasks = max_u32(min_u32(min_u32(worth, on->cores), count / key_count), 1);
+    host_grouping g = {view.keys, view.order, tasks > 1 ? view.spare_keys : view.starts + 1,
+                       count,     key_count,  tasks};
+    b3solver_run_on_threads(&on->rt->threads, tasks, count_keys, &g);
+    uint32_t slot = view.starts[0] = 0;
+    for (uint32_t key = 0; key < key_count; key++) {
+        for (uint32_t task = 0; task < tasks; task++) {
+            uint32_t *word = g.rows + (size_t)task * key_count + key, size = *word;
+            *word = slot;
+            slot += size;
+        }
+        if (tasks > 1)
+            view.starts[key + 1] = slot;
+    }
+    b3solver_run_on_threads(&on->rt->threads, tasks, place_units, &g);
 }
 
 static void fill(const target *on, void *memory, uint64_t offset, uint32_t word, uint64_t bytes)

@@ -20,6 +20,7 @@ const tuning b3solver_gpu_tuning = {
     .full_substep_bucket = 768,
     .island_bucket = 80,
     .full_island_bucket = 240,
+    .contact_island_bucket = 60,
     .bodies_a_span = 32768,
     .most_span = 3,
     .few_global_units = 2048,
@@ -35,8 +36,8 @@ const tuning b3solver_gpu_tuning = {
     .batched_an_item = 1, .swept_an_item = 1, .least_shared_items = 2048, .items_a_group = 256,    \
     .primitive_tile = 16384, .primitive_groups_a_core = 4, .one_group_units = 3072,                \
     .small_bucket = 512, .full_bucket = 2048, .full_substep_bucket = 2048, .island_bucket = 512,   \
-    .full_island_bucket = 512, .few_global_units = 2048, .global_rounds = 12, .task_slots = 256,   \
-    .task_bodies = 1024, .part_entries = 512
+    .full_island_bucket = 512, .contact_island_bucket = 512, .few_global_units = 2048,             \
+    .global_rounds = 12, .task_slots = 256, .task_bodies = 256, .part_entries = 512
 
 /* Drivers deal groups to their threads in uneven stretches, so there are many a core. */
 const tuning b3solver_cpu_tuning = {
@@ -51,6 +52,6 @@ const tuning b3solver_cpu_tuning = {
 const tuning b3solver_host_tuning = {
     ANY_CPU,
     .groups_a_core = 4,
-    .buckets_a_core = 2,
+    .buckets_a_core = 4,
     .team_groups_a_core = 16,
 };

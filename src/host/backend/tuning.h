@@ -30,6 +30,7 @@ typedef struct tuning {
     /* Buckets of small islands grow to the second once they fill the device. The work-items of one
      * group run the same code at the same time, which spares a GPU's instruction cache. */
     uint32_t island_bucket, full_island_bucket;
+    uint32_t contact_island_bucket; /* the most without joints, whose code is what overflows it */
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */
@@ -49,7 +50,8 @@ enum {
     TYPED_JOINT_VISITS = 8
 };
 
-enum { HOST_THREAD_UNITS = 1024 }; /* the host takes another thread for each of these */
+/* The host takes another thread for each of these: in a solve, and to group its units. */
+enum { HOST_THREAD_UNITS = 1024, HOST_GROUPED_UNITS = 8192 };
 
 extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning, b3solver_host_tuning;
 

@@ -28,7 +28,9 @@ static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expecte
                       setup->capacity.bodies <= 4 * t->one_group_units;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS) {
         uint32_t places = max_u32(units / (t->team_groups_a_core * cores), t->island_bucket);
-        setup->bucket_places = max_u32(min_u32(places, t->full_island_bucket) >> rt->size_shift, 1);
+        uint32_t most =
+            setup->flags & SETUP_JOINTS ? t->full_island_bucket : t->contact_island_bucket;
+        setup->bucket_places = max_u32(min_u32(places, most) >> rt->size_shift, 1);
         setup->island_buckets = divide_up(island_places_for(setup->capacity), setup->bucket_places);
     } else {
         setup->bucket_places = 1;
