@@ -36,11 +36,11 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     at->island_buckets = take(&used, (setup->island_buckets + 1) * sizeof(island_bucket));
     at->members = take(&used, moves ? island_places_for(setup->capacity) * sizeof(u32) : 0);
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(fquad));
-    at->moves = take(&used, movers * MOVE_QUADS * sizeof(fquad));
+    at->moves = take(&used, movers * MOTION_QUADS * sizeof(fquad));
     at->stamps = take(&used, bodies * sizeof(u32));
     at->degrees = take(&used, movers);
     at->poses = take(&used, movers * POSE_QUADS * sizeof(fquad));
-    at->histories = take(&used, movers * sizeof(motion));
+    at->histories = take(&used, movers * MOTION_QUADS * sizeof(fquad));
     if (moves)
         at->islands = take(&used, bodies * sizeof(island));
     at->body_islands = take(&used, movers * sizeof(u32));

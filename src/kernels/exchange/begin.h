@@ -34,10 +34,10 @@ KERNEL(begin_bodies)
     const step_constants *k = &view->setup->step;
     FOR_EACH (view, body, counts_of(view).bodies) {
         u32 reference = SCRATCH(view, u32, body_islands)[body];
-        body_state state = load_body(view, body);
         if (body == 0)
             shared_raise(&STATUS(view)->most_substeps, k->least_substeps);
         if (reference == NONE) {
+            body_state state = load_body(view, body);
             store_pose(view, body, fly(view, body, &state));
             store_velocity(view, body, &state, state.inverse_mass);
             continue;
@@ -47,7 +47,7 @@ KERNEL(begin_bodies)
         if ((reference & LINK_BODY) == body)
             begin_island(view, own, reference, step);
         if (own->struck == 0) /* an impact comes first, or it would reflect gravity's share */
-            begin_first_substep(view, body, &state, quick_inverse(step.inverse_h));
+            begin_first_substep(view, body, quick_inverse(step.inverse_h));
     }
 }
 

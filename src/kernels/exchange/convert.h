@@ -58,9 +58,12 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
 {
     contact_uses uses = uses_of(view);
     manifold m = {0};
+    u32 ahead = tile_of(view, lane_word(at.slots, 0) + PREFETCH_SLOTS);
+    prefetch_manifold_part(view, ahead, 0);
     wu32 cause =
         read_manifold(&view->caller, PICK(wanted, head->entry & ENTRY_UNIT, WIDE_WORD(0)),
                       centre_body(view, head->a, head->b), centre_body(view, head->b, head->a), &m);
+    prefetch_manifold_part(view, ahead, 1);
     contact_body a = gather_body(view, head->a), b = gather_body(view, head->b);
     contact_drive drive_a = gather_drive(view, head->a, &a),
                   drive_b = gather_drive(view, head->b, &b);
@@ -74,10 +77,12 @@ MATH wu32 convert_contacts(const solve_view *view, slot_lanes at, const record_h
         start_law(&view->setup->step, &c.law, &m.material);
         scale_masses(&c.law, &a, &b);
     }
+    prefetch_manifold_part(view, ahead, 2);
     demand asked =
         contact_prepare(&view->setup->step, view->integrator, uses, &c, &m.input, &m.warm,
                         &m.surface, &m.material, island_bodies, &a, &drive_a, &b, &drive_b);
 
+    prefetch_manifold_part(view, ahead, 3);
     mask sound = wanted and cause == 0;
     make_demand(view, head->island, moves_bodies(view) ? sound : sound and asked.struck, asked);
     if (!moves_bodies(view) && ANY(sound and c.fixed.restitution > 0.0f)) {
@@ -174,12 +179,9 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
 MATH void convert_slots(const solve_view *view)
 {
     FOR_EACH (view, tile, tile_count(view)) {
-#ifndef WIDE_GROUPS
-        prefetch_manifolds(view, tile * LANES + PREFETCH_SLOTS);
-#endif
 #if LANES > 1
         if (tile + 1 < end_of_tile) /* another thread may be changing later heads */
-            prefetch_bodies(view, (tile + 1) * LANES, false, is_bullet3(&view->caller));
+            prefetch_bodies(view, (tile + 1) * LANES);
 #endif
         convert_tile(view, tile * LANES);
     }

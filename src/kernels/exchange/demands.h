@@ -5,18 +5,28 @@
 #include "physics/row_prepare.h"
 #include "sweep/islands.h"
 
+/* Lanes often have one island, and seldom raise its word. */
+MATH void raise_island_word(const solve_view *view, wu32 islands, mask lanes, u32 word, wu32 values)
+{
+    if (LANES > 1 && ANY(lanes)) {
+        u32 first = first_set_word(islands, lanes);
+        u32 now = shared_peek((GLOBAL u32 *)island_of(view, first) + word);
+        lanes = lanes and (islands != first or values > now);
+    }
+    FOR_EACH_LANE (lane, lanes)
+        shared_raise((GLOBAL u32 *)island_of(view, lane_word(islands, lane)) + word,
+                     lane_word(values, lane));
+}
+
 /* Raises the islands' demands, in the given lanes. */
 MATH void make_demand(const solve_view *view, wu32 islands, mask lanes, demand asked)
 {
-    FOR_EACH_LANE (lane, lanes) {
-        GLOBAL island *own = island_of(view, lane_word(islands, lane));
-        if (lane_float(asked.needed, lane) > 0.0f)
-            shared_raise(&own->needed, lane_word(real_bits(asked.needed), lane));
-        if (lane_float(asked.remembered, lane) > 0.0f)
-            shared_raise(&own->remembered, lane_word(real_bits(asked.remembered), lane));
-        if (lane_is_set(asked.struck, lane))
-            shared_raise(&own->struck, impact_name(0, 0));
-    }
+    raise_island_word(view, islands, lanes and asked.needed > 0.0f, NEEDED_WORD,
+                      real_bits(asked.needed));
+    raise_island_word(view, islands, lanes and asked.remembered > 0.0f, REMEMBERED_WORD,
+                      real_bits(asked.remembered));
+    raise_island_word(view, islands, lanes and asked.struck, STRUCK_WORD,
+                      WIDE_WORD(impact_name(0, 0)));
 }
 
 MATH real gather_degree(const solve_view *view, wu32 links)
@@ -79,7 +89,7 @@ MATH real gather_wanted(const solve_view *view, wu32 islands)
 {
     return wanted_substeps(&view->setup->step,
                            bits_real(gather_island_word(view, islands, NEEDED_WORD)),
-                           bits_real(gather_island_word(view, islands, NEEDED_WORD + 1)));
+                           bits_real(gather_island_word(view, islands, REMEMBERED_WORD)));
 }
 
 /* From the begin stage on. */

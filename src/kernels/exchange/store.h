@@ -10,18 +10,16 @@
 #include "sweep/prefetch.h"
 
 MATH void scatter_finite(GLOBAL u32 *records, wu32 first, mask lanes, mask solved, u32 quads,
-                         const real *words)
+                         real *words)
 {
     real sum = WIDE(0.0f);
     UNROLL
     for (u32 i = 0; i < quads; i++)
         sum = poison(sum, quad_at(words, i));
     UNROLL
-    for (u32 i = 0; i < quads; i++) {
-        wquad q = wquad_keep(solved and sum == 0.0f, quad_at(words, i));
-        scatter_quad(records, first, i, lanes,
-                     wquad_make(wvec3_add(wquad_xyz(q), wvec3_zero()), q.w + 0.0f));
-    }
+    for (u32 i = 0; i < 4 * quads; i++)
+        words[i] = PICK(solved and sum == 0.0f, words[i] + 0.0f, WIDE(0.0f));
+    scatter_quads(records, first, lanes, quads, words);
 }
 
 MATH float replacement(float old, float value)
@@ -85,11 +83,8 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
     real wanted = WIDE(0.0f);
     if (moves_bodies(view))
         wanted = gather_wanted(view, head->island);
-    if (ANY(share_of_new_force(k, wanted) < 1.0f)) {
-        UNROLL
-        for (u32 i = 0; i < NATIVE_WARM_QUADS; i++)
-            set_quad_at((real *)&before, i, gather_quad(view->caller.warm_starts, first, i));
-    }
+    if (ANY(share_of_new_force(k, wanted) < 1.0f))
+        gather_quads(view->caller.warm_starts, first, NATIVE_WARM_QUADS, (real *)&before);
     if (!moves_bodies(view)) {
         wanted = wanted_substeps(k, WIDE(0.0f), recall_pace(k, pace_of(&before)).substeps);
         end_velocity_step(view, head, &islands.time, c);
@@ -97,6 +92,22 @@ MATH contact_warm warm_start_out(const solve_view *view, const record_head *head
     contact_warm warm = remember_contact(k, &islands.time, c, uses_of(view), wanted);
     blend_forces(&warm, &before, share_of_new_force(k, wanted));
     return warm;
+}
+
+/* Of the parts of a record that no sweep writes. The normal comes first in them. */
+MATH bool needs_only_normal(const solve_view *view)
+{
+    return moves_bodies(view) && !has_flag(view, SETUP_SPRING | SETUP_SURFACES);
+}
+
+MATH void prefetch_results(const solve_view *view, u32 tile)
+{
+    GLOBAL const u32 *records = records_of_tile(view, tile);
+    prefetch_words(records, 4 * PART_STATE * LANES, 4 * (PART_FIXED + 1) * LANES);
+    prefetch_words(records, 4 * PART_DRIFT * LANES, 4 * PART_IMPACT * LANES);
+    for (u32 lane = 0; lane < LANES; lane++)
+        if ((view->order[tile + lane] & ENTRY_UNIT) < counts_of(view).contacts)
+            prefetch_warm_start(view, view->order[tile + lane] & ENTRY_UNIT);
 }
 
 /* A manifold that was left out gets zeros. */
@@ -109,14 +120,19 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
     wu32 units = PICK(lanes, head.entry, WIDE_WORD(first_set_word(head.entry, lanes))) & ENTRY_UNIT;
     contact_uses uses = uses_of(view);
     contact c = {0};
-    load_contact(view, at, at, PART_STATE, &c);
+    if (needs_only_normal(view)) {
+        LOAD_PART(view, at, PART_STATE, c.state);
+        load_part(view, at, PART_FIXED, 1, (real *)&c.fixed);
+    } else {
+        load_contact(view, at, at, PART_STATE, &c);
+    }
     if (view->caller.warm_starts) {
         LOAD_PART(view, at, PART_DRIFT, c.drift);
         if (uses.spring)
             LOAD_PART(view, at, PART_SPRING, c.spring);
         contact_warm warm = warm_start_out(view, &head, units * NATIVE_WARM_QUADS, &c);
         scatter_finite(view->caller.warm_starts, units * NATIVE_WARM_QUADS, lanes, is_solved(&head),
-                       NATIVE_WARM_QUADS, (const real *)&warm);
+                       NATIVE_WARM_QUADS, (real *)&warm);
     }
     if (uses.totals) {
         LOAD_PART(view, at, PART_TOTALS, c.totals);
@@ -124,7 +140,7 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
             LOAD_PART(view, at, PART_IMPACT, c.impact);
         contact_totals totals = contact_totals_out(&c, uses.surfaces);
         scatter_finite(view->caller.impulses, units * NATIVE_IMPULSE_QUADS, lanes, is_solved(&head),
-                       NATIVE_IMPULSE_QUADS, (const real *)&totals);
+                       NATIVE_IMPULSE_QUADS, (real *)&totals);
     }
 }
 
@@ -138,7 +154,7 @@ MATH void store_all(const solve_view *view)
     FOR_EACH (view, tile,
               view->caller.warm_starts || view->caller.impulses ? tile_count(view) : 0) {
 #if LANES > 1
-        prefetch_records(view, (tile + 2) * LANES);
+        prefetch_results(view, tile_of(view, (tile + 1) * LANES));
 #endif
         store_contact_tile(view, tile_slots(tile * LANES));
     }

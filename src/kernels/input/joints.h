@@ -20,9 +20,7 @@ MATH row_range joint_rows(const caller_view *caller, u32 joint)
 MATH row_input read_row(const caller_view *caller, wu32 rows)
 {
     row_input in;
-    UNROLL
-    for (u32 i = 0; i < NATIVE_ROW_QUADS; i++)
-        set_quad_at((real *)&in, i, gather_quad(caller->rows, rows * NATIVE_ROW_QUADS, i));
+    gather_quads(caller->rows, rows * NATIVE_ROW_QUADS, NATIVE_ROW_QUADS, (real *)&in);
     return in;
 }
 

@@ -26,16 +26,16 @@ MATH void set_point(manifold *m, int i, wquad from_a, wquad from_b)
 
 MATH void read_native_manifold(const caller_view *caller, wu32 units, manifold *m)
 {
-    GLOBAL const u32 *contacts = caller->contacts;
-    wu32 first = units * NATIVE_CONTACT_QUADS;
-    wquad normal = gather_quad(contacts, first, 1), material = gather_quad(contacts, first, 2);
+    real words[4 * (NATIVE_CONTACT_QUADS - 1)]; /* all but the bodies and children */
+    gather_quads(caller->contacts + 4, units * NATIVE_CONTACT_QUADS, NATIVE_CONTACT_QUADS - 1,
+                 words);
+    wquad normal = quad_at(words, 0), material = quad_at(words, 1);
     m->input.normal = wquad_xyz(normal);
     m->input.point_count = words_to_real(real_bits(normal.w));
     m->input.friction = material.x;
     m->input.restitution = material.y;
     EACH_POINT (i)
-        set_point(m, i, gather_quad(contacts, first, 3 + 2 * i),
-                  gather_quad(contacts, first, 4 + 2 * i));
+        set_point(m, i, quad_at(words, 2 + 2 * i), quad_at(words, 3 + 2 * i));
 }
 
 MATH void read_bullet3_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32 body_b,
@@ -61,14 +61,9 @@ MATH void read_bullet3_manifold(const caller_view *caller, wu32 units, wu32 body
 MATH void read_warm_start(const caller_view *caller, wu32 units, manifold *m)
 {
     real zero = WIDE(0.0f);
-    UNROLL
-    for (u32 i = 0; i < NATIVE_WARM_QUADS; i++) {
-        wquad q = {zero, zero, zero, zero};
-        if (caller->warm_starts)
-            q = gather_quad(caller->warm_starts, units * NATIVE_WARM_QUADS, i);
-        set_quad_at((real *)&m->warm, i, q);
-    }
     if (caller->warm_starts) {
+        gather_quads(caller->warm_starts, units * NATIVE_WARM_QUADS, NATIVE_WARM_QUADS,
+                     (real *)&m->warm);
         EACH_POINT (i)
             m->warm.normal[i] = PICK(m->input.point_count > (float)i, m->warm.normal[i], zero);
         UNROLL
@@ -103,10 +98,8 @@ MATH mask read_material(const caller_view *caller, wu32 units, manifold *m)
     if (!caller->materials)
         return EVERY_LANE;
     contact_material *in = &m->material;
-    UNROLL
-    for (u32 i = 0; i < NATIVE_MATERIAL_QUADS; i++)
-        set_quad_at((real *)in, i,
-                    gather_quad(caller->materials, units * NATIVE_MATERIAL_QUADS, i));
+    gather_quads(caller->materials, units * NATIVE_MATERIAL_QUADS, NATIVE_MATERIAL_QUADS,
+                 (real *)in);
     real may_be_endless =
         wlesser(WIDE(1.0f), ABS(in->mass_scale_a) + ABS(in->mass_scale_b) + ABS(in->max_impulse));
     m->poison =
@@ -120,7 +113,7 @@ MATH mask read_material(const caller_view *caller, wu32 units, manifold *m)
 }
 
 /* Returns why each lane's manifold must be left out, or 0. The bodies are those that Bullet3's
- * points are measured from. */
+ * points are measured from. `m` starts as zeros. */
 MATH wu32 read_manifold(const caller_view *caller, wu32 units, wu32 body_a, wu32 body_b,
                         manifold *m)
 {

@@ -32,23 +32,29 @@ typedef u32 wu32 __attribute__((vector_size(4 * LANES)));
 #define WIDE_WORD(word) ((u32)(word) + (wu32){0})
 #define WIDE_MASK(bits) ((bits) + (mask){0})
 
-MATH bool any_lane(mask lanes)
+/* A bit for each lane that is set. */
+MATH u32 lane_bits(mask lanes)
 {
 #ifdef __aarch64__
-    return vminvq_s32(lanes) < 0;
+    return vaddvq_u32((wu32)lanes & (wu32){1, 2, 4, 8});
 #elif LANES == 16
-    return _mm512_movepi32_mask((__m512i)lanes) != 0;
+    return _mm512_movepi32_mask((__m512i)lanes);
 #else
-    return X86(movemask_ps)((real)lanes) != 0;
+    return (u32)X86(movemask_ps)((real)lanes);
 #endif
+}
+
+MATH bool any_lane(mask lanes)
+{
+    return lane_bits(lanes) != 0;
 }
 
 MATH real pick_real(mask lanes, real yes, real no)
 {
 #ifdef __aarch64__
     return vbslq_f32((wu32)lanes, yes, no);
-#elif LANES == 16
-    return (real)(((mask)yes & lanes) | ((mask)no & ~lanes));
+#elif LANES == 16 /* GCC makes one masked move of the sum, but two instructions of an or */
+    return (real)(((mask)yes & lanes) + ((mask)no & ~lanes));
 #else
     return X86(blendv_ps)(no, yes, (real)lanes);
 #endif

@@ -6,13 +6,35 @@
 #include "lanes/memory.h"
 
 /* Runs a statement for each lane that is set, one by one. */
+#ifdef HOST_VECTORS
+#define FOR_EACH_LANE(lane, lanes)                                                                 \
+    for (u32 left_of_##lane = lane_bits(lanes), lane = 0;                                          \
+         left_of_##lane != 0 && ((lane) = (u32)__builtin_ctz(left_of_##lane), true);               \
+         left_of_##lane &= left_of_##lane - 1)
+#else
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (u32 lane = ANY(lanes) ? 0 : LANES; (lane) < LANES; (lane)++)                              \
         if (lane_is_set(lanes, lane))
+#endif
 
 typedef struct wquad {
     real x, y, z, w;
 } wquad;
+
+/* The words of a record that is made of `real`s, a quad at a time. */
+MATH wquad quad_at(const real *words, u32 index)
+{
+    wquad q = {words[4 * index], words[4 * index + 1], words[4 * index + 2], words[4 * index + 3]};
+    return q;
+}
+
+MATH void set_quad_at(real *words, u32 index, wquad q)
+{
+    words[4 * index] = q.x;
+    words[4 * index + 1] = q.y;
+    words[4 * index + 2] = q.z;
+    words[4 * index + 3] = q.w;
+}
 
 #if LANES > 1
 
@@ -39,19 +61,6 @@ typedef struct wquad {
 #else
 #include "lanes/c_gather.h"
 #endif
-
-#define WORD_AT_INDEX(digit) load_word(base, LANE(index, digit))
-#define BYTE_AT_INDEX(digit) base[LANE(index, digit)]
-
-MATH wu32 gather_word(GLOBAL const u32 *base, wu32 index)
-{
-    return WORDS_OF_LANES(WORD_AT_INDEX);
-}
-
-MATH wu32 gather_byte(GLOBAL const u8 *base, wu32 index)
-{
-    return WORDS_OF_LANES(BYTE_AT_INDEX);
-}
 
 #else
 
@@ -130,19 +139,29 @@ MATH mask lanes_if(bool condition)
     ((u32)(sizeof(record) / (sizeof(wquad)) *                                                      \
            sizeof(char[sizeof(record) % sizeof(wquad) ? -1 : 1])))
 
-/* The words of a record that is made of `real`s, a quad at a time. */
-MATH wquad quad_at(const real *words, u32 index)
+#ifndef HOST_VECTORS
+/* These move `count` neighbouring quads of each lane's record. */
+MATH void gather_quads(GLOBAL const u32 *base, wu32 first, u32 count, real *words)
 {
-    wquad q = {words[4 * index], words[4 * index + 1], words[4 * index + 2], words[4 * index + 3]};
-    return q;
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        set_quad_at(words, i, gather_quad(base, first, i));
 }
 
-MATH void set_quad_at(real *words, u32 index, wquad q)
+MATH void scatter_quads(GLOBAL u32 *base, wu32 first, mask lanes, u32 count, const real *words)
 {
-    words[4 * index] = q.x;
-    words[4 * index + 1] = q.y;
-    words[4 * index + 2] = q.z;
-    words[4 * index + 3] = q.w;
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        scatter_quad(base, first, i, lanes, quad_at(words, i));
+}
+#endif
+
+MATH void scatter_pair(GLOBAL u32 *base, wu32 first, mask lanes, wquad one, wquad next)
+{
+    real words[8];
+    set_quad_at(words, 0, one);
+    set_quad_at(words, 1, next);
+    scatter_quads(base, first, lanes, 2, words);
 }
 
 /* Stays 0 while every quad passed in is finite, and becomes NaN otherwise. */

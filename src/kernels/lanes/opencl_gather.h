@@ -88,6 +88,19 @@ MATH void scatter_quad(GLOBAL u32 *base, wu32 first, u32 part, mask lanes, wquad
 #endif
 }
 
+#define WORD_AT_INDEX(digit) load_word(base, LANE(index, digit))
+#define BYTE_AT_INDEX(digit) base[LANE(index, digit)]
+
+MATH wu32 gather_word(GLOBAL const u32 *base, wu32 index)
+{
+    return WORDS_OF_LANES(WORD_AT_INDEX);
+}
+
+MATH wu32 gather_byte(GLOBAL const u8 *base, wu32 index)
+{
+    return WORDS_OF_LANES(BYTE_AT_INDEX);
+}
+
 MATH real words_to_real(wu32 words)
 {
     return OF_LANES(convert_float)(OF_LANES(as_int)(words));

@@ -122,6 +122,7 @@ MATH float bits_float(u32 bits)
 #define PICK_ONE(which, yes, no) ((which) ? (yes) : (no))
 
 #if LANES > 1 && !defined(__OPENCL_C_VERSION__)
+#define HOST_VECTORS
 #include "lanes/c_vectors.h"
 #else
 #define WIDE(value) ((real)(value))

@@ -85,24 +85,19 @@ MATH void open_substep(const substep *t, contact *c, contact_uses uses)
     c->state.marks = with_marks(c->state.marks, MARK_CLOSED, NO_LANE);
 }
 
-/* Backwards, the parts come in the reverse order too. */
-MATH void contact_solve(const step_constants *k, step_pass pass, const substep *t,
-                        contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
-                        contact_body *b)
+/* A visit solves the normals and then friction. Backwards, all comes in the reverse order. */
+MATH void solve_friction(step_pass pass, bool back, const substep *t, contact_uses uses, contact *c,
+                         const contact_frame *frame, contact_body *a, contact_body *b)
 {
     friction_aim aim = {pass.kind == PASS_SOLVE ? c->drift.own.push_rate : t->push_rate,
                         pass.kind == PASS_PUSH || (pass.kind == PASS_SOLVE && uses.drift)};
-    bool back = pass.flags & SWEEP_BACK;
     if (back) {
         solve_slide(aim, c, uses, frame, a, b);
         solve_twist(aim, c, frame, a, b);
-        if (uses.surfaces)
-            solve_rolling(aim, c, frame, a, b);
     }
-    solve_normals(k, pass, t, uses, c, frame, a, b);
+    if (uses.surfaces)
+        solve_rolling(aim, c, frame, a, b);
     if (!back) {
-        if (uses.surfaces)
-            solve_rolling(aim, c, frame, a, b);
         solve_twist(aim, c, frame, a, b);
         solve_slide(aim, c, uses, frame, a, b);
     }

@@ -70,6 +70,8 @@ MATH void solve_rolling(friction_aim aim, contact *c, const contact_frame *frame
 MATH void solve_twist(friction_aim aim, contact *c, const contact_frame *frame, contact_body *a,
                       contact_body *b)
 {
+    if (!ANY(c->fixed.twist_arm != 0.0f or c->state.twist != 0.0f))
+        return;
     wvec3 turn_a = wsym3_times(a->inverse_inertia, frame->normal);
     wvec3 turn_b = wsym3_times(b->inverse_inertia, frame->normal);
     real mass = wquick_inverse_or_zero(wvec3_dot(wvec3_add(turn_a, turn_b), frame->normal));

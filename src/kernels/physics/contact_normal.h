@@ -10,39 +10,53 @@
 #include "physics/contact_material.h"
 #include "physics/passes.h"
 
+/* The added term outweighs the rounding of the response at a point on a hinge's axis. */
+MATH real point_mass(const contact_fixed *c, real response)
+{
+    return wquick_inverse_or_zero(FMA(WIDE(0x1p-18f), c->response.xx, response));
+}
+
 /* Returns `gained`, the change in the patch's motion so far, with this point's added. */
 MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
                        real impulse[POINTS], wvec3 gained)
 {
     wvec3 response = point_response(c, i);
-    /* The second term outweighs the rounding of the first at a point on a hinge's axis. */
-    real mass =
-        wquick_inverse_or_zero(FMA(WIDE(0x1p-18f), c->response.xx, at_point(c, i, response)));
+    real mass = point_mass(c, at_point(c, i, response));
     real next = wgreater(FMA(-mass, slack[i] + at_point(c, i, gained), impulse[i]), WIDE(0.0f));
     gained = wvec3_add_scaled(gained, response, next - impulse[i]);
     impulse[i] = next;
     return gained;
 }
 
-/* `slack` is how much faster than it must each point opens, under the impulses as they come in.
- * Returns the change in the patch's motion. */
-MATH wvec3 solve_points(const contact_fixed *c, const real gap[POINTS], const real slack[POINTS],
-                        real impulse[POINTS], bool thorough)
+/* Points that are not in use come last. */
+MATH mask has_several(const real gap[POINTS])
+{
+    return gap[1] < NO_POINT or gap[2] < NO_POINT or gap[3] < NO_POINT;
+}
+
+/* `slack` is how much faster than it must each point opens, under the impulses as they come in. */
+MATH void solve_points(const contact_fixed *c, const real gap[POINTS], const real slack[POINTS],
+                       real impulse[POINTS], bool thorough)
 {
     wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
-    /* Points that are not in use come last. A lane ignores them whatever its neighbours need. */
-    mask several = gap[1] < NO_POINT or gap[2] < NO_POINT or gap[3] < NO_POINT;
-    if (ANY(several)) {
-        wvec3 of_all = gained;
-        UNROLL
-        for (int i = 1; i < POINTS; i++) {
-            real before = impulse[i];
-            of_all = solve_point(c, i, slack, impulse, of_all);
-            impulse[i] = PICK(several, impulse[i], before);
-        }
-        gained = wvec3_select(several, of_all, gained);
+    UNROLL
+    for (int i = 1; i < POINTS; i++) {
+        real before = impulse[i];
+        gained = solve_point(c, i, slack, impulse, gained);
+        impulse[i] = PICK(has_several(gap), impulse[i], before);
     }
-    return gained;
+}
+
+/* The same for a lone point, which has no arms. It must round alike, since a lane's neighbours
+ * decide which of the two it gets. */
+MATH real solve_lone_point(const contact_fixed *c, real slack, real impulse)
+{
+    real zero = WIDE(0.0f), response = c->response.xx;
+    real excess = PICK(is_near(c, 0), c->block.xx * slack, zero);
+    real change =
+        -PICK(impulse < excess, impulse * wquick_inverse_or_zero(excess), WIDE(1.0f)) * excess;
+    return wgreater(FMA(-point_mass(c, response), slack + response * change, impulse + change),
+                    zero);
 }
 
 /* It takes a push to hold a load against the fade, so the cap never bars that of a cushion. */
@@ -159,12 +173,11 @@ MATH void soften_impulses(const step_constants *k, step_pass pass, const substep
         impulse[i] = PICK(is_soft(&c->law), soft[i], impulse[i]);
 }
 
-MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,
-                        contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
-                        contact_body *b)
+/* These two return the change in the patch's push and torques. */
+MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t, contact_uses uses,
+                       contact *c, wvec3 speeds)
 {
     const contact_fixed *fixed = &c->fixed;
-    wvec3 speeds = patch_motion(frame, velocity_between(fixed, a, b));
     real slack[POINTS], impulse[POINTS], change[POINTS];
     EACH_POINT (i)
         impulse[i] = c->state.normal[i];
@@ -185,8 +198,27 @@ MATH void solve_normals(const step_constants *k, step_pass pass, const substep *
         change[i] = impulse[i] - c->state.normal[i];
         c->state.normal[i] = impulse[i];
     }
-    wvec3 sum = patch_sum(fixed, change);
-    push_apart(fixed, a, b, wvec3_scale(frame->normal, sum.x),
+    return patch_sum(fixed, change);
+}
+
+MATH wvec3 solve_lone_patch(const step_constants *k, step_pass pass, const substep *t,
+                            contact_uses uses, contact *c, real speed)
+{
+    real zero = WIDE(0.0f), before = c->state.normal[0], slack[POINTS] = {speed, zero, zero, zero};
+    real keep = aim_points(k, pass, t, uses, c, slack);
+    c->state.normal[0] = solve_lone_point(&c->fixed, slack[0], before) * keep;
+    return wvec3_make(c->state.normal[0] - before, zero, zero);
+}
+
+MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,
+                        contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
+                        contact_body *b)
+{
+    wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b));
+    wvec3 sum = uses.materials || (pass.flags & SWEEP_REBOUND) || ANY(has_several(c->gap))
+                    ? solve_patch(k, pass, t, uses, c, speeds)
+                    : solve_lone_patch(k, pass, t, uses, c, speeds.x);
+    push_apart(&c->fixed, a, b, wvec3_scale(frame->normal, sum.x),
                from_tangents(frame, wvec2_make(sum.y, sum.z)));
 }
 

@@ -18,12 +18,6 @@ typedef struct row_drive {
     real spin_substeps; /* see substeps_for_spin */
 } row_drive;
 
-MATH wmotion wvelocity_of(const contact_body *body)
-{
-    wmotion velocity = {body->linear, body->angular};
-    return velocity;
-}
-
 MATH wmotion move_of(const contact_body *body)
 {
     wmotion move = {body->moved, body->turned};

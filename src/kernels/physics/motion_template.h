@@ -1,4 +1,5 @@
-/* The part of body.h that it includes for floats and for lanes. It has no include guard. */
+/* The part of body.h that it includes for floats and for lanes. BODY names the type
+ * of a body. It has no include guard. */
 
 #define VEC3 NAMED(vec3)
 #define QUATERNION NAMED(quaternion)
@@ -20,6 +21,37 @@ MATH MOTION NAMED(motion_scale)(MOTION m, NUMBER factor)
 {
     MOTION scaled = {NAMED(vec3_scale)(m.linear, factor), NAMED(vec3_scale)(m.angular, factor)};
     return scaled;
+}
+
+MATH MOTION NAMED(velocity_of)(const BODY *body)
+{
+    MOTION velocity = {body->linear, body->angular};
+    return velocity;
+}
+
+MATH void NAMED(add_velocity)(BODY *body, MOTION m, NUMBER factor)
+{
+    body->linear = NAMED(vec3_add_scaled)(body->linear, m.linear, factor);
+    body->angular = NAMED(vec3_add_scaled)(body->angular, m.angular, factor);
+}
+
+MATH NUMBER NAMED(where_free)(NUMBER inverse_mass, NUMBER value)
+{
+    return CHOSEN(inverse_mass > 0.0f, value, TO_NUMBER(0.0f));
+}
+
+/* Its own acceleration and gravity, along the axes that are not locked. */
+MATH MOTION NAMED(body_acceleration)(const step_constants *k, const BODY *body, MOTION own)
+{
+    VEC3 m = body->inverse_mass;
+    NAMED(sym3) inertia = body->inverse_inertia;
+    MOTION whole = {{NAMED(where_free)(m.x, own.linear.x + k->gravity[0]),
+                     NAMED(where_free)(m.y, own.linear.y + k->gravity[1]),
+                     NAMED(where_free)(m.z, own.linear.z + k->gravity[2])},
+                    {NAMED(where_free)(inertia.xx, own.angular.x),
+                     NAMED(where_free)(inertia.yy, own.angular.y),
+                     NAMED(where_free)(inertia.zz, own.angular.z)}};
+    return whole;
 }
 
 MATH POSE_CHANGE NAMED(no_change)(void)
@@ -44,6 +76,7 @@ MATH POSE_CHANGE NAMED(moved_further)(POSE_CHANGE before, MOTION move)
     return after;
 }
 
+#undef BODY
 #undef VEC3
 #undef QUATERNION
 #undef MOTION

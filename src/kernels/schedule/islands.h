@@ -33,7 +33,8 @@ MATH u32 find_root(GLOBAL u32 *parents, u32 body)
 MATH void join_bodies(const solve_view *view, unit_links links, bool single)
 {
     GLOBAL u32 *parents = POOL(view, u32, parents);
-    if (!moves_bodies(view) || !is_owned(links.a | links.b))
+    if (!moves_bodies(view) || !is_owned(links.a | links.b) ||
+        shared_glance(parents + links.a) == shared_glance(parents + links.b))
         return;
     for (u32 a = find_root(parents, links.a), b = find_root(parents, links.b); a != b;) {
         u32 low = rank_of_body(a) < rank_of_body(b) ? a : b, high = a + b - low;

@@ -4,7 +4,7 @@
 #define B3SOLVER_SWEEP_CROWD_SUMS_H
 
 #include "primitives/exact_sum.h"
-#include "sweep/sweep.h"
+#include "sweep/visit.h"
 
 typedef struct velocity_sum {
     exact_sum parts[6];

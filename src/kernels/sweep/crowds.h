@@ -20,8 +20,9 @@ MATH u32 solve_list(const solve_view *view, step_pass pass, crowd_list list)
     u32 signals = 0;
     for (u32 first = LOCAL_ID * LANES; first < list.count; first += LOCAL_SIZE * LANES) {
         listed_units units = read_list(view, list, first);
-        window w = {units.head, units.contacts or units.joints, units.at, units.at};
-        signals |= visit_window(view, pass, &w);
+        window w = {units.head, units.contacts or units.joints, units.at, units.at, 0};
+        if (reach_window(view, pass, &w))
+            signals |= visit_window(view, pass, &w);
     }
     return signals;
 }

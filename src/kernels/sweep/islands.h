@@ -26,6 +26,7 @@
 
 #define ISLAND_WORDS WORDS_OF(island)
 #define NEEDED_WORD (ISLAND_WORDS - 4)
+#define REMEMBERED_WORD (ISLAND_WORDS - 3)
 #define STRUCK_WORD (ISLAND_WORDS - 2)
 #define IMPACT_WORD (ISLAND_WORDS - 1)
 
@@ -37,7 +38,11 @@ typedef struct island_lanes {
 
 MATH wu32 gather_island_word(const solve_view *view, wu32 references, u32 word)
 {
-    return gather_word(SCRATCH(view, u32, islands) + word, (references & LINK_BODY) * ISLAND_WORDS);
+    GLOBAL const u32 *words = SCRATCH(view, u32, islands) + word;
+    wu32 first = (references & LINK_BODY) * ISLAND_WORDS;
+    if (LANES > 1 && ALL(first == lane_word(first, 0)))
+        return WIDE_WORD(load_word(words, lane_word(first, 0)));
+    return gather_word(words, first);
 }
 
 MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 references)
@@ -66,6 +71,17 @@ MATH island_lanes gather_islands(const solve_view *view, step_pass pass, wu32 re
     return made;
 }
 
+MATH wu32 gather_turning(const solve_view *view, wu32 references)
+{
+    return gather_word(&turning_of(view, 0)->in_island,
+                       (references & LINK_BODY) * WORDS_OF(turn_count));
+}
+
+MATH mask has_turning_joints(const solve_view *view, wu32 references)
+{
+    return has_flag(view, SETUP_JOINTS) ? gather_turning(view, references) != 0 : NO_LANE;
+}
+
 /* Whether the islands take any part in the pass. */
 MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
                      const island_lanes *islands)
@@ -74,9 +90,7 @@ MATH mask takes_part(const solve_view *view, step_pass pass, wu32 references,
     if (pass.kind == PASS_LOOK)
         return gather_island_word(view, references, STRUCK_WORD) == name;
     if (pass.kind == PASS_WARM && has_flag(view, SETUP_JOINTS) && !has_warm_pass(pass.substep))
-        return islands->substeps > pass.substep and
-               gather_word(&turning_of(view, 0)->in_island,
-                           (references & LINK_BODY) * WORDS_OF(turn_count)) != 0;
+        return islands->substeps > pass.substep and has_turning_joints(view, references);
     if (pass.kind != PASS_IMPACT)
         return islands->substeps > pass.substep;
     u32 needed = pass.flags & SWEEP_REBOUND ? IMPACT_HAS_BOUNCE : 0;
@@ -87,8 +101,7 @@ MATH mask is_tree(const solve_view *view, wu32 references)
 {
     if (!has_flag(view, SETUP_TYPED_JOINTS))
         return NO_LANE;
-    return gather_word(&turning_of(view, 0)->in_island,
-                       (references & LINK_BODY) * WORDS_OF(turn_count)) == ISLAND_IS_TREE;
+    return gather_turning(view, references) == ISLAND_IS_TREE;
 }
 
 /* A tree's direct solve takes the place of these sweeps. */
@@ -97,20 +110,29 @@ MATH bool is_left_to_trees(step_pass pass)
     return pass.kind == PASS_PUSH || pass.kind == PASS_RELAX;
 }
 
-/* Relaxing and impacts reach only the units of bodies that have been stirred. */
+/* Relaxing and impacts reach only the units of bodies that have been stirred. An island's last
+ * substep stirs them all. */
+MATH bool is_sparse(step_pass pass)
+{
+    return pass.kind == PASS_RELAX ? (pass.signals & SIGNAL_MORE) != 0
+                                   : pass.kind == PASS_IMPACT && !aims_rebound(pass);
+}
+
+MATH mask is_reached(const solve_view *view, step_pass pass, const record_head *head)
+{
+    if (!view->has_impacts || !is_sparse(pass))
+        return EVERY_LANE;
+    GLOBAL const u32 *stamps = SCRATCH(view, u32, stamps);
+    return gather_word(stamps, head->a & LINK_BODY) >= pass.since or
+           gather_word(stamps, head->b & LINK_BODY) >= pass.since;
+}
+
+/* Of units that the pass reaches. */
 MATH mask is_due(const solve_view *view, step_pass pass, const record_head *head,
                  const island_lanes *islands)
 {
     mask due = takes_part(view, pass, head->island, islands);
-    if (is_left_to_trees(pass))
-        due = due and not is_tree(view, head->island);
-    if (pass.kind != PASS_RELAX && (pass.kind != PASS_IMPACT || aims_rebound(pass)))
-        return due;
-    if (pass.kind == PASS_RELAX && ALL(islands->substeps == pass.substep + 1))
-        return due;
-    GLOBAL const u32 *stamps = SCRATCH(view, u32, stamps);
-    return due and (gather_word(stamps, head->a & LINK_BODY) >= pass.since or
-                    gather_word(stamps, head->b & LINK_BODY) >= pass.since);
+    return is_left_to_trees(pass) ? due and not is_tree(view, head->island) : due;
 }
 
 MATH void stir_end(const solve_view *view, step_pass pass, u32 link)

@@ -15,21 +15,6 @@ MATH void gather_split_bodies(const solve_view *view, const record_head *head, w
         split_masses(a, b, splits);
 }
 
-MATH wpose_change gather_pose(const solve_view *view, wu32 links)
-{
-    wu32 first = (links & LINK_BODY) * POSE_QUADS;
-    wquad rotation = gather_quad(SCRATCH(view, u32, poses), first, 1);
-    wpose_change pose = {wquad_xyz(gather_quad(SCRATCH(view, u32, poses), first, 0)),
-                         {wquad_xyz(rotation), rotation.w}};
-    return pose;
-}
-
-MATH wvec3 gather_vec3(GLOBAL const u32 *base, wu32 first)
-{
-    return wvec3_make(bits_real(gather_word(base, first)), bits_real(gather_word(base + 1, first)),
-                      bits_real(gather_word(base + 2, first)));
-}
-
 /* As a substep begins. A fixed body may be in islands with different substeps, and keeps
  * no pose. */
 SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 substep_number,
@@ -37,14 +22,11 @@ SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 subst
 {
     wu32 body = *links & LINK_BODY;
     mask fixed = (*links & LINK_FIXED) != 0, kinematic = (*links & LINK_KINEMATIC) != 0;
-    GLOBAL const u32 *histories = SCRATCH(view, u32, histories);
-    wvec3 linear = gather_vec3(histories, body * WORDS_OF(motion));
-    /* A joint may undo the gyroscopic guess. */
-    wvec3 angular = has_flag(view, SETUP_ORIENTATIONS)
-                        ? wquad_xyz(gather_quad(SCRATCH(view, u32, spins), body, 0))
-                        : gather_vec3(histories + WORDS_OF(vec3), body * WORDS_OF(motion));
-    wmotion velocity = {wvec3_select(fixed, wvec3_zero(), linear),
-                        wvec3_select(fixed, wvec3_zero(), angular)};
+    wmotion before = gather_motion(SCRATCH(view, u32, histories), body);
+    if (has_flag(view, SETUP_ORIENTATIONS)) /* a joint may undo the gyroscopic guess */
+        before.angular = wquad_xyz(gather_quad(SCRATCH(view, u32, spins), body, 0));
+    wmotion velocity = {wvec3_select(fixed, wvec3_zero(), before.linear),
+                        wvec3_select(fixed, wvec3_zero(), before.angular)};
     wpose_change pose = wno_change();
     if (substep_number > 0)
         pose = pose_select(fixed, pose, gather_pose(view, *links));

@@ -48,17 +48,14 @@ MATH row_pivots gather_pivots(const solve_view *view, wu32 joints)
 
 MATH void scatter_pivots(const solve_view *view, wu32 joints, mask lanes, row_pivots pivots)
 {
-    GLOBAL u32 *words = SCRATCH(view, u32, joint_pivots);
-    scatter_quad(words, joints * PIVOT_QUADS, 0, lanes, wquad_make(pivots.a, WIDE(0.0f)));
-    scatter_quad(words, joints * PIVOT_QUADS, 1, lanes, wquad_make(pivots.b, WIDE(0.0f)));
+    scatter_pair(SCRATCH(view, u32, joint_pivots), joints * PIVOT_QUADS, lanes,
+                 wquad_make(pivots.a, WIDE(0.0f)), wquad_make(pivots.b, WIDE(0.0f)));
 }
 
 MATH joint_row gather_row(const solve_view *view, wu32 rows)
 {
     joint_row row;
-    UNROLL
-    for (u32 i = 0; i < ROW_QUADS; i++)
-        set_quad_at((real *)&row, i, gather_quad(SCRATCH(view, u32, rows), rows * ROW_QUADS, i));
+    gather_quads(SCRATCH(view, u32, rows), rows * ROW_QUADS, ROW_QUADS, (real *)&row);
     return row;
 }
 
@@ -66,10 +63,8 @@ MATH joint_row gather_row(const solve_view *view, wu32 rows)
 MATH void scatter_row(const solve_view *view, wu32 rows, mask lanes, const joint_row *row,
                       u32 first, u32 end)
 {
-    UNROLL
-    for (u32 i = first; i < end; i++)
-        scatter_quad(SCRATCH(view, u32, rows), rows * ROW_QUADS, i, lanes,
-                     quad_at((const real *)row, i));
+    scatter_quads(SCRATCH(view, u32, rows) + 4 * first, rows * ROW_QUADS, lanes, end - first,
+                  (const real *)row + 4 * first);
 }
 
 #endif

@@ -1,118 +1,133 @@
-/* The passes over the bodies. */
+/* The passes over the bodies, one a lane. */
 #ifndef B3SOLVER_SWEEP_MOVE_BODIES_H
 #define B3SOLVER_SWEEP_MOVE_BODIES_H
 
-#include "physics/passes.h"
-#include "sweep/crowd_shares.h"
+#include "sweep/islands.h"
+#include "sweep/spin_bodies.h"
 
-MATH basis axes_in_substep(const solve_view *view, u32 body, const body_spin *spin, bool first)
+/* Every lane has a body that is in an island, but only those that are `due` take part. */
+typedef struct body_lanes {
+    wu32 bodies, islands;
+    mask due;
+    contact_body state;
+    wmotion history;
+    substep time;
+    wu32 substeps;
+} body_lanes;
+
+MATH void begin_first_substep(const solve_view *view, u32 body, float h)
 {
-    return principal_axes(spin, first ? no_change().rotation : load_pose(view, body).rotation);
+    body_state state = load_body(view, body);
+    if (has_flag(view, SETUP_ORIENTATIONS))
+        begin_spin(view, body, &state, true, h);
+    store_history(view, body, velocity_of(&state));
+    add_velocity(&state, acceleration_of(view, body, &state), h);
+    store_velocity(view, body, &state, state.inverse_mass);
 }
 
-/* What a body does by itself as a substep begins. It comes before the history is noted, so that
- * body_restart does not repeat it. Manifolds and fixed rows have their masses for the whole step,
- * so the inertia of their bodies stays. */
-MATH void begin_spin(const solve_view *view, u32 body, body_state *state, bool first, float h)
+MATH void begin_later_spins(const solve_view *view, body_lanes *b)
 {
-    if (!has_flag(view, SETUP_ORIENTATIONS))
-        return;
-    body_spin spin = read_spin(&view->caller, body);
-    damp(&spin, state, h);
-    store_quad(SCRATCH(view, u32, spins), body, quad_make(state->angular, 0.0f));
-    if (!has_own_inertia(&spin))
-        return;
-    basis axes = axes_in_substep(view, body, &spin, first);
-    u32 degree = SCRATCH(view, u8, degrees)[body];
-    if (!first && has_flag(view, SETUP_JOINTS) && degree > 0 &&
-        turning_of(view, body)->joints == degree) {
-        state->inverse_inertia = inertia_in_world(&spin, axes);
-        store_motion(view, body, state);
+    FOR_EACH_LANE (lane, b->due) {
+        u32 body = lane_word(b->bodies, lane);
+        body_state state = load_body(view, body);
+        begin_spin(view, body, &state, false, lane_float(b->time.h, lane));
+        store_velocity(view, body, &state, state.inverse_mass);
     }
-    if (is_gyroscopic(&spin))
-        state->angular = vec3_add(state->angular, gyroscopic_guess(&spin, axes, state->angular, h));
+    b->state = gather_body(view, b->bodies);
 }
 
-MATH void correct_spin(const solve_view *view, u32 body, body_state *state, bool first, float h)
+MATH void fade_crowds(const solve_view *view, const body_lanes *b, real kept)
 {
-    if (!has_flag(view, SETUP_ORIENTATIONS))
-        return;
-    body_spin spin = read_spin(&view->caller, body);
-    if (!is_gyroscopic(&spin))
-        return;
-    vec3 change = gyroscopic_correction(&spin, axes_in_substep(view, body, &spin, first),
-                                        quad_xyz(load_quad(SCRATCH(view, u32, spins), body)),
-                                        state->angular, h);
-    state->angular = vec3_add(state->angular, change);
-    history_of(view, body)->angular = vec3_add(history_of(view, body)->angular, change);
-    store_velocity(view, body, state, state->inverse_mass);
-}
-
-MATH void begin_first_substep(const solve_view *view, u32 body, body_state *state, float h)
-{
-    begin_spin(view, body, state, true, h);
-    *history_of(view, body) = velocity_of(state);
-    add_velocity(state, acceleration_of(view, body, state), h);
-    store_velocity(view, body, state, state->inverse_mass);
-}
-
-MATH void begin_later_substep(const solve_view *view, step_pass pass, u32 body, body_state *state,
-                              float h, float kept)
-{
-    motion history = *history_of(view, body);
-    motion gained = pass.flags & RESTART_SAVED ? history : velocity_gained(state, history);
-    begin_spin(view, body, state, false, h);
-    *history_of(view, body) = velocity_of(state);
-    body_restart(state, gained, acceleration_of(view, body, state), h, kept);
-    store_velocity(view, body, state, state->inverse_mass);
-    if (SCRATCH(view, u32, kinds)[body] & KIND_CROWDED) {
-        GLOBAL float *applied = &crowd_of(view, body)->applied[0][0][0];
+    wu32 kinds = gather_word(SCRATCH(view, u32, kinds), b->bodies);
+    FOR_EACH_LANE (lane, b->due and (kinds & KIND_CROWDED) != 0) {
+        GLOBAL float *applied = &crowd_of(view, lane_word(b->bodies, lane))->applied[0][0][0];
         for (u32 i = 0; i < 12; i++)
-            applied[i] *= kept;
+            applied[i] *= lane_float(kept, lane);
     }
+}
+
+MATH void begin_later_substeps(const solve_view *view, step_pass pass, body_lanes *b,
+                               bool has_crowds)
+{
+    mask warms = lanes_if(has_warm_pass(pass.substep)) or has_turning_joints(view, b->islands);
+    real kept = PICK(warms, WIDE(0.0f), b->time.kept);
+    wmotion gained =
+        pass.flags & RESTART_SAVED ? b->history : velocity_gained(&b->state, b->history);
+    if (has_flag(view, SETUP_ORIENTATIONS))
+        begin_later_spins(view, b);
+    scatter_motion(SCRATCH(view, u32, histories), b->bodies, b->due, wvelocity_of(&b->state));
+    body_restart(&b->state, gained, gather_acceleration(view, b->bodies, &b->state), b->time.h,
+                 kept);
+    scatter_owned(view, b->bodies, b->due, &b->state);
+    if (has_crowds)
+        fade_crowds(view, b, kept);
+}
+
+MATH bool keeps_poses(const solve_view *view)
+{
+    return view->caller.pose_changes || view->caller.body_statuses ||
+           has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS | SETUP_MOVES_BODIES);
+}
+
+MATH void correct_spins(const solve_view *view, step_pass pass, body_lanes *b)
+{
+    FOR_EACH_LANE (lane, b->due)
+        correct_spin(view, lane_word(b->bodies, lane), pass.substep == 0,
+                     lane_float(b->time.h, lane));
+    b->state = gather_body(view, b->bodies);
+    b->history = gather_motion(SCRATCH(view, u32, histories), b->bodies);
 }
 
 /* The last substep relaxes everywhere, so that the step leaves none of its push behind. */
-MATH u32 move_body(const solve_view *view, step_pass pass, u32 body, body_state *state, float h,
-                   GLOBAL const island *own)
+MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b)
 {
-    bool is_last = pass.substep + 1 == own->is.step.substeps;
-    bool calm = own->is.step.substeps == view->setup->step.least_substeps && own->remembered != 0;
-    correct_spin(view, body, state, pass.substep == 0, h);
-    motion move = motion_scale(velocity_of(state), h);
-    store_move(view, body, move);
-    if (view->caller.pose_changes || view->caller.body_statuses ||
-        has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS | SETUP_MOVES_BODIES))
-        store_pose(view, body,
-                   pass.substep == 0 ? pose_change_of(move)
-                                     : moved_further(load_pose(view, body), move));
-    bool stirred = is_last || is_stirred(state, velocity_gained(state, *history_of(view, body)),
-                                         acceleration_of(view, body, state), h, calm);
-    if (stirred)
-        SCRATCH(view, u32, stamps)[body] = pass.number;
-    return (stirred ? SIGNAL_STIRRED : 0) | (is_last ? 0 : SIGNAL_MORE);
+    if (has_flag(view, SETUP_ORIENTATIONS))
+        correct_spins(view, pass, b);
+    mask is_last = b->substeps == pass.substep + 1;
+    mask calm = b->substeps == view->setup->step.least_substeps and
+                gather_island_word(view, b->islands, REMEMBERED_WORD) != 0;
+    wmotion pull = gather_acceleration(view, b->bodies, &b->state);
+    wmotion move = wmotion_scale(wvelocity_of(&b->state), b->time.h);
+    if (keeps_poses(view))
+        scatter_pose(view, b->bodies, b->due,
+                     pass.substep == 0 ? wpose_change_of(move)
+                                       : wmoved_further(gather_pose(view, b->bodies), move));
+    scatter_motion(SCRATCH(view, u32, moves), b->bodies, b->due, move);
+    mask stirred =
+        b->due and (is_last or is_stirred(&b->state, velocity_gained(&b->state, b->history), pull,
+                                          b->time.h, calm));
+    FOR_EACH_LANE (lane, stirred)
+        SCRATCH(view, u32, stamps)[lane_word(b->bodies, lane)] = pass.number;
+    return (ANY(stirred) ? SIGNAL_STIRRED : 0) | (ANY(b->due and not is_last) ? SIGNAL_MORE : 0);
 }
 
-/* For a body that is in an island. Returns the signals that it gives. */
-MATH u32 visit_body(const solve_view *view, step_pass pass, u32 body, u32 reference)
+/* For bodies that are in islands, of which there must be one. Returns the signals that it gives. */
+MATH u32 visit_bodies(const solve_view *view, step_pass pass, wu32 bodies, wu32 references,
+                      mask lanes, bool has_crowds)
 {
-    GLOBAL const island *own = island_of(view, reference);
-    u32 substeps = own->is.step.substeps;
-    if (pass.substep >= substeps)
+    body_lanes b;
+    b.bodies = PICK(lanes, bodies, WIDE_WORD(first_set_word(bodies, lanes)));
+    b.islands = PICK(lanes, references, WIDE_WORD(first_set_word(references, lanes)));
+    island_lanes islands = gather_islands(view, pass, b.islands);
+    b.time = islands.time;
+    b.substeps = islands.substeps;
+    b.due = lanes and b.substeps > pass.substep;
+    if (pass.kind == PASS_RESTART && pass.substep == 0) { /* the begin stage has done the others */
+        FOR_EACH_LANE (lane, lanes and gather_island_word(view, b.islands, STRUCK_WORD) != 0)
+            begin_first_substep(view, lane_word(bodies, lane), lane_float(b.time.h, lane));
         return 0;
-    float h = quick_inverse(own->is.step.inverse_h);
-    body_state state = load_body(view, body);
+    }
+    if (!ANY(b.due))
+        return 0;
+    b.state = gather_body(view, b.bodies);
+    b.history = gather_motion(SCRATCH(view, u32, histories), b.bodies);
     if (pass.kind == PASS_MOVE)
-        return move_body(view, pass, body, &state, h, own);
-    bool warms = has_warm_pass(pass.substep) ||
-                 (has_flag(view, SETUP_JOINTS) && turning_of(view, reference)->in_island);
+        return move_bodies(view, pass, &b);
     if (pass.kind == PASS_SAVE)
-        *history_of(view, body) = velocity_gained(&state, *history_of(view, body));
-    else if (pass.substep > 0)
-        begin_later_substep(view, pass, body, &state, h,
-                            warms ? 0.0f : 1.0f - lane_float(fade_of(WIDE((float)substeps)), 0));
-    else if (own->struck != 0) /* the begin stage has done the others */
-        begin_first_substep(view, body, &state, h);
+        scatter_motion(SCRATCH(view, u32, histories), b.bodies, b.due,
+                       velocity_gained(&b.state, b.history));
+    else
+        begin_later_substeps(view, pass, &b, has_crowds);
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "sweep/crowds.h"
 #include "sweep/move_bodies.h"
+#include "sweep/sweep.h"
 #include "trees/pass.h"
 
 #define PHASE_START 0u
@@ -39,7 +40,7 @@ typedef struct step_share {
     u32 empty_levels;  /* a bit a level; that of LEVEL_GLOBAL is for the batches that are not large
                         */
     slot_range places; /* of the bucket's bodies */
-    bool has_crowds;
+    u32 has_crowds;
 } step_share;
 
 MATH u32 tasks_for(u32 count, u32 each)
@@ -87,9 +88,16 @@ MATH u32 stop_count(step_share share)
 
 /* The places of a sweep are the crowded bodies, the stops, the crowded bodies' parts, and those
  * bodies again. */
-MATH u32 place_count(step_share share, step_pass pass)
+MATH u32 first_place(step_share share, step_pass pass)
 {
-    return pass.kind == PASS_START ? 0 : visits_bodies(pass) ? 1 : stop_count(share) + 3;
+    return !visits_bodies(pass) && !share.has_crowds;
+}
+
+MATH u32 end_of_places(step_share share, step_pass pass)
+{
+    return pass.kind == PASS_START ? 0
+           : visits_bodies(pass)   ? 1
+                                   : stop_count(share) + (share.has_crowds ? 3 : 1);
 }
 
 /* The last grid has the contacts with fixed bodies. It comes first, so that a sweep there and back
@@ -180,11 +188,19 @@ SHARED_CODE u32 do_body_task(const solve_view *view, step_share share, step_pass
     bool large = share.bucket == NONE;
     u32 each = large ? view->setup->task_bodies : NONE, first = share.places.first + task * each,
         signals = 0;
-    FOR_EACH_IN_GROUP (i, fewer(share.places.end - first, each)) {
-        u32 body = large ? first + i : SCRATCH(view, u32, members)[first + i];
-        u32 reference = body == NONE ? NONE : SCRATCH(view, u32, body_islands)[body];
-        if (reference != NONE && large == ((reference & ISLAND_LARGE) != 0))
-            signals |= visit_body(view, pass, body, reference);
+    u32 count = fewer(share.places.end - first, each);
+    for (u32 i = LOCAL_ID * LANES; i < count; i += LOCAL_SIZE * LANES) {
+        mask lanes = i + LANE_NUMBERS < count;
+        wu32 bodies = first + PICK(lanes, i + LANE_NUMBERS, WIDE_WORD(i));
+        if (!large)
+            bodies = gather_word(SCRATCH(view, u32, members), bodies);
+        lanes = lanes and bodies != NONE;
+        wu32 references =
+            gather_word(SCRATCH(view, u32, body_islands), PICK(lanes, bodies, WIDE_WORD(0)));
+        if (large)
+            lanes = lanes and references != NONE and (references & ISLAND_LARGE) != 0;
+        if (ANY(lanes))
+            signals |= visit_bodies(view, pass, bodies, references, lanes, share.has_crowds);
     }
     return signals;
 }

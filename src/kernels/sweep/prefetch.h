@@ -1,20 +1,24 @@
 /* What a CPU asks for ahead of time. It meets bodies and the caller's records in no order, and too
- * many prepared records at once to see them coming. */
+ * many prepared records at once to see them coming.
+ *
+ * A core waits for only a few lines at once, and stalls if it is asked for more. So a tile's
+ * records are asked for in parts, with work in between. */
 #ifndef B3SOLVER_SWEEP_PREFETCH_H
 #define B3SOLVER_SWEEP_PREFETCH_H
 
 #include "sweep/constraints.h"
 
 #define LINE_WORDS 16
+#define RECORD_PARTS 7
+#define MANIFOLD_PARTS 4
 
 MATH u32 tile_of(const solve_view *view, u32 slot)
 {
     return fewer(slot, counts_of(view).units - 1) / LANES * LANES;
 }
 
-MATH void prefetch_heads(const solve_view *view, u32 slot)
+MATH void prefetch_heads(const solve_view *view, u32 tile)
 {
-    u32 tile = tile_of(view, slot);
     PREFETCH(view->keys + tile);
     PREFETCH(view->spare_keys + tile);
     PREFETCH(view->order + tile);
@@ -23,51 +27,67 @@ MATH void prefetch_heads(const solve_view *view, u32 slot)
         PREFETCH(SCRATCH(view, u32, slot_islands) + tile);
 }
 
-/* A tile that has joints at both ends seldom has a manifold. */
-MATH void prefetch_records(const solve_view *view, u32 slot)
+MATH GLOBAL const u32 *records_of_tile(const solve_view *view, u32 tile)
 {
-    GLOBAL const u32 *entries = view->order + tile_of(view, slot);
-    if (has_flag(view, SETUP_JOINTS) &&
-        fewer(entries[0] & ENTRY_UNIT, entries[LANES - 1] & ENTRY_UNIT) >= counts_of(view).contacts)
-        return;
-    GLOBAL const u32 *words = view->pool + (size_t)tile_of(view, slot) * record_quads(view) * 4;
-    UNROLL
-    for (u32 word = 0; word < 4 * PART_IMPACT * LANES; word += LINE_WORDS)
-        PREFETCH_MANY(words + word);
+    return view->pool + (size_t)tile * record_quads(view) * 4;
 }
 
-/* The heads of the slot's tile must be final. */
-MATH void prefetch_bodies(const solve_view *view, u32 slot, bool moves, bool positions)
+MATH void prefetch_words(GLOBAL const u32 *words, u32 first, u32 end)
 {
-    u32 tile = tile_of(view, slot);
     UNROLL
+    for (u32 word = first; word < end; word += LINE_WORDS)
+        PREFETCH(words + word);
+}
+
+/* Of what a sweep reads in a tile's records. */
+MATH void prefetch_record_part(const solve_view *view, u32 tile, u32 part)
+{
+    const u32 lines = 4 * PART_IMPACT * LANES / LINE_WORDS;
+    if (LANES > 1)
+        prefetch_words(records_of_tile(view, tile), part * lines / RECORD_PARTS * LINE_WORDS,
+                       (part + 1) * lines / RECORD_PARTS * LINE_WORDS);
+}
+
+/* The heads of the tile must be final. */
+MATH void prefetch_bodies(const solve_view *view, u32 tile)
+{
     for (u32 i = 0; i < 2 * LANES; i++) {
         size_t body = (i % 2 ? view->keys : view->spare_keys)[tile + i / 2] & LINK_BODY;
         PREFETCH(SCRATCH(view, fquad, motions) + body * BODY_QUADS);
-        if (moves)
-            PREFETCH(SCRATCH(view, fquad, moves) + body * MOVE_QUADS);
-        if (positions)
+        if (is_bullet3(&view->caller))
             PREFETCH(body_words(&view->caller, body));
     }
 }
 
-MATH void prefetch_manifolds(const solve_view *view, u32 slot)
+/* The caller's records need not start where a line does. */
+MATH void prefetch_record(GLOBAL const u32 *record, u32 words)
 {
-    u32 tile = tile_of(view, slot), words = layout_of(view->caller.format).words;
-    for (u32 lane = 0; lane < LANES; lane++) {
-        unit_name unit = name_of(view, view->order[tile + lane] & ENTRY_UNIT);
-        if (unit.kind != UNIT_CONTACT)
+    for (u32 word = 0; word < words; word += LINE_WORDS)
+        PREFETCH(record + word);
+    PREFETCH(record + words - 1);
+}
+
+MATH void prefetch_warm_start(const solve_view *view, u32 unit)
+{
+    if (view->caller.warm_starts)
+        prefetch_record(view->caller.warm_starts + (size_t)unit * 4 * NATIVE_WARM_QUADS,
+                        4 * NATIVE_WARM_QUADS);
+}
+
+/* Of the caller's records of a tile's manifolds. */
+MATH void prefetch_manifold_part(const solve_view *view MAYBE_UNUSED, u32 tile MAYBE_UNUSED,
+                                 u32 part MAYBE_UNUSED)
+{
+#ifndef WIDE_GROUPS
+    u32 contacts = counts_of(view).contacts;
+    for (u32 lane = part; lane < LANES; lane += MANIFOLD_PARTS) {
+        u32 unit = view->order[tile + lane] & ENTRY_UNIT;
+        if (unit >= contacts)
             continue;
-        GLOBAL const u32 *record = manifold_words(&view->caller, unit.index);
-        for (u32 word = 0; word < words; word += LINE_WORDS)
-            PREFETCH(record + word);
-        PREFETCH(record + words - 1);
-        if (view->caller.warm_starts) {
-            PREFETCH(view->caller.warm_starts + (size_t)unit.index * 4 * NATIVE_WARM_QUADS);
-            PREFETCH(view->caller.warm_starts + (size_t)(unit.index + 1) * 4 * NATIVE_WARM_QUADS -
-                     1);
-        }
+        prefetch_record(manifold_words(&view->caller, unit), layout_of(view->caller.format).words);
+        prefetch_warm_start(view, unit);
     }
+#endif
 }
 
 #endif

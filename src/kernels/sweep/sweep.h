@@ -2,66 +2,15 @@
 #ifndef B3SOLVER_SWEEP_SWEEP_H
 #define B3SOLVER_SWEEP_SWEEP_H
 
-#include "sweep/prefetch.h"
-#include "sweep/visit_contacts.h"
-#include "sweep/visit_impacts.h"
-#include "sweep/visit_joints.h"
+#include "sweep/visit.h"
 
-/* A pass that is not of an impact, with what that and the view rule out made constant. */
-MATH step_pass known_pass(const solve_view *view, step_pass pass)
+MATH void look_ahead(const solve_view *view, bool down, window *w)
 {
-    if (moves_bodies(view)) {
-        pass.kind = pass.kind == PASS_PUSH   ? PASS_PUSH
-                    : pass.kind == PASS_WARM ? PASS_WARM
-                                             : PASS_RELAX;
-        pass.flags &= SWEEP_BACK | SWEEP_OPENS | SWEEP_CLOSES | SWEEP_FOLLOWS;
-        return pass;
-    }
-    bool warm = has_flag(view, SETUP_DRIFT);
-    pass.kind = warm && pass.kind == PASS_WARM ? PASS_WARM : PASS_SOLVE;
-    pass.flags &= SWEEP_EXACT | (warm ? SWEEP_BACK : SWEEP_COLD | SWEEP_SPENT);
-    return pass;
-}
-
-/* The commonest visits of a plain step, with a copy for each direction: a GPU's branches cost as
- * much as its arithmetic here. More copies would overflow its instruction cache.
- *
- * This and those below return the signals that they give. */
-MATH u32 visit_plainly(solve_view view, step_pass pass, bool back, const window *w)
-{
-    view.integrator = INTEGRATE_SUBSTEPS;
-    view.flags |= SETUP_DRIFT;
-    pass.kind = pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX;
-    pass.flags = back ? SWEEP_BACK | (pass.flags & SWEEP_CLOSES)
-                      : pass.flags & (SWEEP_OPENS | SWEEP_FOLLOWS);
-    island_lanes islands = gather_islands(&view, pass, w->head.island);
-    mask due = w->due and is_due(&view, pass, &w->head, &islands);
-    return ANY(due) ? visit_contacts(&view, pass, w, due, &islands.time) : 0;
-}
-
-SHARED_CODE u32 visit_window(const solve_view *restrict view, step_pass pass,
-                             const window *restrict w)
-{
-    if (!ANY(w->due))
-        return 0;
-#ifdef WIDE_GROUPS
-    if (view->is_plain_step && (pass.kind == PASS_PUSH || pass.kind == PASS_RELAX))
-        return pass.flags & SWEEP_BACK ? visit_plainly(*view, pass, true, w)
-                                       : visit_plainly(*view, pass, false, w);
-#endif
-    if (!view->has_impacts)
-        pass = known_pass(view, pass);
-    island_lanes islands = gather_islands(view, pass, w->head.island);
-    mask due = w->due and is_due(view, pass, &w->head, &islands);
-    mask contacts = due and is_contact(view, w->head.entry), joints = due and not contacts;
-    u32 signals = 0;
-    if (ANY(contacts))
-        signals = is_of_impact(pass)
-                      ? visit_impacts(view, pass, w, contacts, &islands)
-                      : visit_contacts(view, known_pass(view, pass), w, contacts, &islands.time);
-    if (has_flag(view, SETUP_JOINTS) && ANY(joints))
-        signals |= visit_joints(view, pass, w, joints, &islands);
-    return signals;
+    if (LANES == 1)
+        return;
+    u32 step = down ? 0u - LANES : LANES;
+    w->next_tile = tile_of(view, w->next_tile + step);
+    prefetch_heads(view, tile_of(view, w->next_tile + step));
 }
 
 /* Solves the slots run after run; without `runs` they are all one. No window spans two runs, so a
@@ -87,12 +36,10 @@ MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
         if (in_run == 0 && left > 0)
             next_run = runs[edge];
         head = window_heads(view, own_tile(edge, down), slots);
-#if LANES > 1
-        prefetch_heads(view, down ? edge - 2 * LANES : edge + 2 * LANES);
-        prefetch_records(view, down ? edge - LANES : edge + LANES);
-        prefetch_bodies(view, edge, pass.flags & SWEEP_FOLLOWS, false);
-#endif
-        signals |= visit_window(view, pass, &w);
+        if (reach_window(view, pass, &w)) {
+            look_ahead(view, down, &w);
+            signals |= visit_window(view, pass, &w);
+        }
         GROUP_BARRIER();
     }
     return signals;

@@ -71,10 +71,10 @@ MATH void move_on(const solve_view *view, LOCAL team_member *m)
         p.place = 1;
     }
     do {
-        if (++p.place >= place_count(share, p.pass)) {
+        if (++p.place >= end_of_places(share, p.pass)) {
             u32 signals = signals_after(view, m, &p);
             p.pass = next_pass(k, view->integrator, p.pass, signals);
-            p.place = 0;
+            p.place = first_place(share, p.pass);
         }
         plan_phase(view, share, &p);
     } while (p.tasks == 0 && p.pass.kind != PASS_END);

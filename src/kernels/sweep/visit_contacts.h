@@ -4,6 +4,7 @@
 #define B3SOLVER_SWEEP_VISIT_CONTACTS_H
 
 #include "sweep/islands.h"
+#include "sweep/prefetch.h"
 #include "sweep/visit_parts.h"
 
 MATH void open_substeps(const solve_view *view, const window *w, mask lanes, const substep *time,
@@ -26,6 +27,24 @@ MATH u32 close_substeps(const solve_view *view, step_pass pass, const window *w,
     return call_for_impact(view, &w->head, lanes and struck, impact_name(pass.substep + 1, 0));
 }
 
+MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w,
+                         const substep *time, contact *c, const contact_frame *frame,
+                         contact_body *a, contact_body *b)
+{
+    contact_uses uses = uses_of(view);
+    bool back = pass.flags & SWEEP_BACK;
+    if (back) {
+        solve_friction(pass, true, time, uses, c, frame, a, b);
+        prefetch_record_part(view, w->next_tile, 3);
+    }
+    solve_normals(&view->setup->step, pass, time, uses, c, frame, a, b);
+    prefetch_record_part(view, w->next_tile, 4);
+    if (!back) {
+        solve_friction(pass, false, time, uses, c, frame, a, b);
+        prefetch_record_part(view, w->next_tile, 3);
+    }
+}
+
 /* Returns the signals that it gives. */
 MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
                         const substep *time)
@@ -34,7 +53,10 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     contact c = {0};
     load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
     load_drift(view, w, &c);
-    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
+    prefetch_record_part(view, w->next_tile, 0);
+    contact_body a = gather_body(view, w->head.a);
+    prefetch_record_part(view, w->next_tile, 1);
+    contact_body b = gather_body(view, w->head.b);
     if (pass.flags & SWEEP_FOLLOWS) {
         gather_move(view, w->head.a, time->h, &a);
         gather_move(view, w->head.b, time->h, &b);
@@ -52,6 +74,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     }
 
     u32 signals = 0;
+    prefetch_record_part(view, w->next_tile, 2);
     if (pass.kind == PASS_WARM) {
         if (pass.substep == 0) {
             scale_impulses(&c, uses.surfaces, time->kept * time->h);
@@ -59,7 +82,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         }
         contact_apply(&c, uses.surfaces, &a, &b);
     } else {
-        contact_solve(&view->setup->step, pass, time, uses, &c, &frame, &a, &b);
+        solve_contacts(view, pass, w, time, &c, &frame, &a, &b);
     }
     if (pass.flags & SWEEP_CLOSES)
         signals = close_substeps(view, pass, w, lanes, time, &c,
@@ -68,7 +91,9 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         pass.flags & SWEEP_SPENT ? lanes and ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
     if (ANY(kept))
         store_state(view, w, kept, PART_STATE, &c);
+    prefetch_record_part(view, w->next_tile, 5);
     scatter_ends(view, w, lanes, &a, &b);
+    prefetch_record_part(view, w->next_tile, 6);
     return signals;
 }
 

@@ -4,6 +4,7 @@
 #define B3SOLVER_SWEEP_VISIT_IMPACTS_H
 
 #include "sweep/islands.h"
+#include "sweep/prefetch.h"
 #include "sweep/visit_parts.h"
 
 MATH void swap_rolling(contact *c)
@@ -19,7 +20,11 @@ MATH u32 look_at_contacts(const solve_view *view, step_pass pass, const window *
     contact c = {0};
     load_contact(view, w->shared, w->own, PART_STATE, &c);
     load_drift(view, w, &c);
-    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
+    prefetch_record_part(view, w->next_tile, 0);
+    contact_body a = gather_body(view, w->head.a);
+    prefetch_record_part(view, w->next_tile, 1);
+    contact_body b = gather_body(view, w->head.b);
+    prefetch_record_part(view, w->next_tile, 2);
     contact_frame frame = frame_of(c.fixed.normal);
     wvec3 speeds = patch_motion(&frame, velocity_between(&c.fixed, &a, &b));
     if (pass.flags & SWEEP_FOLLOWS) {
@@ -68,7 +73,8 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
                           (islands->impact & IMPACT_HAS_BOUNCE) != 0);
     contact_impulses before = c.state;
     swap_rolling(&c);
-    contact_solve(&view->setup->step, pass, &islands->time, uses_of(view), &c, &frame, &a, &b);
+    solve_normals(&view->setup->step, pass, &islands->time, uses_of(view), &c, &frame, &a, &b);
+    solve_friction(pass, false, &islands->time, uses_of(view), &c, &frame, &a, &b);
     swap_rolling(&c);
     store_state(view, w, lanes, PART_IMPACT, &c);
     scatter_ends(view, w, lanes, &a, &b);

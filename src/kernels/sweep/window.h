@@ -10,6 +10,7 @@ typedef struct window {
     mask due;
     slot_lanes shared; /* for what no sweep writes: the whole tile */
     slot_lanes own;    /* for the rest: no slot of another group */
+    u32 next_tile;     /* that a CPU is likely to visit next */
 } window;
 
 /* This work-item's tile, in the window that starts at slot `edge` and goes up or down from there.
@@ -37,6 +38,7 @@ MATH window open_window(const solve_view *view, u32 tile, slot_range now, slot_r
                         record_head head)
 {
     window w;
+    w.next_tile = tile;
     w.shared = w.own = tile_slots(tile);
     w.due = w.shared.slots >= now.first and w.shared.slots < now.end and is_solved(&head);
     w.head = LANES == 1 ? head : head_of_lanes(view, head, w.due);

@@ -57,7 +57,7 @@ MATH void give_friction_rows(const solve_view *view, const tree_visit *v, const 
 MATH six expected_velocity(const solve_view *view, step_pass pass, u32 body)
 {
     body_state state = load_body(view, body);
-    motion expected = pass.kind == PASS_PUSH ? *history_of(view, body) : velocity_of(&state);
+    motion expected = pass.kind == PASS_PUSH ? load_history(view, body) : velocity_of(&state);
     return six_of(expected.linear, expected.angular);
 }
 

@@ -50,10 +50,8 @@ MATH wu32 quad_of_row(const tree_visit *v, wu32 index)
 MATH void give_row(const solve_view *view, const tree_visit *v, mask lanes, wu32 index,
                    const unit_row *row)
 {
-    UNROLL
-    for (u32 i = 0; i < QUADS_OF(unit_row); i++)
-        scatter_quad(SCRATCH(view, u32, tree_links), quad_of_row(v, index), i, lanes,
-                     quad_at((const real *)row, i));
+    scatter_quads(SCRATCH(view, u32, tree_links), quad_of_row(v, index), lanes, QUADS_OF(unit_row),
+                  (const real *)row);
 }
 
 /* The other lanes get zeros. */

@@ -41,13 +41,6 @@ MATH void store_motion(const solve_view *view, u32 body, const body_state *state
     store_quad(words, 3, quad_make(vec3_make(inertia.xy, inertia.xz, inertia.yz), 0.0f));
 }
 
-MATH void store_move(const solve_view *view, u32 body, motion move)
-{
-    store_quad(SCRATCH(view, u32, moves), (size_t)body * MOVE_QUADS, quad_make(move.linear, 0.0f));
-    store_quad(SCRATCH(view, u32, moves), (size_t)body * MOVE_QUADS + 1,
-               quad_make(move.angular, 0.0f));
-}
-
 MATH pose_change load_pose(const solve_view *view, u32 body)
 {
     fquad rotation = load_quad(SCRATCH(view, u32, poses), (size_t)body * POSE_QUADS + 1);
@@ -65,9 +58,18 @@ MATH void store_pose(const solve_view *view, u32 body, pose_change pose)
 }
 
 /* The velocity before the substep began; after PASS_SAVE, what the substep added to that. */
-MATH GLOBAL motion *history_of(const solve_view *view, u32 body)
+MATH motion load_history(const solve_view *view, u32 body)
 {
-    return SCRATCH(view, motion, histories) + body;
+    GLOBAL const u32 *words = SCRATCH(view, u32, histories) + (size_t)body * 4 * MOTION_QUADS;
+    motion history = {quad_xyz(load_quad(words, 0)), quad_xyz(load_quad(words, 1))};
+    return history;
+}
+
+MATH void store_history(const solve_view *view, u32 body, motion history)
+{
+    GLOBAL u32 *words = SCRATCH(view, u32, histories) + (size_t)body * 4 * MOTION_QUADS;
+    store_quad(words, 0, quad_make(history.linear, 0.0f));
+    store_quad(words, 1, quad_make(history.angular, 0.0f));
 }
 
 MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)
@@ -85,10 +87,10 @@ MATH bool is_at_rest(const body_state *state)
 
 MATH contact_body gather_body(const solve_view *view, wu32 links)
 {
-    GLOBAL const u32 *motions = SCRATCH(view, u32, motions);
-    wu32 body = links & LINK_BODY, first = body * BODY_QUADS;
-    wquad linear = gather_quad(motions, first, 0), angular = gather_quad(motions, first, 1);
-    wquad diagonal = gather_quad(motions, first, 2), rest = gather_quad(motions, first, 3);
+    real words[4 * BODY_QUADS];
+    gather_quads(SCRATCH(view, u32, motions), (links & LINK_BODY) * BODY_QUADS, BODY_QUADS, words);
+    wquad linear = quad_at(words, 0), angular = quad_at(words, 1);
+    wquad diagonal = quad_at(words, 2), rest = quad_at(words, 3);
     contact_body state = {wquad_xyz(linear),
                           wquad_xyz(angular),
                           wvec3_make(linear.w, angular.w, diagonal.w),
@@ -99,36 +101,74 @@ MATH contact_body gather_body(const solve_view *view, wu32 links)
     return state;
 }
 
+/* These two serve any array with MOTION_QUADS a body. */
+MATH wmotion gather_motion(GLOBAL const u32 *motions, wu32 links)
+{
+    real words[4 * MOTION_QUADS];
+    gather_quads(motions, (links & LINK_BODY) * MOTION_QUADS, MOTION_QUADS, words);
+    wmotion found = {wquad_xyz(quad_at(words, 0)), wquad_xyz(quad_at(words, 1))};
+    return found;
+}
+
+MATH void scatter_motion(GLOBAL u32 *motions, wu32 bodies, mask lanes, wmotion m)
+{
+    scatter_pair(motions, bodies * MOTION_QUADS, lanes, wquad_make(m.linear, WIDE(0.0f)),
+                 wquad_make(m.angular, WIDE(0.0f)));
+}
+
+MATH wmotion gather_acceleration(const solve_view *view, wu32 bodies, const contact_body *state)
+{
+    wmotion own = {wvec3_zero(), wvec3_zero()};
+    if (view->caller.accelerations)
+        own = gather_motion(view->caller.accelerations, bodies);
+    return wbody_acceleration(&view->setup->step, state, own);
+}
+
+MATH wpose_change gather_pose(const solve_view *view, wu32 links)
+{
+    real words[4 * POSE_QUADS];
+    gather_quads(SCRATCH(view, u32, poses), (links & LINK_BODY) * POSE_QUADS, POSE_QUADS, words);
+    wquad rotation = quad_at(words, 1);
+    wpose_change pose = {wquad_xyz(quad_at(words, 0)), {wquad_xyz(rotation), rotation.w}};
+    return pose;
+}
+
+MATH void scatter_pose(const solve_view *view, wu32 bodies, mask lanes, wpose_change pose)
+{
+    scatter_pair(SCRATCH(view, u32, poses), bodies * POSE_QUADS, lanes,
+                 wquad_make(pose.translation, WIDE(0.0f)),
+                 wquad_make(pose.rotation.axis, pose.rotation.w));
+}
+
 /* A fixed body may be in islands with different substeps, so it keeps no move of its own. */
 MATH void gather_move(const solve_view *view, wu32 links, real h, contact_body *body)
 {
-    wu32 first = (links & LINK_BODY) * MOVE_QUADS;
+    wmotion move = gather_motion(SCRATCH(view, u32, moves), links);
     mask fixed = (links & LINK_FIXED) != 0;
-    body->moved = wvec3_select(fixed, wvec3_scale(body->linear, h),
-                               wquad_xyz(gather_quad(SCRATCH(view, u32, moves), first, 0)));
-    body->turned = wvec3_select(fixed, wvec3_scale(body->angular, h),
-                                wquad_xyz(gather_quad(SCRATCH(view, u32, moves), first, 1)));
+    body->moved = wvec3_select(fixed, wvec3_scale(body->linear, h), move.linear);
+    body->turned = wvec3_select(fixed, wvec3_scale(body->angular, h), move.angular);
 }
 
 MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const contact_body *state)
 {
-    GLOBAL u32 *motions = SCRATCH(view, u32, motions);
-    scatter_quad(motions, bodies * BODY_QUADS, 0, lanes,
-                 wquad_make(state->linear, state->inverse_mass.x));
-    scatter_quad(motions, bodies * BODY_QUADS, 1, lanes,
+    scatter_pair(SCRATCH(view, u32, motions), bodies * BODY_QUADS, lanes,
+                 wquad_make(state->linear, state->inverse_mass.x),
                  wquad_make(state->angular, state->inverse_mass.y));
 }
 
-/* Writes the lanes that own their body. That is usually all of them, which needs no test
- * for each. */
+/* Writes the lanes that own their body. That is usually all of them, and OpenCL's vectors then need
+ * no branch for each. */
 MATH void scatter_velocity(const solve_view *view, wu32 links, mask lanes,
                            const contact_body *state)
 {
     mask owned = lanes and (links & LINK_NOT_OWNED) == 0;
-    if (LANES > 1 && ALL(owned))
+#if LANES > 1 && defined(__OPENCL_C_VERSION__)
+    if (ALL(owned)) {
         scatter_owned(view, links, EVERY_LANE, state);
-    else
-        scatter_owned(view, links, owned, state);
+        return;
+    }
+#endif
+    scatter_owned(view, links, owned, state);
 }
 
 #endif

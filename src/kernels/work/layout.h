@@ -9,7 +9,7 @@
 #include "physics/substeps.h"
 
 #define BODY_QUADS 4
-#define MOVE_QUADS 2
+#define MOTION_QUADS 2
 #define POSE_QUADS 2
 #define PIVOT_QUADS 2
 
@@ -196,11 +196,11 @@ typedef struct scratch_sections {
     u32 island_buckets; /* the last of the sections that start as zeros */
     u32 members;        /* a word a place of the small islands: a body, or NONE */
     u32 motions;        /* BODY_QUADS a body, and one more body of zeros for B3SOLVER_NO_BODY */
-    u32 moves;          /* MOVE_QUADS a body, likewise: what the latest substep moved it by */
+    u32 moves;          /* MOTION_QUADS a body, likewise: what the latest substep moved it by */
     u32 stamps;         /* a word a body, likewise: the latest pass that stirred it */
     u32 degrees;        /* a byte a body, likewise; 0 if it is fixed or crowded */
     u32 poses;          /* POSE_QUADS a body */
-    u32 histories;      /* a motion a body */
+    u32 histories;      /* MOTION_QUADS a body: see load_history */
     u32 islands;        /* an island a body */
     u32 body_islands;   /* a reference a body; NONE if it is fixed or has no units */
     u32 slot_islands;   /* a reference a slot */
