@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 7, SHAPES = 6 };
+enum { MOST_THREADS = 7, SHAPES = 7 };
 
-/* Islands large and small, crowds, global batches, joints and both formats. */
+/* Islands large and small, crowds, global batches, joints and both formats. The last is large
+ * enough for several threads to group its units, and has no sort to hide their order. */
 static trial tangle_of(uint32_t number)
 {
     static const tangle shapes[SHAPES] = {
@@ -19,11 +20,13 @@ static trial tangle_of(uint32_t number)
         {.bodies = 2000, .contacts = 3500, .worlds = 50, .placing = PLACED_EQUALLY},
         {.bodies = 1200, .contacts = 3300, .placing = PLACED_AT_RANDOM},
         {.bodies = 3000, .contacts = 7500, .hubs = 4, .bullet3 = true},
-        {.bodies = 3, .contacts = 1}};
+        {.bodies = 3, .contacts = 1},
+        {.bodies = 9000, .contacts = 3 * HOST_GROUPED_UNITS + 1, .bullet3 = true}};
     tangle shape = shapes[number];
     shape.seed = 100 + number;
     trial made = tangle_trial(shape);
     made.params.max_substeps = made.bullet3 ? 0 : 5;
+    made.params.flags |= number == SHAPES - 1 ? B3SOLVER_FLAG_NO_SORT : 0;
     return made;
 }
 

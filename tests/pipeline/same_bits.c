@@ -104,6 +104,26 @@ static void without_the_sort_it_does(void **state)
     trial_free(&second);
 }
 
+/* Vectors whose manifolds all have one point take a shorter way, and the order of the input decides
+ * which do. Warm starts still have the forces and twists of the points that are gone. */
+static void lone_points_do_not_depend_on_their_neighbours(void **state)
+{
+    for (uint32_t i = 0; i < 4; i++) {
+        tangle shape = {.seed = 20 + i, .bodies = 600, .contacts = 1500, .hubs = 1};
+        shape.plain = i < 2;
+        shape.bullet3 = i == 3;
+        trial input = tangle_trial(shape);
+        input.params.contact_hertz = i == 1 ? 30.0f : 0.0f;
+        for (uint32_t contact = 0; contact < shape.contacts; contact++) {
+            if (contact % 24 != 0 && shape.bullet3)
+                BULLET3_CONTACTS(&input)[contact].normal[3] = 1.0f;
+            else if (contact % 24 != 0)
+                CONTACTS(&input)[contact].point_count = 1;
+        }
+        expect_any_order_to_agree(*state, input);
+    }
+}
+
 static void asking_for_outputs_changes_no_others(void **state)
 {
     solver_pair *pair = *state;
@@ -243,6 +263,7 @@ int run_same_bits_tests(solver_pair *pair)
         cmocka_unit_test_prestate(the_order_of_manifolds_does_not_matter, pair),
         cmocka_unit_test_prestate(nor_where_only_their_points_tell_them_apart, pair),
         cmocka_unit_test(without_the_sort_it_does),
+        cmocka_unit_test_prestate(lone_points_do_not_depend_on_their_neighbours, pair),
         cmocka_unit_test_prestate(asking_for_outputs_changes_no_others, pair),
         cmocka_unit_test_prestate(a_wrong_guess_changes_only_the_launches, pair),
         cmocka_unit_test_prestate(solves_may_be_enqueued_without_waiting, pair),

@@ -29,25 +29,40 @@ MATH pose_change fly(const solve_view *view, u32 body, body_state *state)
     return spin_freely(&view->setup->step, &spin, state, acceleration);
 }
 
-KERNEL(begin_bodies)
+/* Returns the length of the substep that the body is to begin now, or 0. */
+MATH float begin_body(const solve_view *view, u32 body)
 {
     const step_constants *k = &view->setup->step;
-    FOR_EACH (view, body, counts_of(view).bodies) {
-        u32 reference = SCRATCH(view, u32, body_islands)[body];
-        if (body == 0)
-            shared_raise(&STATUS(view)->most_substeps, k->least_substeps);
-        if (reference == NONE) {
-            body_state state = load_body(view, body);
-            store_pose(view, body, fly(view, body, &state));
-            store_velocity(view, body, &state, state.inverse_mass);
+    u32 reference = SCRATCH(view, u32, body_islands)[body];
+    if (body == 0)
+        shared_raise(&STATUS(view)->most_substeps, k->least_substeps);
+    if (reference == NONE) {
+        body_state state = load_body(view, body);
+        store_pose(view, body, fly(view, body, &state));
+        store_velocity(view, body, &state, state.inverse_mass);
+        return 0.0f;
+    }
+    GLOBAL island *own = island_of(view, reference);
+    island_step step = step_of_island(k, wanted_by_island(view, own));
+    if ((reference & LINK_BODY) == body)
+        begin_island(view, own, reference, step);
+    /* An impact comes first, or it would reflect gravity's share. */
+    return own->struck == 0 ? quick_inverse(step.inverse_h) : 0.0f;
+}
+
+KERNEL(begin_bodies)
+{
+    u32 count = counts_of(view).bodies;
+    FOR_EACH (view, tile, (count + LANES - 1) / LANES) {
+        real h = WIDE(0.0f);
+        for (u32 lane = 0; lane < fewer(count - tile * LANES, LANES); lane++)
+            h = with_lane_float(h, lane, begin_body(view, tile * LANES + lane));
+        if (!ANY(h != 0.0f))
             continue;
-        }
-        GLOBAL island *own = island_of(view, reference);
-        island_step step = step_of_island(k, wanted_by_island(view, own));
-        if ((reference & LINK_BODY) == body)
-            begin_island(view, own, reference, step);
-        if (own->struck == 0) /* an impact comes first, or it would reflect gravity's share */
-            begin_first_substep(view, body, quick_inverse(step.inverse_h));
+        body_lanes b = take_bodies(tile * LANES + LANE_NUMBERS, WIDE_WORD(0), h != 0.0f);
+        b.h = h;
+        b.state = gather_body(view, b.bodies);
+        begin_substeps(view, &b, true, b.history, WIDE(0.0f));
     }
 }
 

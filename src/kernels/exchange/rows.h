@@ -105,7 +105,7 @@ SHARED_CODE void store_caller_rows(const solve_view *view, u32 first)
     real zero = WIDE(0.0f), total = zero;
     wquad words = {zero, zero, zero, zero};
     if (ANY(solved)) {
-        wu32 islands = PICK(solved, claims, WIDE_WORD(first_set_word(claims, solved)));
+        wu32 islands = safe_indices(claims, solved);
         row_law row = gather_row(view, index).law;
         row_input in = read_row(&view->caller, index);
         row_warm warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),

@@ -117,7 +117,7 @@ MATH void store_contact_tile(const solve_view *view, slot_lanes at)
     mask lanes = at.slots < counts_of(view).units and is_contact(view, head.entry);
     if (!ANY(lanes))
         return;
-    wu32 units = PICK(lanes, head.entry, WIDE_WORD(first_set_word(head.entry, lanes))) & ENTRY_UNIT;
+    wu32 units = safe_indices(head.entry, lanes) & ENTRY_UNIT;
     contact_uses uses = uses_of(view);
     contact c = {0};
     if (needs_only_normal(view)) {

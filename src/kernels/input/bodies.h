@@ -111,6 +111,15 @@ MATH body_spin read_spin(const caller_view *caller, u32 body)
     return spin;
 }
 
+MATH wbody_spin gather_spin(const caller_view *caller, wu32 bodies)
+{
+    wbody_spin spin;
+    gather_quads(caller->orientations, bodies * NATIVE_ORIENTATION_QUADS, NATIVE_ORIENTATION_QUADS,
+                 (real *)&spin);
+    spin.rotation = wunit_quaternion(spin.rotation);
+    return spin;
+}
+
 /* Gives the body any principal inertia. Returns why it must be left out, or 0. */
 MATH u32 read_orientation(const caller_view *caller, u32 body, body_state *state)
 {
@@ -124,7 +133,8 @@ MATH u32 read_orientation(const caller_view *caller, u32 body, body_state *state
     if (w.x < 0.0f || w.y < 0.0f || w.z < 0.0f)
         return CAUSE_NEGATIVE_MASS;
     if (spin.linear_damping < 0.0f || spin.angular_damping < 0.0f ||
-        ((spin.flags & ~SPIN_NO_GYROSCOPIC) | spin.reserved[0] | spin.reserved[1]) != 0)
+        ((float_bits(spin.flags) & ~SPIN_NO_GYROSCOPIC) | float_bits(spin.reserved[0]) |
+         float_bits(spin.reserved[1])) != 0)
         return CAUSE_VALUE;
     if (has_own_inertia(&spin))
         state->inverse_inertia = inertia_in_world(&spin, basis_of(unit_quaternion(spin.rotation)));

@@ -171,12 +171,18 @@ MATH real poison(real sum, wquad q)
     return FMA(q.w, zero, FMA(q.z, zero, FMA(q.y, zero, FMA(q.x, zero, sum))));
 }
 
-/* The word of the first lane that is set, which other lanes can load through without harm. */
+/* The word of the first lane that is set. */
 MATH u32 first_set_word(wu32 words, mask lanes)
 {
     FOR_EACH_LANE (lane, lanes)
         return lane_word(words, lane);
     return 0;
+}
+
+/* The lanes' own indices, and in the others one that is safe to read. There must be one. */
+MATH wu32 safe_indices(wu32 indices, mask lanes)
+{
+    return PICK(lanes, indices, WIDE_WORD(first_set_word(indices, lanes)));
 }
 
 MATH wu32 with_lane(wu32 words, u32 lane, u32 word)

@@ -14,19 +14,34 @@
 #define UNROLL_ALONE
 #endif
 
-/* `count` words of each lane's record, in an array of records of `each` words. */
+/* The first word of a quad a lane. Its index need not fit 32 bits. */
+MATH real gather_from_quads(GLOBAL const u32 *base, wu32 quads)
+{
+#if LANES > 1
+#define FIRST_OF_QUAD(digit) load_word(base, 4 * (size_t)LANE(quads, digit))
+    return bits_real(WORDS_OF_LANES(FIRST_OF_QUAD));
+#else
+    return bits_real(load_word(base, 4 * (size_t)quads));
+#endif
+}
+
+/* `count` words of each lane's record, in an array of records of `each` words, which are whole
+ * quads. */
 SHARED_CODE void read_lane_words(GLOBAL const u32 *first, u32 each, const wu32 *records,
                                  const mask *lanes, u32 count, real *words)
 {
     UNROLL_ALONE
     for (u32 i = 0; i < count; i++)
         words[i] = WIDE(0.0f);
-    FOR_EACH_LANE (lane, *lanes) {
-        GLOBAL const u32 *own = first + (size_t)lane_word(*records, lane) * each;
-        UNROLL_ALONE
-        for (u32 i = 0; i < count; i++)
-            ((float *)words)[i * LANES + lane] = bits_float(load_word(own, i));
-    }
+    if (!ANY(*lanes))
+        return;
+    wu32 quads = safe_indices(*records, *lanes) * (each / 4);
+    u32 whole = LANES > 1 ? count / 4 : 0; /* a GPU's quads must be aligned */
+    for (u32 i = 0; i < whole; i++)
+        set_quad_at(words, i, wquad_keep(*lanes, gather_quad(first, quads, i)));
+    UNROLL_ALONE
+    for (u32 i = 4 * whole; i < count; i++)
+        words[i] = PICK(*lanes, gather_from_quads(first + i, quads), WIDE(0.0f));
 }
 
 MATH void read_words(GLOBAL const u32 *first, u32 each, wu32 records, mask lanes, u32 count,
@@ -42,10 +57,16 @@ MATH real read_word(GLOBAL const u32 *first, u32 each, wu32 records, mask lanes)
     return word;
 }
 
+SHARED_CODE void write_lane_words(GLOBAL u32 *first, u32 each, const wu32 *records,
+                                  const mask *lanes, const wu32 *word)
+{
+    FOR_EACH_LANE (lane, *lanes)
+        store_word(first, (size_t)((const u32 *)records)[lane] * each, ((const u32 *)word)[lane]);
+}
+
 MATH void write_word(GLOBAL u32 *first, u32 each, wu32 records, mask lanes, wu32 word)
 {
-    FOR_EACH_LANE (lane, lanes)
-        store_word(first, (size_t)lane_word(records, lane) * each, lane_word(word, lane));
+    write_lane_words(first, each, &records, &lanes, &word);
 }
 
 /* As finite_bits. */

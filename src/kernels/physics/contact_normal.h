@@ -28,27 +28,16 @@ MATH wvec3 solve_point(const contact_fixed *c, int i, const real slack[POINTS],
     return gained;
 }
 
-/* Points that are not in use come last. */
-MATH mask has_several(const real gap[POINTS])
-{
-    return gap[1] < NO_POINT or gap[2] < NO_POINT or gap[3] < NO_POINT;
-}
-
 /* `slack` is how much faster than it must each point opens, under the impulses as they come in. */
-MATH void solve_points(const contact_fixed *c, const real gap[POINTS], const real slack[POINTS],
-                       real impulse[POINTS], bool thorough)
+MATH void solve_points(const contact_fixed *c, const real slack[POINTS], real impulse[POINTS],
+                       bool thorough)
 {
-    wvec3 gained = solve_point(c, 0, slack, impulse, solve_block(c, slack, impulse, thorough));
-    UNROLL
-    for (int i = 1; i < POINTS; i++) {
-        real before = impulse[i];
+    wvec3 gained = solve_block(c, slack, impulse, thorough);
+    EACH_POINT (i)
         gained = solve_point(c, i, slack, impulse, gained);
-        impulse[i] = PICK(has_several(gap), impulse[i], before);
-    }
 }
 
-/* The same for a lone point, which has no arms. It must round alike, since a lane's neighbours
- * decide which of the two it gets. */
+/* The same two steps for a lone point, which has no arms. */
 MATH real solve_lone_point(const contact_fixed *c, real slack, real impulse)
 {
     real zero = WIDE(0.0f), response = c->response.xx;
@@ -173,7 +162,7 @@ MATH void soften_impulses(const step_constants *k, step_pass pass, const substep
         impulse[i] = PICK(is_soft(&c->law), soft[i], impulse[i]);
 }
 
-/* These two return the change in the patch's push and torques. */
+/* Returns the change in the patch's push and torques. */
 MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t, contact_uses uses,
                        contact *c, wvec3 speeds)
 {
@@ -187,7 +176,7 @@ MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t
     EACH_POINT (i)
         slack[i] = at_point(fixed, i, speeds);
     real keep = aim_points(k, pass, t, uses, c, slack);
-    solve_points(fixed, c->gap, slack, impulse, pass.kind != PASS_SOLVE || uses.drift);
+    solve_points(fixed, slack, impulse, pass.kind != PASS_SOLVE || uses.drift);
     EACH_POINT (i)
         impulse[i] = rebounds ? impulse[i] + c->least[i] : impulse[i] * keep;
     if (uses.materials && ANY(is_soft(&c->law)))
@@ -201,23 +190,39 @@ MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t
     return patch_sum(fixed, change);
 }
 
-MATH wvec3 solve_lone_patch(const step_constants *k, step_pass pass, const substep *t,
-                            contact_uses uses, contact *c, real speed)
+/* Returns the point's new impulse. */
+MATH real solve_lone_patch(const step_constants *k, step_pass pass, const substep *t,
+                           contact_uses uses, const contact *c, real speed)
 {
-    real zero = WIDE(0.0f), before = c->state.normal[0], slack[POINTS] = {speed, zero, zero, zero};
+    real zero = WIDE(0.0f), slack[POINTS] = {speed, zero, zero, zero};
     real keep = aim_points(k, pass, t, uses, c, slack);
-    c->state.normal[0] = solve_lone_point(&c->fixed, slack[0], before) * keep;
-    return wvec3_make(c->state.normal[0] - before, zero, zero);
+    return solve_lone_point(&c->fixed, slack[0], c->state.normal[0]) * keep;
 }
 
-MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t,
+/* Points that are not in use come last. Materials and rebounds are left to the whole patch. */
+MATH mask is_lone(step_pass pass, contact_uses uses, const contact *c)
+{
+    return lanes_if(!uses.materials && !(pass.flags & SWEEP_REBOUND)) and
+           not(c->gap[1] < NO_POINT or c->gap[2] < NO_POINT or c->gap[3] < NO_POINT);
+}
+
+/* Only the given lanes are of use afterwards. */
+MATH void solve_normals(const step_constants *k, step_pass pass, const substep *t, mask lanes,
                         contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
                         contact_body *b)
 {
-    wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b));
-    wvec3 sum = uses.materials || (pass.flags & SWEEP_REBOUND) || ANY(has_several(c->gap))
-                    ? solve_patch(k, pass, t, uses, c, speeds)
-                    : solve_lone_patch(k, pass, t, uses, c, speeds.x);
+    wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b)), sum = wvec3_zero();
+    mask lone = lanes and is_lone(pass, uses, c);
+    real zero = WIDE(0.0f), before = c->state.normal[0], alone = before;
+    if (ANY(lone))
+        alone = solve_lone_patch(k, pass, t, uses, c, speeds.x);
+    if (ANY(lanes and not lone))
+        sum = solve_patch(k, pass, t, uses, c, speeds);
+    if (ANY(lone)) {
+        EACH_POINT (i)
+            c->state.normal[i] = PICK(lone, i == 0 ? alone : zero, c->state.normal[i]);
+        sum = wvec3_select(lone, wvec3_make(alone - before, zero, zero), sum);
+    }
     push_apart(&c->fixed, a, b, wvec3_scale(frame->normal, sum.x),
                from_tangents(frame, wvec2_make(sum.y, sum.z)));
 }

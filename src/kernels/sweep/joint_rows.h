@@ -19,7 +19,7 @@ typedef struct row_lanes {
 /* A head's `detail` has the first, and above ENTRY_BATCH_SHIFT their number less one. */
 MATH row_lanes unpack_rows(wu32 detail, mask lanes)
 {
-    row_lanes rows = {PICK(lanes, detail, WIDE_WORD(first_set_word(detail, lanes))) & ENTRY_UNIT,
+    row_lanes rows = {safe_indices(detail, lanes) & ENTRY_UNIT,
                       PICK(lanes, (detail >> ENTRY_BATCH_SHIFT) + 1, WIDE_WORD(0))};
     return rows;
 }
@@ -34,7 +34,7 @@ MATH wu32 row_of_turn(row_lanes rows, u32 turn, bool backwards)
 /* Each joint's index among those of rows. The other lanes get one of the same. */
 MATH wu32 joint_indices(const solve_view *view, wu32 entries, mask lanes)
 {
-    entries = PICK(lanes, entries, WIDE_WORD(first_set_word(entries, lanes)));
+    entries = safe_indices(entries, lanes);
     return (entries & ENTRY_UNIT) - counts_of(view).contacts;
 }
 

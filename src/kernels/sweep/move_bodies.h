@@ -5,35 +5,30 @@
 #include "sweep/islands.h"
 #include "sweep/spin_bodies.h"
 
-/* Every lane has a body that is in an island, but only those that are `due` take part. */
-typedef struct body_lanes {
-    wu32 bodies, islands;
-    mask due;
-    contact_body state;
-    wmotion history;
-    substep time;
-    wu32 substeps;
-} body_lanes;
-
-MATH void begin_first_substep(const solve_view *view, u32 body, float h)
+/* `lanes` must have one. */
+MATH body_lanes take_bodies(wu32 bodies, wu32 references, mask lanes)
 {
-    body_state state = load_body(view, body);
-    if (has_flag(view, SETUP_ORIENTATIONS))
-        begin_spin(view, body, &state, true, h);
-    store_history(view, body, velocity_of(&state));
-    add_velocity(&state, acceleration_of(view, body, &state), h);
-    store_velocity(view, body, &state, state.inverse_mass);
+    body_lanes b = {0};
+    b.bodies = safe_indices(bodies, lanes);
+    b.islands = safe_indices(references, lanes);
+    b.due = lanes;
+    return b;
 }
 
-MATH void begin_later_spins(const solve_view *view, body_lanes *b)
+/* `gained` is what the last substep added to the velocities, of which the share `kept` is repeated.
+ * The first has none. */
+MATH void begin_substeps(const solve_view *view, body_lanes *b, bool first, wmotion gained,
+                         real kept)
 {
-    FOR_EACH_LANE (lane, b->due) {
-        u32 body = lane_word(b->bodies, lane);
-        body_state state = load_body(view, body);
-        begin_spin(view, body, &state, false, lane_float(b->time.h, lane));
-        store_velocity(view, body, &state, state.inverse_mass);
-    }
-    b->state = gather_body(view, b->bodies);
+    if (has_flag(view, SETUP_ORIENTATIONS))
+        begin_spins(view, b, first);
+    scatter_motion(SCRATCH(view, u32, histories), b->bodies, b->due, wvelocity_of(&b->state));
+    wmotion pull = gather_acceleration(view, b->bodies, &b->state);
+    if (first)
+        wadd_velocity(&b->state, pull, b->h);
+    else
+        body_restart(&b->state, gained, pull, b->h, kept);
+    scatter_owned(view, b->bodies, b->due, &b->state);
 }
 
 MATH void fade_crowds(const solve_view *view, const body_lanes *b, real kept)
@@ -46,20 +41,15 @@ MATH void fade_crowds(const solve_view *view, const body_lanes *b, real kept)
     }
 }
 
-MATH void begin_later_substeps(const solve_view *view, step_pass pass, body_lanes *b,
-                               bool has_crowds)
+MATH void restart_bodies(const solve_view *view, step_pass pass, body_lanes *b, real kept,
+                         bool has_crowds)
 {
     mask warms = lanes_if(has_warm_pass(pass.substep)) or has_turning_joints(view, b->islands);
-    real kept = PICK(warms, WIDE(0.0f), b->time.kept);
-    wmotion gained =
-        pass.flags & RESTART_SAVED ? b->history : velocity_gained(&b->state, b->history);
-    if (has_flag(view, SETUP_ORIENTATIONS))
-        begin_later_spins(view, b);
-    scatter_motion(SCRATCH(view, u32, histories), b->bodies, b->due, wvelocity_of(&b->state));
-    body_restart(&b->state, gained, gather_acceleration(view, b->bodies, &b->state), b->time.h,
-                 kept);
-    scatter_owned(view, b->bodies, b->due, &b->state);
-    if (has_crowds)
+    kept = PICK(warms, WIDE(0.0f), kept);
+    begin_substeps(view, b, pass.substep == 0,
+                   pass.flags & RESTART_SAVED ? b->history : velocity_gained(&b->state, b->history),
+                   kept);
+    if (has_crowds && pass.substep > 0)
         fade_crowds(view, b, kept);
 }
 
@@ -69,25 +59,16 @@ MATH bool keeps_poses(const solve_view *view)
            has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS | SETUP_MOVES_BODIES);
 }
 
-MATH void correct_spins(const solve_view *view, step_pass pass, body_lanes *b)
-{
-    FOR_EACH_LANE (lane, b->due)
-        correct_spin(view, lane_word(b->bodies, lane), pass.substep == 0,
-                     lane_float(b->time.h, lane));
-    b->state = gather_body(view, b->bodies);
-    b->history = gather_motion(SCRATCH(view, u32, histories), b->bodies);
-}
-
 /* The last substep relaxes everywhere, so that the step leaves none of its push behind. */
-MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b)
+MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b, wu32 substeps)
 {
     if (has_flag(view, SETUP_ORIENTATIONS))
-        correct_spins(view, pass, b);
-    mask is_last = b->substeps == pass.substep + 1;
-    mask calm = b->substeps == view->setup->step.least_substeps and
+        correct_spins(view, b, pass.substep == 0);
+    mask is_last = substeps == pass.substep + 1;
+    mask calm = substeps == view->setup->step.least_substeps and
                 gather_island_word(view, b->islands, REMEMBERED_WORD) != 0;
     wmotion pull = gather_acceleration(view, b->bodies, &b->state);
-    wmotion move = wmotion_scale(wvelocity_of(&b->state), b->time.h);
+    wmotion move = wmotion_scale(wvelocity_of(&b->state), b->h);
     if (keeps_poses(view))
         scatter_pose(view, b->bodies, b->due,
                      pass.substep == 0 ? wpose_change_of(move)
@@ -95,39 +76,33 @@ MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b)
     scatter_motion(SCRATCH(view, u32, moves), b->bodies, b->due, move);
     mask stirred =
         b->due and (is_last or is_stirred(&b->state, velocity_gained(&b->state, b->history), pull,
-                                          b->time.h, calm));
+                                          b->h, calm));
     FOR_EACH_LANE (lane, stirred)
         SCRATCH(view, u32, stamps)[lane_word(b->bodies, lane)] = pass.number;
     return (ANY(stirred) ? SIGNAL_STIRRED : 0) | (ANY(b->due and not is_last) ? SIGNAL_MORE : 0);
 }
 
-/* For bodies that are in islands, of which there must be one. Returns the signals that it gives. */
-MATH u32 visit_bodies(const solve_view *view, step_pass pass, wu32 bodies, wu32 references,
-                      mask lanes, bool has_crowds)
+/* Returns the signals that it gives. */
+MATH u32 visit_bodies(const solve_view *view, step_pass pass, body_lanes b, bool has_crowds)
 {
-    body_lanes b;
-    b.bodies = PICK(lanes, bodies, WIDE_WORD(first_set_word(bodies, lanes)));
-    b.islands = PICK(lanes, references, WIDE_WORD(first_set_word(references, lanes)));
     island_lanes islands = gather_islands(view, pass, b.islands);
-    b.time = islands.time;
-    b.substeps = islands.substeps;
-    b.due = lanes and b.substeps > pass.substep;
-    if (pass.kind == PASS_RESTART && pass.substep == 0) { /* the begin stage has done the others */
-        FOR_EACH_LANE (lane, lanes and gather_island_word(view, b.islands, STRUCK_WORD) != 0)
-            begin_first_substep(view, lane_word(bodies, lane), lane_float(b.time.h, lane));
-        return 0;
-    }
+    bool starts = pass.kind == PASS_RESTART && pass.substep == 0;
+    b.h = islands.time.h;
+    b.due = b.due and islands.substeps > pass.substep;
+    if (starts) /* the begin stage has done the others */
+        b.due = b.due and gather_island_word(view, b.islands, STRUCK_WORD) != 0;
     if (!ANY(b.due))
         return 0;
     b.state = gather_body(view, b.bodies);
-    b.history = gather_motion(SCRATCH(view, u32, histories), b.bodies);
+    if (!starts)
+        b.history = gather_motion(SCRATCH(view, u32, histories), b.bodies);
     if (pass.kind == PASS_MOVE)
-        return move_bodies(view, pass, &b);
+        return move_bodies(view, pass, &b, islands.substeps);
     if (pass.kind == PASS_SAVE)
         scatter_motion(SCRATCH(view, u32, histories), b.bodies, b.due,
                        velocity_gained(&b.state, b.history));
     else
-        begin_later_substeps(view, pass, &b, has_crowds);
+        restart_bodies(view, pass, &b, islands.time.kept, has_crowds);
     return 0;
 }
 

@@ -200,7 +200,8 @@ SHARED_CODE u32 do_body_task(const solve_view *view, step_share share, step_pass
         if (large)
             lanes = lanes and references != NONE and (references & ISLAND_LARGE) != 0;
         if (ANY(lanes))
-            signals |= visit_bodies(view, pass, bodies, references, lanes, share.has_crowds);
+            signals |=
+                visit_bodies(view, pass, take_bodies(bodies, references, lanes), share.has_crowds);
     }
     return signals;
 }

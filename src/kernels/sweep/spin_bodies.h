@@ -1,49 +1,69 @@
-/* What a body with an orientation does by itself in a substep: damping and gyroscopic motion. */
+/* What bodies with orientations do by themselves in a substep: damping and gyroscopic motion. */
 #ifndef B3SOLVER_SWEEP_SPIN_BODIES_H
 #define B3SOLVER_SWEEP_SPIN_BODIES_H
 
 #include "work/bodies.h"
 
-MATH basis axes_in_substep(const solve_view *view, u32 body, const body_spin *spin, bool first)
+/* Every lane has a body that is in an island, but only those that are `due` take part. */
+typedef struct body_lanes {
+    wu32 bodies, islands;
+    mask due;
+    contact_body state;
+    wmotion history;
+    real h;
+} body_lanes;
+
+MATH wbasis axes_in_substep(const solve_view *view, wu32 bodies, const wbody_spin *spin, bool first)
 {
-    return principal_axes(spin, first ? no_change().rotation : load_pose(view, body).rotation);
+    return wprincipal_axes(spin,
+                           first ? wno_change().rotation : gather_pose(view, bodies).rotation);
 }
 
-/* What a body does by itself as a substep begins. It comes before the history is noted, so that
- * body_restart does not repeat it. Manifolds and fixed rows have their masses for the whole step,
- * so the inertia of their bodies stays. */
-MATH void begin_spin(const solve_view *view, u32 body, body_state *state, bool first, float h)
+/* Manifolds and fixed rows have their masses for the whole step, so the inertia of their bodies
+ * stays. */
+MATH void turn_inertias(const solve_view *view, const body_lanes *b, const wbody_spin *spin,
+                        wbasis axes)
 {
-    body_spin spin = read_spin(&view->caller, body);
-    damp(&spin, state, h);
-    store_quad(SCRATCH(view, u32, spins), body, quad_make(state->angular, 0.0f));
-    if (!has_own_inertia(&spin))
-        return;
-    basis axes = axes_in_substep(view, body, &spin, first);
-    u32 degree = SCRATCH(view, u8, degrees)[body];
-    if (!first && has_flag(view, SETUP_JOINTS) && degree > 0 &&
-        turning_of(view, body)->joints == degree) {
-        state->inverse_inertia = inertia_in_world(&spin, axes);
-        store_motion(view, body, state);
-    }
-    if (is_gyroscopic(&spin))
-        state->angular = vec3_add(state->angular, gyroscopic_guess(&spin, axes, state->angular, h));
+    wu32 degree = gather_byte(SCRATCH(view, u8, degrees), b->bodies);
+    wu32 joints = gather_word(&turning_of(view, 0)->joints, b->bodies * WORDS_OF(turn_count));
+    mask turns = b->due and whas_own_inertia(spin) and degree != 0 and joints == degree;
+    if (ANY(turns))
+        scatter_inertia(view, b->bodies, turns, b->state.inverse_mass,
+                        winertia_in_world(spin, axes));
 }
 
-MATH void correct_spin(const solve_view *view, u32 body, bool first, float h)
+/* As a substep begins. It comes before the history is noted, so that body_restart does not repeat
+ * it. */
+MATH void begin_spins(const solve_view *view, body_lanes *b, bool first)
 {
-    body_spin spin = read_spin(&view->caller, body);
-    if (!is_gyroscopic(&spin))
+    wbody_spin spin = gather_spin(&view->caller, b->bodies);
+    wdamp(&spin, &b->state, b->h);
+    wvec3 angular = b->state.angular;
+    scatter_quad(SCRATCH(view, u32, spins), b->bodies, 0, b->due, wquad_make(angular, WIDE(0.0f)));
+    wbasis axes = axes_in_substep(view, b->bodies, &spin, first);
+    if (!first && has_flag(view, SETUP_JOINTS))
+        turn_inertias(view, b, &spin, axes);
+    mask gyroscopic = wis_gyroscopic(&spin);
+    if (ANY(gyroscopic))
+        b->state.angular = wvec3_select(
+            gyroscopic, wvec3_add(angular, wgyroscopic_guess(&spin, axes, angular, b->h)), angular);
+}
+
+/* Before the move. */
+MATH void correct_spins(const solve_view *view, body_lanes *b, bool first)
+{
+    wbody_spin spin = gather_spin(&view->caller, b->bodies);
+    mask lanes = b->due and wis_gyroscopic(&spin);
+    if (!ANY(lanes))
         return;
-    body_state state = load_body(view, body);
-    motion history = load_history(view, body);
-    vec3 change = gyroscopic_correction(&spin, axes_in_substep(view, body, &spin, first),
-                                        quad_xyz(load_quad(SCRATCH(view, u32, spins), body)),
-                                        state.angular, h);
-    state.angular = vec3_add(state.angular, change);
-    history.angular = vec3_add(history.angular, change);
-    store_history(view, body, history);
-    store_velocity(view, body, &state, state.inverse_mass);
+    wvec3 before = wquad_xyz(gather_quad(SCRATCH(view, u32, spins), b->bodies, 0));
+    wvec3 change = wgyroscopic_correction(&spin, axes_in_substep(view, b->bodies, &spin, first),
+                                          before, b->state.angular, b->h);
+    b->state.angular = wvec3_select(lanes, wvec3_add(b->state.angular, change), b->state.angular);
+    b->history.angular =
+        wvec3_select(lanes, wvec3_add(b->history.angular, change), b->history.angular);
+    scatter_motion(SCRATCH(view, u32, histories), b->bodies, lanes, b->history);
+    scatter_owned(view, b->bodies, lanes, &b->state);
 }
 
 #endif

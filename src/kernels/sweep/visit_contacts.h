@@ -27,7 +27,7 @@ MATH u32 close_substeps(const solve_view *view, step_pass pass, const window *w,
     return call_for_impact(view, &w->head, lanes and struck, impact_name(pass.substep + 1, 0));
 }
 
-MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w,
+MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
                          const substep *time, contact *c, const contact_frame *frame,
                          contact_body *a, contact_body *b)
 {
@@ -37,7 +37,7 @@ MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w
         solve_friction(pass, true, time, uses, c, frame, a, b);
         prefetch_record_part(view, w->next_tile, 3);
     }
-    solve_normals(&view->setup->step, pass, time, uses, c, frame, a, b);
+    solve_normals(&view->setup->step, pass, time, lanes, uses, c, frame, a, b);
     prefetch_record_part(view, w->next_tile, 4);
     if (!back) {
         solve_friction(pass, false, time, uses, c, frame, a, b);
@@ -82,7 +82,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         }
         contact_apply(&c, uses.surfaces, &a, &b);
     } else {
-        solve_contacts(view, pass, w, time, &c, &frame, &a, &b);
+        solve_contacts(view, pass, w, lanes, time, &c, &frame, &a, &b);
     }
     if (pass.flags & SWEEP_CLOSES)
         signals = close_substeps(view, pass, w, lanes, time, &c,

@@ -73,7 +73,8 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
                           (islands->impact & IMPACT_HAS_BOUNCE) != 0);
     contact_impulses before = c.state;
     swap_rolling(&c);
-    solve_normals(&view->setup->step, pass, &islands->time, uses_of(view), &c, &frame, &a, &b);
+    solve_normals(&view->setup->step, pass, &islands->time, lanes, uses_of(view), &c, &frame, &a,
+                  &b);
     solve_friction(pass, false, &islands->time, uses_of(view), &c, &frame, &a, &b);
     swap_rolling(&c);
     store_state(view, w, lanes, PART_IMPACT, &c);

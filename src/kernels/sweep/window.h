@@ -47,7 +47,7 @@ MATH window open_window(const solve_view *view, u32 tile, slot_range now, slot_r
     w.own.lanes = w.due;
 #else
     if (LANES > 1 && (tile < ours.first || tile + LANES > ours.end)) {
-        w.own.slots = PICK(w.due, w.shared.slots, WIDE_WORD(first_set_word(w.shared.slots, w.due)));
+        w.own.slots = safe_indices(w.shared.slots, w.due);
         w.own.tiled = false;
     }
 #endif

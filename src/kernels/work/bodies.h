@@ -65,13 +65,6 @@ MATH motion load_history(const solve_view *view, u32 body)
     return history;
 }
 
-MATH void store_history(const solve_view *view, u32 body, motion history)
-{
-    GLOBAL u32 *words = SCRATCH(view, u32, histories) + (size_t)body * 4 * MOTION_QUADS;
-    store_quad(words, 0, quad_make(history.linear, 0.0f));
-    store_quad(words, 1, quad_make(history.angular, 0.0f));
-}
-
 MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)
 {
     motion own = {read_motion(view->caller.accelerations, body, 0),
@@ -154,6 +147,14 @@ MATH void scatter_owned(const solve_view *view, wu32 bodies, mask lanes, const c
     scatter_pair(SCRATCH(view, u32, motions), bodies * BODY_QUADS, lanes,
                  wquad_make(state->linear, state->inverse_mass.x),
                  wquad_make(state->angular, state->inverse_mass.y));
+}
+
+MATH void scatter_inertia(const solve_view *view, wu32 bodies, mask lanes, wvec3 inverse_mass,
+                          wsym3 m)
+{
+    scatter_pair(SCRATCH(view, u32, motions) + 8, bodies * BODY_QUADS, lanes,
+                 wquad_make(wvec3_make(m.xx, m.yy, m.zz), inverse_mass.z),
+                 wquad_make(wvec3_make(m.xy, m.xz, m.yz), WIDE(0.0f)));
 }
 
 /* Writes the lanes that own their body. That is usually all of them, and OpenCL's vectors then need

@@ -77,8 +77,7 @@ MATH record_head head_of_lanes(const solve_view *view, record_head head, mask la
 {
     wu32 world = WIDE_WORD(world_link(view)), zero = WIDE_WORD(0);
     record_head kept = {PICK(lanes, head.a, world), PICK(lanes, head.b, world), head.entry,
-                        PICK(lanes, head.detail, zero),
-                        PICK(lanes, head.island, WIDE_WORD(first_set_word(head.island, lanes)))};
+                        PICK(lanes, head.detail, zero), safe_indices(head.island, lanes)};
     return kept;
 }
 
