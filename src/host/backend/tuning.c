@@ -18,6 +18,7 @@ const tuning b3solver_gpu_tuning = {
     .buckets_a_core = 4,
     .full_bucket = 384,
     .full_substep_bucket = 768,
+    .full_later_share = 2,
     .island_bucket = 80,
     .full_island_bucket = 240,
     .contact_island_bucket = 60,
@@ -35,9 +36,10 @@ const tuning b3solver_gpu_tuning = {
 #define ANY_CPU                                                                                    \
     .batched_an_item = 1, .swept_an_item = 1, .least_shared_items = 2048, .items_a_group = 256,    \
     .primitive_tile = 16384, .primitive_groups_a_core = 4, .one_group_units = 3072,                \
-    .small_bucket = 512, .full_bucket = 2048, .full_substep_bucket = 2048, .island_bucket = 512,   \
-    .full_island_bucket = 512, .contact_island_bucket = 512, .few_global_units = 2048,             \
-    .global_rounds = 12, .task_slots = 256, .task_bodies = 256, .part_entries = 512
+    .small_bucket = 512, .full_bucket = 2048, .full_substep_bucket = 2048, .full_later_share = 6,  \
+    .island_bucket = 512, .full_island_bucket = 512, .contact_island_bucket = 512,                 \
+    .few_global_units = 2048, .global_rounds = 12, .task_slots = 256, .task_bodies = 256,          \
+    .part_entries = 512
 
 /* Drivers deal groups to their threads in uneven stretches, so there are many a core. */
 const tuning b3solver_cpu_tuning = {

@@ -27,6 +27,8 @@ typedef struct tuning {
     uint32_t one_group_units; /* up to here, phases cost more than a single group's time */
     uint32_t small_bucket, buckets_a_core, full_bucket;
     uint32_t full_substep_bucket; /* the same where many sweeps repay slower batching */
+    uint32_t
+        full_later_share; /* buckets of the first grid, for one of another, once they are many */
     /* Buckets of small islands grow to the second once they fill the device. The work-items of one
      * group run the same code at the same time, which spares a GPU's instruction cache. */
     uint32_t island_bucket, full_island_bucket;

@@ -23,7 +23,9 @@ static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expecte
             max_u32(units / full, min_u32(units / t->small_bucket, t->buckets_a_core * cores));
     setup->first_grid_buckets = max_u32(buckets, 1);
     plan->usual_bucket = 2 * expected / setup->first_grid_buckets;
-    setup->later_buckets = divide_up(setup->first_grid_buckets, LATER_SHARE);
+    setup->later_buckets = max_u32(
+        min_u32(divide_up(setup->first_grid_buckets, LATER_SHARE), t->buckets_a_core * cores),
+        divide_up(setup->first_grid_buckets, t->full_later_share));
     plan->one_group = apparent_size(rt, setup->capacity.units) <= t->one_group_units &&
                       setup->capacity.bodies <= 4 * t->one_group_units;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS) {

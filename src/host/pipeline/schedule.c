@@ -8,7 +8,7 @@ void b3solver_link(const solve_run *run, target *on)
     uint32_t units = run->plan.setup.capacity.units;
     bool counts_apart = !on->tuning->wide_groups && b3solver_groups_for(on, units, 1) > 1;
     b3solver_launch_each(on, KERNEL_LINK_UNITS, units, !counts_apart);
-    b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart, 0);
+    b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart ? units : 0, 0);
 }
 
 void b3solver_find_islands(const solve_run *run, target *on)

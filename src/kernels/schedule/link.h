@@ -71,7 +71,7 @@ MATH void count_unit(const solve_view *view, unit_links links, bool single)
     }
 }
 
-/* Also joins the islands. The value is 1 to count each body's units too. */
+/* The value is 1 to join the islands and count each body's units too. */
 KERNEL(link_units)
 {
     bool single = view->groups * LOCAL_SIZE == 1;
@@ -82,16 +82,20 @@ KERNEL(link_units)
                      layout_of(view->caller.format).bodies);
 #endif
         unit_links links = link_unit(view, unit);
-        join_bodies(view, links, single);
-        if (view->value)
+        if (view->value) {
+            join_bodies(view, links, single);
             count_unit(view, links, single);
+        }
     }
 }
 
-/* For a single work-item. */
+/* For groups of one. The first joins the islands while the last counts. */
 KERNEL(count_units)
 {
-    FOR_EACH (view, unit, counts_of(view).units)
+    u32 units = counts_of(view).units;
+    for (u32 unit = 0; view->group == 0 && unit < units; unit++)
+        join_bodies(view, POOL(view, unit_links, links)[unit], true);
+    for (u32 unit = 0; view->group + 1 == view->groups && unit < units; unit++)
         count_unit(view, POOL(view, unit_links, links)[unit], true);
 }
 
