@@ -181,7 +181,7 @@ MATH void convert_slots(const solve_view *view)
     FOR_EACH (view, tile, tile_count(view)) {
 #if LANES > 1
         if (tile + 1 < end_of_tile) /* another thread may be changing later heads */
-            prefetch_bodies(view, (tile + 1) * LANES);
+            prefetch_both_bodies(view, (tile + 1) * LANES);
 #endif
         convert_tile(view, tile * LANES);
     }

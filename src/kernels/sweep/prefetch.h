@@ -48,14 +48,24 @@ MATH void prefetch_record_part(const solve_view *view, u32 tile, u32 part)
                        (part + 1) * lines / RECORD_PARTS * LINE_WORDS);
 }
 
-/* The heads of the tile must be final. */
-MATH void prefetch_bodies(const solve_view *view, u32 tile)
+/* The bodies at one end of a tile's units, whose `links` must be final. */
+MATH void prefetch_bodies(const solve_view *view, GLOBAL const u32 *links, u32 tile)
 {
-    for (u32 i = 0; i < 2 * LANES; i++) {
-        size_t body = (i % 2 ? view->keys : view->spare_keys)[tile + i / 2] & LINK_BODY;
-        PREFETCH(SCRATCH(view, fquad, motions) + body * BODY_QUADS);
-        if (is_bullet3(&view->caller))
-            PREFETCH(body_words(&view->caller, body));
+    GLOBAL const volatile u32 *each =
+        links + tile; /* or they are loaded as a vector, and taken apart */
+    UNROLL
+    for (u32 lane = 0; LANES > 1 && lane < LANES; lane++)
+        PREFETCH(SCRATCH(view, fquad, motions) + (size_t)(each[lane] & LINK_BODY) * BODY_QUADS);
+}
+
+/* Bullet3's points are measured from the caller's bodies. */
+MATH void prefetch_both_bodies(const solve_view *view, u32 tile)
+{
+    prefetch_bodies(view, view->keys, tile);
+    prefetch_bodies(view, view->spare_keys, tile);
+    for (u32 lane = 0; is_bullet3(&view->caller) && lane < LANES; lane++) {
+        PREFETCH(body_words(&view->caller, view->keys[tile + lane] & LINK_BODY));
+        PREFETCH(body_words(&view->caller, view->spare_keys[tile + lane] & LINK_BODY));
     }
 }
 

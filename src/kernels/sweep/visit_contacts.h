@@ -37,7 +37,9 @@ MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w
         solve_friction(pass, true, time, uses, c, frame, a, b);
         prefetch_record_part(view, w->next_tile, 3);
     }
+    prefetch_bodies(view, view->keys, w->next_tile);
     solve_normals(&view->setup->step, pass, time, lanes, uses, c, frame, a, b);
+    prefetch_bodies(view, view->spare_keys, w->next_tile);
     prefetch_record_part(view, w->next_tile, 4);
     if (!back) {
         solve_friction(pass, false, time, uses, c, frame, a, b);
