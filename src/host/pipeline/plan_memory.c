@@ -40,7 +40,8 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     at->stamps = take(&used, bodies * sizeof(u32));
     at->degrees = take(&used, movers);
     at->poses = take(&used, movers * POSE_QUADS * sizeof(fquad));
-    at->histories = take(&used, movers * MOTION_QUADS * sizeof(fquad));
+    at->histories = take(&used, movers * sizeof(fquad));
+    at->history_ends = take(&used, movers * 2 * sizeof(u32));
     if (moves)
         at->islands = take(&used, bodies * sizeof(island));
     at->body_islands = take(&used, movers * sizeof(u32));

@@ -7,10 +7,12 @@
 
 /* Runs a statement for each lane that is set, one by one. */
 #ifdef HOST_VECTORS
+/* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name to declare */
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (u32 left_of_##lane = lane_bits(lanes), lane = 0;                                          \
          left_of_##lane != 0 && ((lane) = (u32)__builtin_ctz(left_of_##lane), true);               \
          left_of_##lane &= left_of_##lane - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #else
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (u32 lane = ANY(lanes) ? 0 : LANES; (lane) < LANES; (lane)++)                              \

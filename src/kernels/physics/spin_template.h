@@ -24,8 +24,9 @@ MATH CONDITION NAMED(has_own_inertia)(const SPIN *spin)
 MATH CONDITION NAMED(is_gyroscopic)(const SPIN *spin)
 {
     VEC3 w = spin->inverse_inertia;
-    return (BITS_OF(spin->flags) & SPIN_NO_GYROSCOPIC) == 0 and
-           NAMED(lesser)(w.x, NAMED(lesser)(w.y, w.z)) >= 0x1p-100f and (w.x != w.y or w.x != w.z);
+    CONDITION allowed = (BITS_OF(spin->flags) & SPIN_NO_GYROSCOPIC) == 0;
+    return allowed and NAMED(lesser)(w.x, NAMED(lesser)(w.y, w.z)) >= 0x1p-100f and
+           (w.x != w.y or w.x != w.z);
 }
 
 MATH BASIS NAMED(principal_axes)(const SPIN *spin, QUATERNION turned)

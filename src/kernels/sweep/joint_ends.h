@@ -22,7 +22,7 @@ SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 subst
 {
     wu32 body = *links & LINK_BODY;
     mask fixed = (*links & LINK_FIXED) != 0, kinematic = (*links & LINK_KINEMATIC) != 0;
-    wmotion before = gather_motion(SCRATCH(view, u32, histories), body);
+    wmotion before = gather_history(view, body);
     if (has_flag(view, SETUP_ORIENTATIONS)) /* a joint may undo the gyroscopic guess */
         before.angular = wquad_xyz(gather_quad(SCRATCH(view, u32, spins), body, 0));
     wmotion velocity = {wvec3_select(fixed, wvec3_zero(), before.linear),

@@ -22,7 +22,7 @@ MATH void begin_substeps(const solve_view *view, body_lanes *b, bool first, wmot
 {
     if (has_flag(view, SETUP_ORIENTATIONS))
         begin_spins(view, b, first);
-    scatter_motion(SCRATCH(view, u32, histories), b->bodies, b->due, wvelocity_of(&b->state));
+    scatter_history(view, b->bodies, b->due, wvelocity_of(&b->state));
     wmotion pull = gather_acceleration(view, b->bodies, &b->state);
     if (first)
         wadd_velocity(&b->state, pull, b->h);
@@ -95,12 +95,11 @@ MATH u32 visit_bodies(const solve_view *view, step_pass pass, body_lanes b, bool
         return 0;
     b.state = gather_body(view, b.bodies);
     if (!starts)
-        b.history = gather_motion(SCRATCH(view, u32, histories), b.bodies);
+        b.history = gather_history(view, b.bodies);
     if (pass.kind == PASS_MOVE)
         return move_bodies(view, pass, &b, islands.substeps);
     if (pass.kind == PASS_SAVE)
-        scatter_motion(SCRATCH(view, u32, histories), b.bodies, b.due,
-                       velocity_gained(&b.state, b.history));
+        scatter_history(view, b.bodies, b.due, velocity_gained(&b.state, b.history));
     else
         restart_bodies(view, pass, &b, islands.time.kept, has_crowds);
     return 0;

@@ -48,14 +48,14 @@ MATH void prefetch_record_part(const solve_view *view, u32 tile, u32 part)
                        (part + 1) * lines / RECORD_PARTS * LINE_WORDS);
 }
 
-/* The bodies at one end of a tile's units, whose `links` must be final. */
-MATH void prefetch_bodies(const solve_view *view, GLOBAL const u32 *links, u32 tile)
+/* The bodies at one end of a tile's units, whose `links` must be final. Were those not volatile,
+ * they would be loaded as a vector and taken apart. */
+MATH void prefetch_bodies(const solve_view *view, GLOBAL const volatile u32 *links, u32 tile)
 {
-    GLOBAL const volatile u32 *each =
-        links + tile; /* or they are loaded as a vector, and taken apart */
     UNROLL
-    for (u32 lane = 0; LANES > 1 && lane < LANES; lane++)
-        PREFETCH(SCRATCH(view, fquad, motions) + (size_t)(each[lane] & LINK_BODY) * BODY_QUADS);
+    for (size_t lane = 0; LANES > 1 && lane < LANES; lane++)
+        PREFETCH(SCRATCH(view, fquad, motions) +
+                 (size_t)(links[tile + lane] & LINK_BODY) * BODY_QUADS);
 }
 
 /* Bullet3's points are measured from the caller's bodies. */

@@ -62,7 +62,7 @@ MATH void correct_spins(const solve_view *view, body_lanes *b, bool first)
     b->state.angular = wvec3_select(lanes, wvec3_add(b->state.angular, change), b->state.angular);
     b->history.angular =
         wvec3_select(lanes, wvec3_add(b->history.angular, change), b->history.angular);
-    scatter_motion(SCRATCH(view, u32, histories), b->bodies, lanes, b->history);
+    scatter_history(view, b->bodies, lanes, b->history);
     scatter_owned(view, b->bodies, lanes, &b->state);
 }
 

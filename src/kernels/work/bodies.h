@@ -6,6 +6,7 @@
 #ifndef B3SOLVER_WORK_BODIES_H
 #define B3SOLVER_WORK_BODIES_H
 
+#include "lanes/words.h"
 #include "physics/body.h"
 #include "physics/contact_records.h"
 #include "work/view.h"
@@ -60,9 +61,29 @@ MATH void store_pose(const solve_view *view, u32 body, pose_change pose)
 /* The velocity before the substep began; after PASS_SAVE, what the substep added to that. */
 MATH motion load_history(const solve_view *view, u32 body)
 {
-    GLOBAL const u32 *words = SCRATCH(view, u32, histories) + (size_t)body * 4 * MOTION_QUADS;
-    motion history = {quad_xyz(load_quad(words, 0)), quad_xyz(load_quad(words, 1))};
+    fquad start = load_quad(SCRATCH(view, u32, histories), body);
+    GLOBAL const u32 *end = SCRATCH(view, u32, history_ends) + 2 * (size_t)body;
+    motion history = {quad_xyz(start), {start.w, bits_float(end[0]), bits_float(end[1])}};
     return history;
+}
+
+MATH wmotion gather_history(const solve_view *view, wu32 bodies)
+{
+    wquad start = gather_quad(SCRATCH(view, u32, histories), bodies, 0);
+    GLOBAL const u32 *ends = SCRATCH(view, u32, history_ends);
+    wmotion history = {wquad_xyz(start),
+                       {start.w, bits_real(gather_word(ends, 2 * bodies)),
+                        bits_real(gather_word(ends + 1, 2 * bodies))}};
+    return history;
+}
+
+MATH void scatter_history(const solve_view *view, wu32 bodies, mask lanes, wmotion history)
+{
+    GLOBAL u32 *ends = SCRATCH(view, u32, history_ends);
+    scatter_quad(SCRATCH(view, u32, histories), bodies, 0, lanes,
+                 wquad_make(history.linear, history.angular.x));
+    write_word(ends, 2, bodies, lanes, real_bits(history.angular.y));
+    write_word(ends + 1, 2, bodies, lanes, real_bits(history.angular.z));
 }
 
 MATH motion acceleration_of(const solve_view *view, u32 body, const body_state *state)

@@ -200,7 +200,8 @@ typedef struct scratch_sections {
     u32 stamps;         /* a word a body, likewise: the latest pass that stirred it */
     u32 degrees;        /* a byte a body, likewise; 0 if it is fixed or crowded */
     u32 poses;          /* POSE_QUADS a body */
-    u32 histories;      /* MOTION_QUADS a body: see load_history */
+    u32 histories;      /* a quad a body: four words of a motion */
+    u32 history_ends;   /* the other two */
     u32 islands;        /* an island a body */
     u32 body_islands;   /* a reference a body; NONE if it is fixed or has no units */
     u32 slot_islands;   /* a reference a slot */
