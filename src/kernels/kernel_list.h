@@ -70,6 +70,7 @@
 
 #define PLAIN_KERNELS(ROW)                                                                         \
     ROW(CONVERT_PLAIN_UNITS, convert_plain_units)                                                  \
+    ROW(SOLVE_HELD_ISLANDS, solve_held_islands)                                                    \
     ROW(SOLVE_PLAIN_STEP, solve_plain_step)                                                        \
     ROW(STORE_PLAIN_RESULTS, store_plain_results)
 /* clang-format on */

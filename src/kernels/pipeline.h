@@ -11,7 +11,7 @@
 #include "schedule/batch.h"
 #include "schedule/keys.h"
 #include "schedule/link.h"
-#include "sweep/team.h"
+#include "sweep/held_islands.h"
 #include "trees/plant.h"
 
 #endif

@@ -1,10 +1,13 @@
 /* Querying, reserving and limiting memory, and that it stays flat. */
+#include "api/solver.h"
+#include "pipeline/plan.h"
 #include "shim.h"
 #include "trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -83,6 +86,44 @@ static void nothing_is_allocated_within_a_reserve(void **state)
     }
     for (size_t i = 0; i < COUNT_OF(trials); i++)
         trial_free(&trials[i]);
+}
+
+static solve_job job_of_counts(const uint32_t counts[COUNT_KINDS], bool has_surfaces)
+{
+    static char present;
+    solve_job job = {.params = B3SOLVER_PARAMS_INIT, .static_index = -1};
+    memcpy(job.counts, counts, sizeof job.counts);
+    job.host[ARRAY_SURFACES] = has_surfaces ? &present : NULL;
+    return job;
+}
+
+/* Buckets are cut by a call's size and by what it has, so the smaller call may have more. */
+static void no_buffer_shrinks_as_a_call_grows(void **state)
+{
+    const tuning *const tunings[] = {&b3solver_gpu_tuning, &b3solver_cpu_tuning,
+                                     &b3solver_host_tuning};
+    runtime rt = ((solver_pair *)*state)->host->rt;
+    rt.group_limit = 256;
+    rt.local_memory_bytes = 48 << 10;
+    test_rng rng = {1};
+    for (uint32_t i = 0; i < 30000; i++) {
+        rt.tuning = tunings[i % 3];
+        rt.most_passes = i / 3 % 2 * WATCHED_PASSES;
+        rt.device.compute_units = 1 + test_random_below(&rng, 140);
+        uint32_t more[COUNT_KINDS], less[COUNT_KINDS], scale = 64u << test_random_below(&rng, 15);
+        for (job_count per = 0; per < COUNT_KINDS; per++) {
+            uint32_t way = test_random_below(&rng, 3);
+            more[per] = test_random_below(&rng, per <= PER_CONTACT || i % 5 == 0 ? scale : 3);
+            less[per] = way == 0   ? more[per]
+                        : way == 1 ? 0
+                                   : test_random_below(&rng, more[per] + 1);
+        }
+        solve_job large = job_of_counts(more, i % 7 < 3), small = job_of_counts(less, i % 7 == 0);
+        solve_plan of_large = b3solver_plan_job(&rt, &large, NULL);
+        solve_plan of_small = b3solver_plan_job(&rt, &small, NULL);
+        for (int buffer = 0; buffer < PIPELINE_BUFFERS; buffer++)
+            assert_in_range(of_small.bytes[buffer], 0, of_large.bytes[buffer]);
+    }
 }
 
 static void the_queried_size_is_the_least_limit(void **state)
@@ -209,6 +250,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_allocated_within_a_reserve),
+        cmocka_unit_test(no_buffer_shrinks_as_a_call_grows),
         cmocka_unit_test(the_queried_size_is_the_least_limit),
         cmocka_unit_test(a_manifold_takes_at_most_560_bytes),
         cmocka_unit_test(memory_is_linear_up_to_the_limits),

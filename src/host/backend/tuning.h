@@ -29,10 +29,13 @@ typedef struct tuning {
     uint32_t full_substep_bucket; /* the same where many sweeps repay slower batching */
     uint32_t
         full_later_share; /* buckets of the first grid, for one of another, once they are many */
-    /* Buckets of small islands grow to the second once they fill the device. The work-items of one
-     * group run the same code at the same time, which spares a GPU's instruction cache. */
-    uint32_t island_bucket, full_island_bucket;
-    uint32_t contact_island_bucket; /* the most without joints, whose code is what overflows it */
+    /* Buckets of small islands. With joints they grow from the second to the third once they fill
+     * the device: the work-items of one group run the same code at the same time, which spares a
+     * GPU's instruction cache. The first is the least of all. */
+    uint32_t contact_island_bucket, island_bucket, full_island_bucket;
+    /* Where they are held, a bucket must fit a group although its last island sticks out. */
+    uint32_t held_bucket, held_group;
+    uint32_t held_places;              /* so many repay holding even if some buckets do not fit */
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */

@@ -3,11 +3,34 @@
 #include "physics/step_setup.h"
 #include "support/float_mode.h"
 #include "support/integers.h"
+#include "sweep/held_islands.h"
 
 enum { LATER_SHARE = 2 }; /* the first grid has this many times the buckets of each other */
 
 #define DEFAULT_REST_SPEED 0.05f
 #define DEFAULT_REST_TIME 0.5f
+
+bool b3solver_can_hold_islands(const runtime *rt)
+{
+    uint32_t items = shifted_size(rt, rt->tuning->held_group);
+    return rt->tuning->wide_groups && rt->most_passes == 0 && items <= rt->group_limit &&
+           held_bytes(items) < rt->local_memory_bytes;
+}
+
+static void choose_island_buckets(const runtime *rt, solve_plan *plan, uint32_t units_a_core)
+{
+    solve_setup *setup = &plan->setup;
+    const tuning *t = rt->tuning;
+    uint32_t places = t->contact_island_bucket;
+    plan->holds_islands = b3solver_can_hold_islands(rt) && !(setup->flags & SETUP_NOT_PLAIN);
+    if (plan->holds_islands)
+        places = t->held_bucket;
+    else if (setup->flags & SETUP_JOINTS)
+        places = min_u32(max_u32(units_a_core / t->team_groups_a_core, t->island_bucket),
+                         t->full_island_bucket);
+    setup->bucket_places = shifted_size(rt, places);
+    setup->island_buckets = divide_up(island_places_for(setup->capacity), setup->bucket_places);
+}
 
 static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expected)
 {
@@ -28,15 +51,9 @@ static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expecte
         divide_up(setup->first_grid_buckets, t->full_later_share));
     plan->one_group = apparent_size(rt, setup->capacity.units) <= t->one_group_units &&
                       setup->capacity.bodies <= 4 * t->one_group_units;
-    if (setup->step.integrator == INTEGRATE_SUBSTEPS) {
-        uint32_t places = max_u32(units / (t->team_groups_a_core * cores), t->island_bucket);
-        uint32_t most =
-            setup->flags & SETUP_JOINTS ? t->full_island_bucket : t->contact_island_bucket;
-        setup->bucket_places = max_u32(min_u32(places, most) >> rt->size_shift, 1);
-        setup->island_buckets = divide_up(island_places_for(setup->capacity), setup->bucket_places);
-    } else {
-        setup->bucket_places = 1;
-    }
+    setup->bucket_places = 1;
+    if (setup->step.integrator == INTEGRATE_SUBSTEPS)
+        choose_island_buckets(rt, plan, units / cores);
     plan->key_count = level_first_key(setup, LEVEL_UNUSED) + 1;
 }
 
@@ -91,7 +108,7 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job, const solv
         setup->capacity = (problem_size){.bodies = setup->capacity.bodies};
     }
     setup->part_entries = rt->tuning->part_entries >> rt->size_shift;
-    setup->task_slots = max_u32(rt->tuning->task_slots >> rt->size_shift, 1);
+    setup->task_slots = shifted_size(rt, rt->tuning->task_slots);
     setup->task_bodies = max_u32(rt->tuning->task_bodies >> rt->size_shift, MOST_LANES);
     setup->table_size = setup->capacity.bodies + setup->capacity.bodies / 4 + 1;
     choose_buckets(rt, &plan, expected_units(job, setup, earlier));

@@ -10,6 +10,7 @@ typedef struct solve_plan {
     uint64_t bytes[PIPELINE_BUFFERS], sort_table_bytes;
     uint32_t key_count;
     uint32_t usual_bucket; /* a size that few buckets exceed */
+    bool holds_islands;    /* small ones are cut for sweep/held_islands.h */
     bool one_group;        /* runs the whole step */
 } solve_plan;
 
@@ -22,7 +23,16 @@ static inline uint32_t island_places_for(problem_size size)
     return size.units + fewer(size.units, size.bodies);
 }
 
-/* Its last step. */
+/* One of the tuning's sizes, which tests shrink. */
+static inline uint32_t shifted_size(const runtime *rt, uint32_t size)
+{
+    return size >> rt->size_shift > 0 ? size >> rt->size_shift : 1;
+}
+
+/* A launch that holds islands cannot pause for a watchdog. */
+bool b3solver_can_hold_islands(const runtime *rt);
+
+/* The last step of b3solver_plan_job. */
 void b3solver_plan_memory(solve_plan *plan, const runtime *rt);
 
 #endif

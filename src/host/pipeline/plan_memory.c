@@ -18,7 +18,27 @@ static uint64_t most_crowds(const solve_setup *setup)
     return min_u64(UINT64_C(2) * setup->capacity.units / (MAX_DEGREE + 1), setup->capacity.bodies);
 }
 
-static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
+/* A call with less in it may have smaller buckets, and must fit in the same memory. */
+static uint32_t buckets_of_size(const solve_setup *setup, const runtime *rt, uint32_t places)
+{
+    bool moves = setup->step.integrator == INTEGRATE_SUBSTEPS;
+    return moves ? divide_up(island_places_for(setup->capacity), shifted_size(rt, places)) : 0;
+}
+
+static uint32_t most_island_buckets(const solve_setup *setup, const runtime *rt)
+{
+    return buckets_of_size(setup, rt, rt->tuning->contact_island_bucket);
+}
+
+/* Those that one launch may leave to another. */
+static uint32_t most_paused_buckets(const solve_setup *setup, const runtime *rt)
+{
+    if (rt->most_passes != 0)
+        return most_island_buckets(setup, rt);
+    return b3solver_can_hold_islands(rt) ? buckets_of_size(setup, rt, rt->tuning->held_bucket) : 0;
+}
+
+static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
 {
     uint64_t bodies = setup->capacity.bodies + UINT64_C(1), units = setup->capacity.units;
     bool moves = setup->step.integrator == INTEGRATE_SUBSTEPS;
@@ -29,11 +49,12 @@ static uint64_t lay_out_scratch(solve_setup *setup, bool pauses)
     at->progress = take(&used, sizeof(team_progress));
     if (!moves) /* all is one island, which starts as zeros */
         at->islands = take(&used, sizeof(island));
-    at->bucket_phases = take(&used, pauses ? setup->island_buckets * sizeof(phase) : 0);
+    at->bucket_phases = take(&used, most_paused_buckets(setup, rt) * sizeof(phase));
     bool trees = setup->flags & SETUP_TYPED_JOINTS;
     at->tree_bodies = take(&used, trees ? bodies * sizeof(tree_body) : 0);
-    at->bucket_trees = take(&used, trees ? setup->island_buckets * sizeof(tree_bucket) : 0);
-    at->island_buckets = take(&used, (setup->island_buckets + 1) * sizeof(island_bucket));
+    at->bucket_trees =
+        take(&used, trees ? most_island_buckets(setup, rt) * sizeof(tree_bucket) : 0);
+    at->island_buckets = take(&used, (most_island_buckets(setup, rt) + 1) * sizeof(island_bucket));
     at->members = take(&used, moves ? island_places_for(setup->capacity) * sizeof(u32) : 0);
     at->motions = take(&used, bodies * BODY_QUADS * sizeof(fquad));
     at->moves = take(&used, movers * MOTION_QUADS * sizeof(fquad));
@@ -105,11 +126,13 @@ static uint64_t lay_out_pool(solve_setup *setup)
 void b3solver_plan_memory(solve_plan *plan, const runtime *rt)
 {
     solve_setup *setup = &plan->setup;
-    plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup, rt->most_passes != 0);
+    plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup, rt);
     plan->bytes[WORK_POOL] = lay_out_pool(setup);
     for (int side = WORK_KEYS; side <= WORK_SPARE_ORDER; side++)
         plan->bytes[side] = ((uint64_t)setup->capacity.units + MOST_LANES) * sizeof(u32);
-    plan->bytes[WORK_STARTS] = (plan->key_count + 1) * sizeof(u32);
+    plan->bytes[WORK_STARTS] =
+        (plan->key_count - setup->island_buckets + most_island_buckets(setup, rt) + 1) *
+        sizeof(u32);
     plan->bytes[WORK_FAULTS] = sizeof(fault_list);
     plan->sort_table_bytes = b3solver_primitive_scratch_bytes(rt, setup->capacity.units);
 }

@@ -1,10 +1,28 @@
 /* Launches the solve stage: the teams of work-groups that sweep/team.h takes through a step. */
 #include "pipeline/slices.h"
 #include "support/integers.h"
-#include "sweep/team.h"
+#include "sweep/held_islands.h"
 
 /* When nothing is known of a step, this many are enqueued for each substep and iteration. */
 enum { BLIND_PHASES = 32 };
+
+/* The buckets that do not fit wait for those that do, so among a few they decide. */
+static bool is_worth_holding(const solve_run *run, const target *on)
+{
+    const solve_status *earlier = run->earlier;
+    if (!run->plan.holds_islands || is_host(on))
+        return false;
+    return !earlier || earlier->island_places >= on->tuning->held_places ||
+           (earlier->island_places > 0 && earlier->largest_bucket <= on->tuning->held_group);
+}
+
+static void hold_islands(const target *on, uint32_t groups)
+{
+    uint32_t items = b3solver_size_for(on, KERNEL_SOLVE_HELD_ISLANDS,
+                                       shifted_size(on->rt, on->tuning->held_group));
+    on->kind->launch(on, KERNEL_SOLVE_HELD_ISLANDS,
+                     (launch_shape){groups, items, held_bytes(items)}, 0);
+}
 
 /* A group should have about a work-item for each unit of a batch. */
 static void solve_small_islands(const solve_run *run, const target *on)
@@ -15,7 +33,11 @@ static void solve_small_islands(const solve_run *run, const target *on)
     if (run->earlier && !run->plan.one_group)
         bucket = run->earlier->largest_bucket;
     uint32_t size = max_u32(min_u32(bucket / t->swept_an_item, t->usual_group), t->least_group);
-    b3solver_launch_slices(run, on, b3solver_team_kernel(on), groups, size, TEAM_BUCKETS);
+    bool holds = is_worth_holding(run, on);
+    if (holds)
+        hold_islands(on, groups);
+    b3solver_launch_slices(run, on, b3solver_team_kernel(on), groups, size,
+                           TEAM_BUCKETS | (holds ? TEAM_SLICED : 0));
 }
 
 static void launch_large_team(const solve_run *run, const target *on, kernel_id kernel)

@@ -190,13 +190,14 @@ MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t
     return patch_sum(fixed, change);
 }
 
-/* Returns the point's new impulse. */
-MATH real solve_lone_patch(const step_constants *k, step_pass pass, const substep *t,
-                           contact_uses uses, const contact *c, real speed)
+/* Likewise, in the given lanes. */
+MATH wvec3 solve_lone_patch(const step_constants *k, step_pass pass, const substep *t, mask lanes,
+                            contact_uses uses, contact *c, real speed)
 {
-    real zero = WIDE(0.0f), slack[POINTS] = {speed, zero, zero, zero};
+    real zero = WIDE(0.0f), before = c->state.normal[0], slack[POINTS] = {speed, zero, zero, zero};
     real keep = aim_points(k, pass, t, uses, c, slack);
-    return solve_lone_point(&c->fixed, slack[0], c->state.normal[0]) * keep;
+    c->state.normal[0] = PICK(lanes, solve_lone_point(&c->fixed, slack[0], before) * keep, before);
+    return wvec3_make(c->state.normal[0] - before, zero, zero);
 }
 
 /* Points that are not in use come last. Materials and rebounds are left to the whole patch. */
@@ -212,16 +213,19 @@ MATH void solve_normals(const step_constants *k, step_pass pass, const substep *
                         contact_body *b)
 {
     wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b)), sum = wvec3_zero();
-    mask lone = lanes and is_lone(pass, uses, c);
-    real zero = WIDE(0.0f), before = c->state.normal[0], alone = before;
-    if (ANY(lone))
-        alone = solve_lone_patch(k, pass, t, uses, c, speeds.x);
-    if (ANY(lanes and not lone))
-        sum = solve_patch(k, pass, t, uses, c, speeds);
-    if (ANY(lone)) {
-        EACH_POINT (i)
-            c->state.normal[i] = PICK(lone, i == 0 ? alone : zero, c->state.normal[i]);
-        sum = wvec3_select(lone, wvec3_make(alone - before, zero, zero), sum);
+    mask lone = is_lone(pass, uses, c);
+    if (LANES == 1) { /* with the branches below, a GPU would load the patch late */
+        sum = ANY(lone) ? solve_lone_patch(k, pass, t, EVERY_LANE, uses, c, speeds.x)
+                        : solve_patch(k, pass, t, uses, c, speeds);
+    } else {
+        if (ANY(lanes and lone))
+            sum = solve_lone_patch(k, pass, t, lone, uses, c, speeds.x);
+        contact_impulses alone = c->state;
+        if (ANY(lanes and not lone)) {
+            sum = wvec3_select(lone, sum, solve_patch(k, pass, t, uses, c, speeds));
+            EACH_POINT (i)
+                c->state.normal[i] = PICK(lone, alone.normal[i], c->state.normal[i]);
+        }
     }
     push_apart(&c->fixed, a, b, wvec3_scale(frame->normal, sum.x),
                from_tangents(frame, wvec2_make(sum.y, sum.z)));

@@ -59,14 +59,19 @@ MATH bool keeps_poses(const solve_view *view)
            has_flag(view, SETUP_JOINTS | SETUP_ORIENTATIONS | SETUP_MOVES_BODIES);
 }
 
+MATH mask is_calm(const solve_view *view, wu32 islands, wu32 substeps)
+{
+    return substeps == view->setup->step.least_substeps and
+           gather_island_word(view, islands, REMEMBERED_WORD) != 0;
+}
+
 /* The last substep relaxes everywhere, so that the step leaves none of its push behind. */
 MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b, wu32 substeps)
 {
     if (has_flag(view, SETUP_ORIENTATIONS))
         correct_spins(view, b, pass.substep == 0);
     mask is_last = substeps == pass.substep + 1;
-    mask calm = substeps == view->setup->step.least_substeps and
-                gather_island_word(view, b->islands, REMEMBERED_WORD) != 0;
+    mask calm = is_calm(view, b->islands, substeps);
     wmotion pull = gather_acceleration(view, b->bodies, &b->state);
     wmotion move = wmotion_scale(wvelocity_of(&b->state), b->h);
     if (keeps_poses(view))

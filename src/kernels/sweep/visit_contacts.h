@@ -33,6 +33,10 @@ MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w
 {
     contact_uses uses = uses_of(view);
     bool back = pass.flags & SWEEP_BACK;
+    if (pass.kind == PASS_WARM) {
+        contact_apply(c, uses.surfaces, a, b);
+        return;
+    }
     if (back) {
         solve_friction(pass, true, time, uses, c, frame, a, b);
         prefetch_record_part(view, w->next_tile, 3);
@@ -47,11 +51,30 @@ MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w
     }
 }
 
+/* What a visit does between loading and solving. Returns the lanes to solve. */
+MATH mask prepare_visit(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                        const substep *time, contact *c, const contact_frame *frame,
+                        contact_body *a, contact_body *b)
+{
+    if (pass.flags & SWEEP_FOLLOWS)
+        catch_up(view, w, lanes, time, c, frame, a, b);
+    see_shares(view, w, lanes, c, a, b);
+    if ((pass.flags & SWEEP_OPENS) && pass.substep > 0)
+        open_substeps(view, w, lanes, time, c);
+    if (pass.kind == PASS_WARM && pass.substep == 0) {
+        scale_impulses(c, uses_of(view).surfaces, time->kept * time->h);
+        c->law.impulse_left -= point_sum(c->state.normal);
+    }
+    if (pass.kind != PASS_RELAX || !ANY(lanes and has_marks(c->state.marks, MARK_STRUCK)))
+        return lanes;
+    store_state(view, w, lanes, PART_STATE, c);
+    return lanes and not has_marks(c->state.marks, MARK_STRUCK);
+}
+
 /* Returns the signals that it gives. */
 MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
                         const substep *time)
 {
-    contact_uses uses = uses_of(view);
     contact c = {0};
     load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
     load_drift(view, w, &c);
@@ -64,28 +87,10 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         gather_move(view, w->head.b, time->h, &b);
     }
     contact_frame frame = frame_of(c.fixed.normal);
-    if (pass.flags & SWEEP_FOLLOWS) {
-        catch_up(view, w, lanes, time, &c, &frame, &a, &b);
-    }
-    see_shares(view, w, lanes, &c, &a, &b);
-    if ((pass.flags & SWEEP_OPENS) && pass.substep > 0)
-        open_substeps(view, w, lanes, time, &c);
-    if (pass.kind == PASS_RELAX && ANY(lanes and has_marks(c.state.marks, MARK_STRUCK))) {
-        store_state(view, w, lanes, PART_STATE, &c);
-        lanes = lanes and not has_marks(c.state.marks, MARK_STRUCK);
-    }
-
-    u32 signals = 0;
+    lanes = prepare_visit(view, pass, w, lanes, time, &c, &frame, &a, &b);
     prefetch_record_part(view, w->next_tile, 2);
-    if (pass.kind == PASS_WARM) {
-        if (pass.substep == 0) {
-            scale_impulses(&c, uses.surfaces, time->kept * time->h);
-            c.law.impulse_left -= point_sum(c.state.normal);
-        }
-        contact_apply(&c, uses.surfaces, &a, &b);
-    } else {
-        solve_contacts(view, pass, w, lanes, time, &c, &frame, &a, &b);
-    }
+    solve_contacts(view, pass, w, lanes, time, &c, &frame, &a, &b);
+    u32 signals = 0;
     if (pass.flags & SWEEP_CLOSES)
         signals = close_substeps(view, pass, w, lanes, time, &c,
                                  patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
