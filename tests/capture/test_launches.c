@@ -149,7 +149,7 @@ static void a_launch_that_cannot_run_is_refused(void **state)
     b3solver_destroy(host);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     test_program_needs_device();
     const struct CMUnitTest tests[] = {
@@ -159,5 +159,7 @@ int main(void)
         cmocka_unit_test(another_tuning_rebuilds_the_kernels),
         cmocka_unit_test(a_launch_that_cannot_run_is_refused),
     };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, test_setup_solver, test_teardown_solver);
 }

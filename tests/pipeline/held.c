@@ -36,7 +36,7 @@ static trial calm_worlds(uint32_t seed)
 {
     enum { BODIES = 1200 };
     tangle shape = {.seed = 4 * seed, .bodies = BODIES, .contacts = 1500, .plain = true};
-    shape.worlds = BODIES / (3 + seed % 4 * 3);
+    shape.worlds = BODIES / (3u << seed % 4);
     shape.hubs = seed % 3 == 2;
     trial t = tangle_trial(shape);
     for (uint32_t body = 0; body < BODIES; body++) {

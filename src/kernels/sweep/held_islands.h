@@ -42,10 +42,11 @@ MATH held_place hold_contact(const solve_view *view, const window *w, u32 last_s
                              LOCAL held_end *ends, contact *c)
 {
     const step_pass start = {0};
-    held_place at = {gather_islands(view, start, w->head.island), 0, 0,
-                     w->head.entry >> ENTRY_BATCH_SHIFT,
-                     (view->order[last_slot] >> ENTRY_BATCH_SHIFT) + 1};
+    held_place at = {0};
+    at.batch = w->head.entry >> ENTRY_BATCH_SHIFT;
+    at.batches = (view->order[last_slot] >> ENTRY_BATCH_SHIFT) + 1;
     if (w->due) {
+        at.islands = gather_islands(view, start, w->head.island);
         at.a = hold_end(view, w->head.a, at.islands.time.h, ends);
         at.b = hold_end(view, w->head.b, at.islands.time.h, ends);
         load_contact(view, w->shared, w->own, PART_STATE, c);
