@@ -56,7 +56,9 @@ enum {
 };
 
 /* The host takes another thread for each of these: in a solve, and to group its units. */
-enum { HOST_THREAD_UNITS = 1024, HOST_GROUPED_UNITS = 8192 };
+enum { HOST_THREAD_UNITS = 640, HOST_GROUPED_UNITS = 8192 };
+
+enum { LEAST_JOINING_CORES = 8 }; /* fewer find islands more slowly together than one alone */
 
 extern const tuning b3solver_gpu_tuning, b3solver_cpu_tuning, b3solver_host_tuning;
 

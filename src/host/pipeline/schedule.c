@@ -1,14 +1,17 @@
 /* Launches the stages that decide the order of solving. */
 #include "pipeline/stage.h"
 #include "schedule/batch.h"
+#include "schedule/link.h"
 #include "support/integers.h"
 
 void b3solver_link(const solve_run *run, target *on)
 {
     uint32_t units = run->plan.setup.capacity.units;
-    bool counts_apart = !on->tuning->wide_groups && b3solver_groups_for(on, units, 1) > 1;
-    b3solver_launch_each(on, KERNEL_LINK_UNITS, units, !counts_apart);
-    b3solver_launch_each(on, KERNEL_COUNT_UNITS, counts_apart ? units : 0, 0);
+    uint32_t apart = 0; /* the duties that a single thread does faster than all together */
+    if (!on->tuning->wide_groups && b3solver_groups_for(on, units, 1) > 1)
+        apart = on->cores < LEAST_JOINING_CORES ? LINK_COUNTS | LINK_JOINS : LINK_COUNTS;
+    b3solver_launch_each(on, KERNEL_LINK_UNITS, units, (LINK_COUNTS | LINK_JOINS) & ~apart);
+    b3solver_launch_each(on, KERNEL_COUNT_UNITS, apart & LINK_JOINS ? units : apart != 0, apart);
 }
 
 void b3solver_find_islands(const solve_run *run, target *on)

@@ -212,14 +212,14 @@ MATH void solve_normals(const step_constants *k, step_pass pass, const substep *
                         contact_uses uses, contact *c, const contact_frame *frame, contact_body *a,
                         contact_body *b)
 {
-    wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b)), sum = wvec3_zero();
+    wvec3 speeds = patch_motion(frame, velocity_between(&c->fixed, a, b)), sum;
     mask lone = is_lone(pass, uses, c);
     if (LANES == 1) { /* with the branches below, a GPU would load the patch late */
         sum = ANY(lone) ? solve_lone_patch(k, pass, t, EVERY_LANE, uses, c, speeds.x)
                         : solve_patch(k, pass, t, uses, c, speeds);
     } else {
-        if (ANY(lanes and lone))
-            sum = solve_lone_patch(k, pass, t, lone, uses, c, speeds.x);
+        sum = ANY(lanes and lone) ? solve_lone_patch(k, pass, t, lone, uses, c, speeds.x)
+                                  : wvec3_zero();
         contact_impulses alone = c->state;
         if (ANY(lanes and not lone)) {
             sum = wvec3_select(lone, sum, solve_patch(k, pass, t, uses, c, speeds));

@@ -7,6 +7,10 @@
 
 #define LINK_AHEAD 16 /* manifolds that a CPU asks for early */
 
+/* The value of either kernel: the duties that fall to it. */
+#define LINK_JOINS 0x1u  /* the islands */
+#define LINK_COUNTS 0x2u /* each body's units */
+
 /* Counts a joint's claim on each of its rows, so that shared ones are found. */
 MATH void claim_rows(const solve_view *view, u32 joint)
 {
@@ -71,7 +75,6 @@ MATH void count_unit(const solve_view *view, unit_links links, bool single)
     }
 }
 
-/* The value is 1 to join the islands and count each body's units too. */
 KERNEL(link_units)
 {
     bool single = view->groups * LOCAL_SIZE == 1;
@@ -82,18 +85,18 @@ KERNEL(link_units)
                      layout_of(view->caller.format).bodies);
 #endif
         unit_links links = link_unit(view, unit);
-        if (view->value) {
+        if (view->value & LINK_JOINS)
             join_bodies(view, links, single);
+        if (view->value & LINK_COUNTS)
             count_unit(view, links, single);
-        }
     }
 }
 
-/* For groups of one. The first joins the islands while the last counts. */
+/* For groups of one. The last always counts, while the first may join. */
 KERNEL(count_units)
 {
     u32 units = counts_of(view).units;
-    for (u32 unit = 0; view->group == 0 && unit < units; unit++)
+    for (u32 unit = 0; (view->value & LINK_JOINS) && view->group == 0 && unit < units; unit++)
         join_bodies(view, POOL(view, unit_links, links)[unit], true);
     for (u32 unit = 0; view->group + 1 == view->groups && unit < units; unit++)
         count_unit(view, POOL(view, unit_links, links)[unit], true);
