@@ -104,8 +104,8 @@ static void without_the_sort_it_does(void **state)
     trial_free(&second);
 }
 
-/* Vectors whose manifolds all have one point take a shorter way, and the order of the input decides
- * which do. Warm starts still have the forces and twists of the points that are gone. */
+/* Vectors whose manifolds all have one point take a shorter way, and a target's width and buckets
+ * decide which do. Warm starts still have the forces and twists of the points that are gone. */
 static void lone_points_do_not_depend_on_their_neighbours(void **state)
 {
     for (uint32_t i = 0; i < 4; i++) {
