@@ -29,7 +29,7 @@ static void choose_island_buckets(const runtime *rt, solve_plan *plan, uint32_t 
         places = min_u32(max_u32(units_a_core / t->team_groups_a_core, t->island_bucket),
                          t->full_island_bucket);
     setup->bucket_places = shifted_size(rt, places);
-    setup->island_buckets = divide_up(island_places_for(setup->capacity), setup->bucket_places);
+    setup->island_buckets = b3solver_island_buckets(setup, rt, places);
 }
 
 static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expected)

@@ -32,6 +32,9 @@ static inline uint32_t shifted_size(const runtime *rt, uint32_t size)
 /* A launch that holds islands cannot pause for a watchdog. */
 bool b3solver_can_hold_islands(const runtime *rt);
 
+/* How many buckets the small islands can take, at a tuning's number of places each. */
+uint32_t b3solver_island_buckets(const solve_setup *setup, const runtime *rt, uint32_t places);
+
 /* The last step of b3solver_plan_job. */
 void b3solver_plan_memory(solve_plan *plan, const runtime *rt);
 

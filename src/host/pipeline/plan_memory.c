@@ -18,16 +18,16 @@ static uint64_t most_crowds(const solve_setup *setup)
     return min_u64(UINT64_C(2) * setup->capacity.units / (MAX_DEGREE + 1), setup->capacity.bodies);
 }
 
-/* A call with less in it may have smaller buckets, and must fit in the same memory. */
-static uint32_t buckets_of_size(const solve_setup *setup, const runtime *rt, uint32_t places)
+uint32_t b3solver_island_buckets(const solve_setup *setup, const runtime *rt, uint32_t places)
 {
     bool moves = setup->step.integrator == INTEGRATE_SUBSTEPS;
     return moves ? divide_up(island_places_for(setup->capacity), shifted_size(rt, places)) : 0;
 }
 
+/* A call with less in it may have smaller buckets, and must fit in the same memory. */
 static uint32_t most_island_buckets(const solve_setup *setup, const runtime *rt)
 {
-    return buckets_of_size(setup, rt, rt->tuning->contact_island_bucket);
+    return b3solver_island_buckets(setup, rt, rt->tuning->contact_island_bucket);
 }
 
 /* Those that one launch may leave to another. */
@@ -35,7 +35,7 @@ static uint32_t most_paused_buckets(const solve_setup *setup, const runtime *rt)
 {
     if (rt->most_passes != 0)
         return most_island_buckets(setup, rt);
-    return b3solver_can_hold_islands(rt) ? buckets_of_size(setup, rt, rt->tuning->held_bucket) : 0;
+    return b3solver_can_hold_islands(rt) ? b3solver_island_buckets(setup, rt, rt->tuning->held_bucket) : 0;
 }
 
 static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
@@ -70,7 +70,7 @@ static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
     uint64_t typed = setup->capacity.typed_joints,
              joints = units - setup->capacity.contacts - typed;
     at->joint_splits = take(&used, joints * sizeof(u32));
-    at->joint_pivots = take(&used, joints * PIVOT_QUADS * sizeof(fquad));
+    at->joint_pivots = take(&used, joints * MOTION_QUADS * sizeof(fquad));
     at->turnings = take(&used, setup->flags & SETUP_JOINTS ? movers * sizeof(turn_count) : 0);
     at->spins = take(&used, setup->flags & SETUP_ORIENTATIONS ? movers * sizeof(fquad) : 0);
     at->kinds = take(&used, bodies * sizeof(u32));

@@ -34,19 +34,11 @@ MATH wu32 centre_body(const solve_view *view, wu32 links, wu32 other_links)
     return PICK(body < view->setup->capacity.bodies, body, WIDE_WORD(0));
 }
 
-/* The body's acceleration along the axes that are not locked, and its whole mass. */
+/* With the body's whole mass. */
 MATH contact_drive gather_drive(const solve_view *view, wu32 links, const contact_body *body)
 {
-    const float *gravity = view->setup->step.gravity;
-    wvec3 own = wvec3_zero(), m = body->inverse_mass;
-    if (view->caller.accelerations) {
-        wu32 index = PICK((links & LINK_FIXED) != 0, WIDE_WORD(0), links & LINK_BODY);
-        own = wquad_xyz(gather_quad(view->caller.accelerations, index * NATIVE_MOTION_QUADS, 0));
-    }
-    real zero = WIDE(0.0f);
-    contact_drive drive = {wvec3_make(PICK(m.x > 0.0f, own.x + gravity[0], zero),
-                                      PICK(m.y > 0.0f, own.y + gravity[1], zero),
-                                      PICK(m.z > 0.0f, own.z + gravity[2], zero)),
+    wvec3 m = body->inverse_mass;
+    contact_drive drive = {gather_end_acceleration(view, links, body).linear,
                            wquick_inverse_or_zero(wgreater(m.x, wgreater(m.y, m.z))),
                            gather_degree(view, links)};
     return drive;

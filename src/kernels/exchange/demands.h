@@ -36,22 +36,22 @@ MATH real gather_degree(const solve_view *view, wu32 links)
     return words_to_real(gather_byte(SCRATCH(view, u8, degrees), links & LINK_BODY));
 }
 
+/* The caller has no record for the world. A fixed body has no free axis, so any record serves. */
+MATH wmotion gather_end_acceleration(const solve_view *view, wu32 links, const contact_body *body)
+{
+    return gather_acceleration(view, PICK((links & LINK_FIXED) != 0, WIDE_WORD(0), links), body);
+}
+
 SHARED_CODE void gather_joint_drive(const solve_view *view, const wu32 *links, const mask *lanes,
                                     row_drive *drive)
 {
-    wmotion pull = {wvec3_zero(), wvec3_zero()};
+    contact_body body = gather_body(view, *links);
     real spin = WIDE(0.0f);
-    FOR_EACH_LANE (lane, *lanes) {
-        u32 link = lane_word(*links, lane);
-        body_state body = load_body(view, link & LINK_BODY);
-        spin = with_lane_float(spin, lane, substeps_for_spin(&view->setup->step, body.angular));
-        if (link & LINK_FIXED)
-            continue;
-        motion own = acceleration_of(view, link & LINK_BODY, &body);
-        pull.linear = with_lane_vec3(pull.linear, lane, own.linear);
-        pull.angular = with_lane_vec3(pull.angular, lane, own.angular);
-    }
-    row_drive made = {gather_body(view, *links), pull, gather_degree(view, *links), spin};
+    FOR_EACH_LANE (lane, *lanes)
+        spin = with_lane_float(spin, lane,
+                               substeps_for_spin(&view->setup->step, lane_vec3(body.angular, lane)));
+    row_drive made = {body, gather_end_acceleration(view, *links, &body),
+                      gather_degree(view, *links), spin};
     *drive = made;
 }
 

@@ -61,12 +61,13 @@ MATH real weighed_square(const contact_body *body, wmotion m)
                wvec3_dot(m.linear, m.linear));
 }
 
-MATH mask is_stirred(const contact_body *body, wmotion gained, wmotion acceleration, real h,
-                     mask calm)
+/* The last substep stirs every body, so that the step leaves none of its push behind. */
+MATH mask is_stirred(const contact_body *body, wmotion before, wmotion acceleration, real h,
+                     mask calm, mask is_last)
 {
     real share = PICK(calm, WIDE(CALM_STIRRING_SHARE), WIDE(STIRRING_SHARE));
-    return weighed_square(body, gained) >
-           weighed_square(body, wmotion_scale(acceleration, share * h));
+    return is_last or weighed_square(body, velocity_gained(body, before)) >
+                          weighed_square(body, wmotion_scale(acceleration, share * h));
 }
 
 /* The whole step of a body that has no constraints, as the least substeps would take it. */

@@ -66,8 +66,8 @@ MATH u32 visit_held_body(const solve_view *view, step_pass pass, LOCAL held_end 
     if (pass.substep >= rest->substeps)
         return 0;
     contact_body state = end->state;
-    wmotion gained = velocity_gained(&state, rest->history);
     if (pass.kind == PASS_RESTART) {
+        wmotion gained = velocity_gained(&state, rest->history);
         rest->history = wvelocity_of(&state);
         body_restart(&state, gained, rest->pull, rest->h,
                      has_warm_pass(pass.substep) ? 0.0f : rest->kept);
@@ -80,10 +80,10 @@ MATH u32 visit_held_body(const solve_view *view, step_pass pass, LOCAL held_end 
     if (keeps_poses(view))
         rest->pose = pass.substep == 0 ? wpose_change_of(move) : wmoved_further(rest->pose, move);
     bool is_last = rest->substeps == pass.substep + 1;
-    bool stirred = is_last || is_stirred(&state, gained, rest->pull, rest->h, rest->calm);
+    bool stirred = is_stirred(&state, rest->history, rest->pull, rest->h, rest->calm, is_last);
     if (stirred)
         end->stamp = pass.number;
-    return (stirred ? SIGNAL_STIRRED : 0) | (is_last ? 0 : SIGNAL_MORE);
+    return signals_of_move(EVERY_LANE, stirred, is_last);
 }
 
 #endif

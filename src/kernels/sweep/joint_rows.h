@@ -4,6 +4,7 @@
 #define B3SOLVER_SWEEP_JOINT_ROWS_H
 
 #include "physics/row_pivots.h"
+#include "work/bodies.h"
 #include "work/heads.h"
 
 #define ROW_QUADS QUADS_OF(joint_row)
@@ -38,18 +39,18 @@ MATH wu32 joint_indices(const solve_view *view, wu32 entries, mask lanes)
     return (entries & ENTRY_UNIT) - counts_of(view).contacts;
 }
 
+/* A pair of pivots is kept as a motion is. */
 MATH row_pivots gather_pivots(const solve_view *view, wu32 joints)
 {
-    GLOBAL const u32 *words = SCRATCH(view, u32, joint_pivots);
-    row_pivots pivots = {wquad_xyz(gather_quad(words, joints * PIVOT_QUADS, 0)),
-                         wquad_xyz(gather_quad(words, joints * PIVOT_QUADS, 1))};
+    wmotion pair = gather_motion(SCRATCH(view, u32, joint_pivots), joints);
+    row_pivots pivots = {pair.linear, pair.angular};
     return pivots;
 }
 
 MATH void scatter_pivots(const solve_view *view, wu32 joints, mask lanes, row_pivots pivots)
 {
-    scatter_pair(SCRATCH(view, u32, joint_pivots), joints * PIVOT_QUADS, lanes,
-                 wquad_make(pivots.a, WIDE(0.0f)), wquad_make(pivots.b, WIDE(0.0f)));
+    wmotion pair = {pivots.a, pivots.b};
+    scatter_motion(SCRATCH(view, u32, joint_pivots), joints, lanes, pair);
 }
 
 MATH joint_row gather_row(const solve_view *view, wu32 rows)

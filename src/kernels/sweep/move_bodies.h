@@ -65,7 +65,11 @@ MATH mask is_calm(const solve_view *view, wu32 islands, wu32 substeps)
            gather_island_word(view, islands, REMEMBERED_WORD) != 0;
 }
 
-/* The last substep relaxes everywhere, so that the step leaves none of its push behind. */
+MATH u32 signals_of_move(mask due, mask stirred, mask is_last)
+{
+    return (ANY(stirred) ? SIGNAL_STIRRED : 0) | (ANY(due and not is_last) ? SIGNAL_MORE : 0);
+}
+
 MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b, wu32 substeps)
 {
     if (has_flag(view, SETUP_ORIENTATIONS))
@@ -79,12 +83,10 @@ MATH u32 move_bodies(const solve_view *view, step_pass pass, body_lanes *b, wu32
                      pass.substep == 0 ? wpose_change_of(move)
                                        : wmoved_further(gather_pose(view, b->bodies), move));
     scatter_motion(SCRATCH(view, u32, moves), b->bodies, b->due, move);
-    mask stirred =
-        b->due and (is_last or is_stirred(&b->state, velocity_gained(&b->state, b->history), pull,
-                                          b->h, calm));
+    mask stirred = b->due and is_stirred(&b->state, b->history, pull, b->h, calm, is_last);
     FOR_EACH_LANE (lane, stirred)
         SCRATCH(view, u32, stamps)[lane_word(b->bodies, lane)] = pass.number;
-    return (ANY(stirred) ? SIGNAL_STIRRED : 0) | (ANY(b->due and not is_last) ? SIGNAL_MORE : 0);
+    return signals_of_move(b->due, stirred, is_last);
 }
 
 /* Returns the signals that it gives. */

@@ -39,15 +39,15 @@ MATH void solve_contacts(const solve_view *view, step_pass pass, const window *w
     }
     if (back) {
         solve_friction(pass, true, time, uses, c, frame, a, b);
-        prefetch_record_part(view, w->next_tile, 3);
+        prefetch_record_part(view, w->next_tile, FRICTION_SOLVED);
     }
     prefetch_bodies(view, view->keys, w->next_tile);
     solve_normals(&view->setup->step, pass, time, lanes, uses, c, frame, a, b);
     prefetch_bodies(view, view->spare_keys, w->next_tile);
-    prefetch_record_part(view, w->next_tile, 4);
+    prefetch_record_part(view, w->next_tile, NORMALS_SOLVED);
     if (!back) {
         solve_friction(pass, false, time, uses, c, frame, a, b);
-        prefetch_record_part(view, w->next_tile, 3);
+        prefetch_record_part(view, w->next_tile, FRICTION_SOLVED);
     }
 }
 
@@ -78,9 +78,9 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     contact c = {0};
     load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
     load_drift(view, w, &c);
-    prefetch_record_part(view, w->next_tile, 0);
+    prefetch_record_part(view, w->next_tile, RECORD_LOADED);
     contact_body a = gather_body(view, w->head.a);
-    prefetch_record_part(view, w->next_tile, 1);
+    prefetch_record_part(view, w->next_tile, BODY_A_LOADED);
     contact_body b = gather_body(view, w->head.b);
     if (pass.flags & SWEEP_FOLLOWS) {
         gather_move(view, w->head.a, time->h, &a);
@@ -88,7 +88,7 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
     }
     contact_frame frame = frame_of(c.fixed.normal);
     lanes = prepare_visit(view, pass, w, lanes, time, &c, &frame, &a, &b);
-    prefetch_record_part(view, w->next_tile, 2);
+    prefetch_record_part(view, w->next_tile, VISIT_READY);
     solve_contacts(view, pass, w, lanes, time, &c, &frame, &a, &b);
     u32 signals = 0;
     if (pass.flags & SWEEP_CLOSES)
@@ -98,9 +98,9 @@ MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w,
         pass.flags & SWEEP_SPENT ? lanes and ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
     if (ANY(kept))
         store_state(view, w, kept, PART_STATE, &c);
-    prefetch_record_part(view, w->next_tile, 5);
+    prefetch_record_part(view, w->next_tile, STATE_STORED);
     scatter_ends(view, w, lanes, &a, &b);
-    prefetch_record_part(view, w->next_tile, 6);
+    prefetch_record_part(view, w->next_tile, BODIES_STORED);
     return signals;
 }
 

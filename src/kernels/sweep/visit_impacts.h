@@ -20,11 +20,11 @@ MATH u32 look_at_contacts(const solve_view *view, step_pass pass, const window *
     contact c = {0};
     load_contact(view, w->shared, w->own, PART_STATE, &c);
     load_drift(view, w, &c);
-    prefetch_record_part(view, w->next_tile, 0);
+    prefetch_record_part(view, w->next_tile, RECORD_LOADED);
     contact_body a = gather_body(view, w->head.a);
-    prefetch_record_part(view, w->next_tile, 1);
+    prefetch_record_part(view, w->next_tile, BODY_A_LOADED);
     contact_body b = gather_body(view, w->head.b);
-    prefetch_record_part(view, w->next_tile, 2);
+    prefetch_record_part(view, w->next_tile, VISIT_READY);
     contact_frame frame = frame_of(c.fixed.normal);
     wvec3 speeds = patch_motion(&frame, velocity_between(&c.fixed, &a, &b));
     if (pass.flags & SWEEP_FOLLOWS) {

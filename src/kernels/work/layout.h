@@ -11,7 +11,6 @@
 #define BODY_QUADS 4
 #define MOTION_QUADS 2
 #define POSE_QUADS 2
-#define PIVOT_QUADS 2
 
 /* These decide the schedule, and so the result's bits. */
 #define GRID_COUNT 4
@@ -206,7 +205,7 @@ typedef struct scratch_sections {
     u32 body_islands;   /* a reference a body; NONE if it is fixed or has no units */
     u32 slot_islands;   /* a reference a slot */
     u32 joint_splits;   /* a word a joint, as a manifold's head has */
-    u32 joint_pivots;   /* PIVOT_QUADS a joint of rows: see row_pivots */
+    u32 joint_pivots;   /* MOTION_QUADS a joint of rows: see row_pivots */
     u32 joint_tiles;    /* a joint_tile a tile, where there are typed joints */
     u32 typed_joints;   /* JOINT_QUADS each */
     u32 next_ends;      /* two words a slot, where there are typed joints: see trees/plant.h */
