@@ -9,7 +9,7 @@ int main(int argc, char **argv)
     int failed = run_impact_tests(solver) + run_friction_tests(solver) +
                  run_material_tests(solver) + run_load_tests(solver) + run_crowd_tests(solver) +
                  run_body_tests(solver) + run_joint_tests(solver) + run_convergence_tests(solver) +
-                 run_substep_tests(solver) + run_energy_tests(solver);
+                 run_substep_tests(solver) + run_heap_tests(solver) + run_energy_tests(solver);
     b3solver_destroy(solver);
     return failed != 0;
 }

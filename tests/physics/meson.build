@@ -1,6 +1,6 @@
 test_physics = executable('test_physics',
-  'bodies.c', 'convergence.c', 'crowds.c', 'energy.c', 'friction.c', 'impacts.c', 'joints.c',
-  'loads.c', 'main.c', 'materials.c', 'rig.c', 'substeps.c',
+  'bodies.c', 'convergence.c', 'crowds.c', 'energy.c', 'friction.c', 'heaps.c', 'impacts.c',
+  'joints.c', 'loads.c', 'main.c', 'materials.c', 'rig.c', 'substeps.c',
   dependencies: [test_support_dep, scenes_dep],
 )
 fclib = {'B3SOLVER_FCLIB': meson.project_source_root() / '../shared/data/fclib'}

@@ -119,6 +119,15 @@ void add_stack(rig *r, vector foot, uint32_t count)
     }
 }
 
+void add_column_of_balls(rig *r, uint32_t count)
+{
+    for (uint32_t i = 0, below = GROUND; i < count; i++) {
+        uint32_t ball = add_ball(r, vec(0, i + 0.5, 0), 0.5, 1);
+        add_point(r, ball, below, UP, 0.5);
+        below = ball;
+    }
+}
+
 uint32_t add_link(rig *r, uint32_t a, uint32_t b, vector axis)
 {
     assert_true(r->row_count < r->capacity);

@@ -64,6 +64,8 @@ uint32_t add_face(rig *r, uint32_t a, uint32_t b, double reach, vector along, ve
 uint32_t add_base(rig *r, uint32_t a, uint32_t b);
 /* `count` cubes on the ground, bottom first; manifold i is under cube i. */
 void add_stack(rig *r, vector foot, uint32_t count);
+/* Likewise, of diameter 1 and mass 1, over the origin. */
+void add_column_of_balls(rig *r, uint32_t count);
 /* A joint of one rigid, unbounded row on the centres' relative motion along `axis`. */
 uint32_t add_link(rig *r, uint32_t a, uint32_t b, vector axis);
 
@@ -123,6 +125,7 @@ int run_joint_tests(b3solver *solver);
 int run_convergence_tests(b3solver *solver);
 int run_energy_tests(b3solver *solver);
 int run_substep_tests(b3solver *solver);
+int run_heap_tests(b3solver *solver);
 
 #define CASE(test) cmocka_unit_test_prestate(test, solver)
 

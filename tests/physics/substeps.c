@@ -178,8 +178,7 @@ static void a_pile_of_5000_holds_a_thousand_times_a_cube(void **state)
 static void a_column_of_100_balls_rests(void **state)
 {
     rig r = rig_create(state, 100);
-    for (uint32_t i = 0; i < 100; i++)
-        add_point(&r, add_ball(&r, vec(0, i + 0.5, 0), 0.5, 1), i > 0 ? i - 1 : GROUND, UP, 0.5);
+    add_column_of_balls(&r, 100);
     rig_step(&r, 300);
     for (int step = 0; step < 300; step++) {
         rig_step(&r, 1);

@@ -35,7 +35,9 @@ static uint32_t most_paused_buckets(const solve_setup *setup, const runtime *rt)
 {
     if (rt->most_passes != 0)
         return most_island_buckets(setup, rt);
-    return b3solver_can_hold_islands(rt) ? b3solver_island_buckets(setup, rt, rt->tuning->held_bucket) : 0;
+    return b3solver_can_hold_islands(rt)
+               ? b3solver_island_buckets(setup, rt, rt->tuning->held_bucket)
+               : 0;
 }
 
 static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)

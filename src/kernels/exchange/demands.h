@@ -48,8 +48,8 @@ SHARED_CODE void gather_joint_drive(const solve_view *view, const wu32 *links, c
     contact_body body = gather_body(view, *links);
     real spin = WIDE(0.0f);
     FOR_EACH_LANE (lane, *lanes)
-        spin = with_lane_float(spin, lane,
-                               substeps_for_spin(&view->setup->step, lane_vec3(body.angular, lane)));
+        spin = with_lane_float(
+            spin, lane, substeps_for_spin(&view->setup->step, lane_vec3(body.angular, lane)));
     row_drive made = {body, gather_end_acceleration(view, *links, &body),
                       gather_degree(view, *links), spin};
     *drive = made;

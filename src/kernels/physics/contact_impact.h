@@ -8,6 +8,7 @@
 #define B3SOLVER_PHYSICS_CONTACT_IMPACT_H
 
 #include "physics/contact_normal.h"
+#include "physics/substeps.h"
 
 /* The speed of the fastest point that closes its gap within `time`, or 0. */
 MATH real arrival_speed(const contact *c, wvec3 speeds, real time)
@@ -84,6 +85,19 @@ MATH void aim_rebound(contact *c, wvec3 speeds)
         PICK(has_marks(c->state.marks, IMPACT_BOUNCES), wlesser(c->fixed.restitution, most), zero);
     EACH_POINT (i)
         c->least[i] = FMA(restitution, c->state.normal[i], c->state.normal[i]);
+}
+
+/* A heap leaves to the substeps what would be no impact by itself. An impact spreads as heat does:
+ * in sweep n, a column that still closes at a speed u changes a point's impulse by about this share
+ * of u / sqrt(n). */
+#define SPREAD_SHARE 0.125f
+
+MATH real harmless_change(step_pass pass, const contact *c)
+{
+    real speed = c->drift.own.impact_speed;
+    return PICK(speed < NO_IMPACT,
+                speed * (SPREAD_SHARE * quick_inverse(SQRT((float)pass.iteration + 1.0f))),
+                WIDE(0.0f));
 }
 
 /* Whether a visit that began with `before` changed an impulse by what would change a speed by more

@@ -34,6 +34,7 @@
 /* A closing speed is an impact once it is more than the bodies' accelerations give them in this
  * many steps, and crosses more than MOST_GIVE in one. */
 #define IMPACT_STEPS 2.0f
+#define NO_IMPACT 0x1p100f /* that speed, where nothing is one */
 
 /* What a constraint asks of its island, in substeps. */
 typedef struct demand {
@@ -56,6 +57,17 @@ MATH real substeps_for_load(const step_constants *k, real load, real size)
     return wlesser(k->dt * SQRT(load * winverse_or_zero(MOST_GIVE * size)), WIDE(0x1p20f));
 }
 
+/* The most that a carried force may ask for, given the overlap that it has caused at the remembered
+ * count. A body that arrives slowly is stopped within one substep, by a force that is the greater
+ * the shorter that is, and gives nothing. Were that taken for a load, the count would feed on
+ * itself. A force that lasts still raises the count, little by little. */
+MATH real substeps_borne_out(const step_constants *k, real remembered, real overlap, real size)
+{
+    real before = wgreater(remembered, WIDE(SPARE_SUBSTEPS * (float)k->least_substeps));
+    real shown = SPARE_SUBSTEPS * SQRT(overlap * winverse_or_zero(MOST_GIVE * size));
+    return before * wgreater(shown, WIDE(PACE_CHANGE / k->fineness));
+}
+
 MATH float substeps_for_spin(const step_constants *k, vec3 angular)
 {
     return lesser(k->dt * (1.0f / MOST_TURN) * SQRT(vec3_dot(angular, angular)), 0x1p20f);
@@ -63,7 +75,7 @@ MATH float substeps_for_spin(const step_constants *k, vec3 angular)
 
 MATH real impact_speed(const step_constants *k, real acceleration, real size)
 {
-    real never = WIDE(0x1p100f);
+    real never = WIDE(NO_IMPACT);
     real speed = wgreater(IMPACT_STEPS * k->dt * acceleration, MOST_GIVE * k->inverse_dt * size);
     return k->absorbs ? wlesser(speed, never) : never;
 }

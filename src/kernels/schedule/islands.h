@@ -114,12 +114,19 @@ MATH u32 bucket_of_body(const solve_view *view, u32 body)
     return size_of_island(view, body)->first_place / view->setup->bucket_places;
 }
 
+MATH bool is_in_heap(const solve_view *view, u32 body)
+{
+    return is_in_island(view, body) &&
+           (!has_small_island(view, body) || size_of_island(view, body)->bodies > HEAP_BODIES);
+}
+
 /* Once every island is open. */
 MATH void seat_body(const solve_view *view, u32 body)
 {
     u32 root = POOL(view, u32, roots)[body], kind = SCRATCH(view, u32, kinds)[body];
     bool in_bucket = is_in_bucket(view, body);
-    SCRATCH(view, u32, body_islands)[body] = in_bucket ? root : root | ISLAND_LARGE;
+    SCRATCH(view, u32, body_islands)
+    [body] = root | (in_bucket ? 0 : ISLAND_LARGE) | (is_in_heap(view, body) ? ISLAND_HEAP : 0);
     if (!in_bucket)
         return;
     u32 bucket = bucket_of_body(view, body);

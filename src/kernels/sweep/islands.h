@@ -13,11 +13,11 @@
 #define IMPACT_HAS_BOUNCE 0x400u
 #define IMPACT_SPEED_SHIFT 21
 
-/* An impact is over once no visit changes a speed by this share of the greatest. A large island
- * settles for less at first, since in a heap something is landing all the time. An impact that
- * outlasts those sweeps reaches far, and its small changes add up. */
+/* An impact is over once no visit changes a speed by this share of the greatest. A heap settles
+ * for less at first, since something is landing in it all the time. An impact that outlasts those
+ * sweeps reaches far, and its small changes add up. See also harmless_change. */
 #define QUIET_SHARE 0x1p-16f
-#define LARGE_QUIET_SHARE 0x1p-7f
+#define HEAP_QUIET_SHARE 0x1p-7f
 #define LOCAL_SWEEPS 24.0f
 
 /* After an island's last substep only what touches can collide, as if a very short one were to
@@ -172,13 +172,18 @@ MATH u32 begin_impact(const solve_view *view, step_pass pass, const record_head 
     return stir(view, pass, head, lanes) | (ANY(lanes and bounces) ? SIGNAL_BOUNCES : 0);
 }
 
+MATH mask is_of_heap(const record_head *head)
+{
+    return (head->island & ISLAND_HEAP) != 0;
+}
+
 MATH real quiet_speed(step_pass pass, const record_head *head, const island_lanes *islands)
 {
     float early = lesser(LOCAL_SWEEPS * quick_inverse((float)pass.iteration + 1.0f), 1.0f);
-    real small = WIDE(QUIET_SHARE),
-         large = WIDE(greater(LARGE_QUIET_SHARE * early * early * early, QUIET_SHARE));
+    real exact = WIDE(QUIET_SHARE),
+         rough = WIDE(greater(HEAP_QUIET_SHARE * early * early * early, QUIET_SHARE));
     return bits_real((islands->impact & (IMPACT_HAS_BOUNCE - 1)) << IMPACT_SPEED_SHIFT) *
-           PICK((head->island & ISLAND_LARGE) != 0, large, small);
+           PICK(is_of_heap(head), rough, exact);
 }
 
 #endif

@@ -12,7 +12,16 @@
 #define MANIFOLD_PARTS 4
 
 /* The moments of a visit, after each of which it asks for a part of the next tile's records. */
-enum { RECORD_LOADED, BODY_A_LOADED, VISIT_READY, FRICTION_SOLVED, NORMALS_SOLVED, STATE_STORED, BODIES_STORED, RECORD_PARTS };
+enum {
+    RECORD_LOADED,
+    BODY_A_LOADED,
+    VISIT_READY,
+    FRICTION_SOLVED,
+    NORMALS_SOLVED,
+    STATE_STORED,
+    BODIES_STORED,
+    RECORD_PARTS
+};
 
 MATH u32 tile_of(const solve_view *view, u32 slot)
 {

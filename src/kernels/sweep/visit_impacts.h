@@ -61,6 +61,11 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
 {
     contact c = {0};
     load_contact(view, w->shared, w->own, PART_IMPACT, &c);
+    real quiet = quiet_speed(pass, &w->head, islands);
+    if (moves_bodies(view) && ANY(lanes and is_of_heap(&w->head))) {
+        LOAD_PART(view, w->own, PART_DRIFT, c.drift);
+        quiet = PICK(is_of_heap(&w->head), wgreater(quiet, harmless_change(pass, &c)), quiet);
+    }
     contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
     see_shares(view, w, lanes, &c, &a, &b);
     contact_frame frame = frame_of(c.fixed.normal);
@@ -79,8 +84,7 @@ MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, 
     swap_rolling(&c);
     store_state(view, w, lanes, PART_IMPACT, &c);
     scatter_ends(view, w, lanes, &a, &b);
-    return stir(view, pass, &w->head,
-                lanes and stirs(&c, &before, &a, quiet_speed(pass, &w->head, islands)));
+    return stir(view, pass, &w->head, lanes and stirs(&c, &before, &a, quiet));
 }
 
 MATH u32 visit_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,

@@ -164,7 +164,7 @@ MATH void plant_tree(const solve_view *view, u32 reference)
 KERNEL(plant_trees)
 {
     FOR_EACH (view, body, counts_of(view).bodies)
-        if (SCRATCH(view, u32, body_islands)[body] == body)
+        if ((SCRATCH(view, u32, body_islands)[body] & ~ISLAND_HEAP) == body)
             plant_tree(view, body);
 }
 

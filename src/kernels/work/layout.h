@@ -19,6 +19,8 @@
 
 #define SMALL_ISLAND_LOAD 2560 /* likewise, the most for an island that one group solves */
 
+#define HEAP_BODIES 32 /* an island of more bodies is a heap, as is one of a greater load */
+
 #define ONE_CELL_UNITS 1280 /* so few units are given a single cell, of this size: */
 #define ONE_CELL_SIZE 1e9f
 
@@ -123,9 +125,9 @@ typedef struct crowd {
     u32 shape[SHAPE_WORDS];
 } crowd;
 
-/* An island is known by its root, one of its bodies. A reference to one is that and this flag.
- */
-#define ISLAND_LARGE 0x80000000u
+/* An island is known by its root, one of its bodies. A reference to one is that and these flags. */
+#define ISLAND_LARGE 0x80000000u /* it is in no bucket of islands */
+#define ISLAND_HEAP 0x40000000u  /* its impacts need not be exact: see quiet_speed */
 
 typedef struct island_seat {
     u32 bodies; /* NONE for a large island */
