@@ -123,11 +123,13 @@ static void make_mechanism(maker *m, bool anchored)
     }
 }
 
-/* Layers in which each box rests on a few of the layer below. */
-static void make_pile(maker *m)
+/* Layers in which each box rests on a few of the layer below. A `crashing` one has unlike masses,
+ * and lands at once. */
+static void make_pile(maker *m, bool crashing)
 {
     uint32_t width = 1 + below(m, 5), count = width * (1 + below(m, 8));
-    double greatest_mass = pow(10, below(m, 4)), fall = below(m, 2) ? between(m, 0, 5) : 0;
+    double greatest_mass = pow(10, crashing ? 1 + below(m, 3) : below(m, 4));
+    double fall = crashing || below(m, 2) ? between(m, crashing, 5) : 0;
     bool elastic = any_bounces(m, true);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t layer = i / width;
@@ -206,7 +208,7 @@ static bool gains_nothing(void **state, scene_kind kind, bool through_bullet3, u
     if (through_bullet3 && !cached) /* it then keeps the speed of a push, as Bullet3 does */
         m.r.params.max_push_speed = 0;
     if (kind == PILE)
-        make_pile(&m);
+        make_pile(&m, false);
     else
         make_mechanism(&m, kind == HUNG_MECHANISM);
     if (seed >= MATERIAL_SEEDS)
@@ -267,12 +269,38 @@ static void nor_do_those_whose_step_changes_most(void **state)
     assert_true(gains_nothing(state, HUNG_MECHANISM, true, 6));
 }
 
+static void crash(void **state, uint32_t seed)
+{
+    maker m = {rig_create(state, CAPACITY), {seed * 8 + PILE}};
+    make_pile(&m, true);
+    double before = totals_of(&m.r).kinetic;
+    rig_step(&m.r, 1);
+    totals after = totals_of(&m.r);
+    if (!(after.kinetic + after.potential <= before * (1 + STEPS * ROUNDING)))
+        fail_msg("seed %u goes from %g J to %g", (unsigned)seed, before,
+                 after.kinetic + after.potential);
+    rig_destroy(&m.r);
+}
+
+/* Such an impact takes hundreds of sweeps, which are over-relaxed by nearly 2. The listed piles
+ * explode without curb_overshoot. */
+static void a_pile_of_unlike_masses_gains_nothing_as_it_crashes(void **state)
+{
+    static const uint32_t hard[] = {420, 715, 847, 2290};
+    test_seeds seeds = test_choose_seeds(b3solver_get_queue(*state) ? 10 : 200);
+    for (size_t i = 0; i < COUNT_OF(hard); i++)
+        crash(state, hard[i]);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++)
+        crash(state, seed);
+}
+
 int run_energy_tests(b3solver *solver)
 {
     const struct CMUnitTest energy[] = {
         CASE(free_mechanisms_gain_nothing),
         CASE(hung_mechanisms_gain_nothing),
         CASE(piles_gain_nothing),
+        CASE(a_pile_of_unlike_masses_gains_nothing_as_it_crashes),
         CASE(nor_do_contacts_with_materials),
         CASE(nor_do_those_whose_step_changes_most),
         CASE(nor_does_anything_through_bullet3s_entry),

@@ -37,7 +37,26 @@ MATH void solve_points(const contact_fixed *c, const real slack[POINTS], real im
         gained = solve_point(c, i, slack, impulse, gained);
 }
 
-/* The same two steps for a lone point, which has no arms. */
+/* Over-relaxation lowers the energy only if the visit stops where its own problem is least, along
+ * the way that it came. The steps above are not exact and may go further, which near a factor of 2
+ * feeds an explosion. So this takes back what went too far. */
+MATH void curb_overshoot(const contact_fixed *c, const real slack[POINTS],
+                         const real before[POINTS], real impulse[POINTS])
+{
+    real zero = WIDE(0.0f), slope = zero, change[POINTS];
+    EACH_POINT (i) {
+        change[i] = impulse[i] - before[i];
+        slope = FMA(-slack[i], change[i], slope);
+    }
+    wvec3 sum = patch_sum(c, change);
+    real curvature = wvec3_dot(sum, wsym3_times(c->response, sum));
+    real share = wgreater(slope, zero) * winverse_or_zero(curvature);
+    EACH_POINT (i)
+        impulse[i] =
+            PICK(slope < curvature, wgreater(FMA(share, change[i], before[i]), zero), impulse[i]);
+}
+
+/* The two steps of solve_points for a lone point, which has no arms. */
 MATH real solve_lone_point(const contact_fixed *c, real slack, real impulse)
 {
     real zero = WIDE(0.0f), response = c->response.xx;
@@ -176,7 +195,10 @@ MATH wvec3 solve_patch(const step_constants *k, step_pass pass, const substep *t
     EACH_POINT (i)
         slack[i] = at_point(fixed, i, speeds);
     real keep = aim_points(k, pass, t, uses, c, slack);
+    real before[POINTS] = {impulse[0], impulse[1], impulse[2], impulse[3]};
     solve_points(fixed, slack, impulse, pass.kind != PASS_SOLVE || uses.drift);
+    if (pass.kind == PASS_IMPACT && over_relaxation(k, pass) > 1.0f)
+        curb_overshoot(fixed, slack, before, impulse);
     EACH_POINT (i)
         impulse[i] = rebounds ? impulse[i] + c->least[i] : impulse[i] * keep;
     if (uses.materials && ANY(is_soft(&c->law)))
