@@ -25,6 +25,7 @@
             setup.step.integrator,                                                                 \
             true,                                                                                  \
             false,                                                                                 \
+            false,                                                                                 \
             WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
         };                                                                                         \
         name##_body(&view, shared);                                                                \

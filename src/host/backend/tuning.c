@@ -30,6 +30,7 @@ const tuning b3solver_gpu_tuning = {
     .few_global_units = 2048,
     .global_rounds = 36,
     .team_groups_a_core = 8,
+    .parted_items_a_core = 256,
     .task_slots = 64,
     .task_bodies = 64,
     .part_entries = 512,

@@ -24,6 +24,14 @@ static void hold_islands(const target *on, uint32_t groups)
                      (launch_shape){groups, items, held_bytes(items)}, 0);
 }
 
+/* Only if the device still has room for all the groups at once. */
+static bool is_worth_parting(const target *on, uint32_t groups, uint32_t size)
+{
+    return (on->setup->flags & SETUP_JOINTS) && on->setup->capacity.contacts > 0 &&
+           (uint64_t)groups * 2 * size <= (uint64_t)on->cores * on->tuning->parted_items_a_core &&
+           b3solver_size_for(on, b3solver_team_kernel(on), 2 * size) == 2 * size;
+}
+
 /* A group should have about a work-item for each unit of a batch. */
 static void solve_small_islands(const solve_run *run, const target *on)
 {
@@ -36,8 +44,11 @@ static void solve_small_islands(const solve_run *run, const target *on)
     bool holds = is_worth_holding(run, on);
     if (holds)
         hold_islands(on, groups);
-    b3solver_launch_slices(run, on, b3solver_team_kernel(on), groups, size,
-                           TEAM_BUCKETS | (holds ? TEAM_SLICED : 0));
+    size = b3solver_size_for(on, b3solver_team_kernel(on), size);
+    bool parts = is_worth_parting(on, groups, size);
+    b3solver_launch_slices(run, on, b3solver_team_kernel(on), groups, parts ? 2 * size : size,
+                           TEAM_BUCKETS | (holds ? TEAM_SLICED : 0) |
+                               (parts ? TEAM_PARTS_KINDS : 0));
 }
 
 static void launch_large_team(const solve_run *run, const target *on, kernel_id kernel)

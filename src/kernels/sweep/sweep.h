@@ -24,18 +24,19 @@ MATH u32 sweep_slots(const solve_view *view, step_pass pass, slot_range slots,
     bool down = pass.flags & SWEEP_BACK;
     u32 left = slots.end - slots.first, edge = down ? slots.end - 1 : slots.first, signals = 0;
     u32 in_run = runs ? 0 : left, next_run = runs ? runs[edge] : 0;
-    record_head head = window_heads(view, own_tile(edge, down), slots);
+    record_head head = window_heads(view, own_tile(view, edge, down), slots);
     while (left > 0) {
         in_run = in_run > 0 ? in_run : next_run + 1;
-        u32 count = fewer(in_run, window_room(edge, down)), first = down ? edge + 1 - count : edge;
+        u32 count = fewer(in_run, window_room(view, edge, down)),
+            first = down ? edge + 1 - count : edge;
         slot_range now = {first, first + count};
-        window w = open_window(view, own_tile(edge, down), now, slots, head);
+        window w = open_window(view, own_tile(view, edge, down), now, slots, head);
         left -= count;
         in_run -= count;
         edge = left == 0 ? edge : down ? edge - count : edge + count;
         if (in_run == 0 && left > 0)
             next_run = runs[edge];
-        head = window_heads(view, own_tile(edge, down), slots);
+        head = window_heads(view, own_tile(view, edge, down), slots);
         if (reach_window(view, pass, &w)) {
             look_ahead(view, down, &w);
             signals |= visit_window(view, pass, &w);

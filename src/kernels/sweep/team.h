@@ -19,9 +19,10 @@
 #define TEAM_BUCKETS 3u   /* each group takes buckets of small islands through the step */
 #define TEAM_MODE 3u
 #define TEAM_SECOND_RECORD 4u /* the latest phase is in phases[1] */
-#define TEAM_IF_STRUCK 8u   /* another kernel has taken the step, unless it starts with an impact */
-#define TEAM_SLICED 16u     /* the step may have begun in an earlier launch, or end in a later */
-#define TEAM_PASSES_SHIFT 8 /* above this, the passes after which to pause; 0 for no pause */
+#define TEAM_IF_STRUCK 8u /* another kernel has taken the step, unless it starts with an impact */
+#define TEAM_SLICED 16u   /* the step may have begun in an earlier launch, or end in a later */
+#define TEAM_PARTS_KINDS 32u /* for groups of an even size: see window_items */
+#define TEAM_PASSES_SHIFT 8  /* above this, the passes after which to pause; 0 for no pause */
 
 MATH u32 collect_signals(const solve_view *view, LOCAL team_member *m, u32 decision)
 {
@@ -255,6 +256,9 @@ MATH void work_in_team(const solve_view *view, LOCAL team_member *m)
 
 KERNEL(solve_step)
 {
+#ifdef WIDE_GROUPS
+    view->parts_kinds = (view->value & TEAM_PARTS_KINDS) != 0;
+#endif
     work_in_team(view, shared);
 }
 

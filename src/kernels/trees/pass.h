@@ -133,7 +133,8 @@ SHARED_CODE u32 take_impulses(const solve_view *view, step_pass pass, const wind
 MATH u32 visit_tree_units(const solve_view *view, step_pass pass, slot_range slots, bool gives)
 {
     u32 signals = 0;
-    for (u32 tile = own_tile(slots.first, false); tile < slots.end; tile += LOCAL_SIZE * LANES) {
+    for (u32 tile = own_tile(view, slots.first, false); tile < slots.end;
+         tile += window_items(view) * LANES) {
         window w = open_window(view, tile, slots, slots, window_heads(view, tile, slots));
         if (gives)
             give_rows(view, pass, &w);

@@ -27,6 +27,7 @@ typedef struct solve_view {
      * compiler then sheds the code for the rest. */
     u32 flags, integrator;
     bool has_impacts, is_plain_step;
+    bool parts_kinds; /* see window_items */
 #define WORK_FIELD(id, field) GLOBAL u32 *field;
     WORK_BUFFERS(WORK_FIELD)
     caller_view caller;
