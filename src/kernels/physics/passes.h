@@ -64,6 +64,12 @@ MATH bool is_of_impact(step_pass pass)
     return pass.kind == PASS_LOOK || pass.kind == PASS_IMPACT;
 }
 
+/* A pass that changes no velocity may visit the units in any order. */
+MATH bool keeps_velocities(step_pass pass)
+{
+    return pass.kind == PASS_LOOK;
+}
+
 /* Whether the next pass depends on this one's signals. */
 MATH bool gives_signals(step_pass pass)
 {

@@ -138,7 +138,7 @@ MATH mask is_due(const solve_view *view, step_pass pass, const record_head *head
 MATH void stir_end(const solve_view *view, step_pass pass, u32 link)
 {
     if (is_owned(link))
-        SCRATCH(view, u32, stamps)[link] = pass.number;
+        shared_poke(SCRATCH(view, u32, stamps) + link, pass.number);
     else if (link & LINK_CROWDED)
         shared_raise(&crowd_of(view, link)->stirred, pass.number);
 }

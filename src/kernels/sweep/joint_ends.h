@@ -46,6 +46,8 @@ SHARED_CODE void gather_end(const solve_view *view, const wu32 *links, u32 subst
 MATH void leave_bodies(const solve_view *view, step_pass pass, const record_head *head, mask lanes,
                        const contact_body *a, const contact_body *b, real *speed)
 {
+    if (keeps_velocities(pass))
+        return;
     scatter_velocity(view, head->a, lanes, a);
     scatter_velocity(view, head->b, lanes, b);
     if (pass.kind == PASS_IMPACT)

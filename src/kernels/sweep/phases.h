@@ -119,6 +119,10 @@ MATH void plan_stop(const solve_view *view, step_share share, u32 stop, phase *p
         p->key = stop;
         p->end_key = share.end_batch;
         p->tasks = !(share.empty_levels & 1u << LEVEL_GLOBAL);
+    } else if (view->has_impacts && keeps_velocities(p->pass)) { /* all grids at the first's stop */
+        p->key = level_first_key(view->setup, LEVEL_FIRST_GRID);
+        p->end_key = level_first_key(view->setup, LEVEL_LAST_GRID + 1);
+        p->tasks = stop + 1 == stop_count(share) ? p->end_key - p->key : 0;
     } else {
         u32 level = LEVEL_LAST_GRID - (stop - share.large_batches - 1);
         p->key = level_first_key(view->setup, level);

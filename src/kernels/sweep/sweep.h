@@ -60,7 +60,8 @@ MATH u32 sweep_keys(const solve_view *view, step_pass pass, u32 key, u32 end_key
             slots.first = fewer(slots.first + part * share, slots.end);
             slots.end = fewer(slots.first + share, slots.end);
         }
-        signals |= sweep_slots(view, pass, slots, at < MAX_BATCHES ? 0 : SCRATCH(view, u8, runs));
+        bool is_one_run = at < MAX_BATCHES || (view->has_impacts && keeps_velocities(pass));
+        signals |= sweep_slots(view, pass, slots, is_one_run ? 0 : SCRATCH(view, u8, runs));
     }
     return signals;
 }
