@@ -13,7 +13,9 @@
 #define SIGNAL_BITS 4
 #define MOST_CLAIMS 1024
 
-#define PATIENT_TRIES 16384u /* some microseconds on a CPU */
+/* On a CPU, about as long as a task. A thread that yields sooner gives its core to any other busy
+ * one for milliseconds, at the end of every phase. */
+#define PATIENT_TRIES (1u << 18)
 
 /* In the scratch, where it starts as zeros. Each counter has a cache line to itself. */
 typedef struct team_progress {
