@@ -283,10 +283,10 @@ static void crash(void **state, uint32_t seed)
 }
 
 /* Such an impact takes hundreds of sweeps, which are over-relaxed by nearly 2. The listed piles
- * explode without curb_overshoot. */
+ * gain energy without curb_overshoot or is_slipping. */
 static void a_pile_of_unlike_masses_gains_nothing_as_it_crashes(void **state)
 {
-    static const uint32_t hard[] = {420, 715, 847, 2290};
+    static const uint32_t hard[] = {420, 715, 847, 2290, 16474, 34459};
     test_seeds seeds = test_choose_seeds(b3solver_get_queue(*state) ? 10 : 200);
     for (size_t i = 0; i < COUNT_OF(hard); i++)
         crash(state, hard[i]);

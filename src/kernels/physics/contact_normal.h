@@ -124,6 +124,15 @@ MATH void spare_open_points(const substep *t, const contact *c, real slack[POINT
     0x20u /* it could bounce but is not closing, so it sits out a round of bounces */
 #define IMPACT_BITS 0x3Fu
 
+/* Friction at its limit follows the normal impulse, and would swing with any overshoot of that. */
+MATH mask is_slipping(const contact *c)
+{
+    real pressure = HOLDING_SHARE * point_sum(c->state.normal),
+         limit = c->fixed.friction * pressure;
+    return wvec2_dot(c->state.friction, c->state.friction) > limit * limit or
+           ABS(c->state.twist) > c->fixed.twist_arm * pressure;
+}
+
 /* Turns each point's speed into its slack. Returns the share of the answer to keep. */
 MATH real aim_points(const step_constants *k, step_pass pass, const substep *t, contact_uses uses,
                      const contact *c, real slack[POINTS])
@@ -138,9 +147,10 @@ MATH real aim_points(const step_constants *k, step_pass pass, const substep *t, 
     } else if (pass.kind == PASS_RELAX) {
         spare_open_points(t, c, slack);
     } else if (pass.kind == PASS_IMPACT) {
+        real factor = PICK(is_slipping(c), WIDE(1.0f), WIDE(over));
         EACH_POINT (i) {
             real gap = PICK(has_marks(c->state.marks, 1u << i), zero, wgreater(c->gap[i], zero));
-            slack[i] = FMA(gap, t->inverse_h, slack[i]) * over;
+            slack[i] = FMA(gap, t->inverse_h, slack[i]) * factor;
         }
     } else {
         EACH_POINT (i)
