@@ -44,6 +44,39 @@ static void small_islands_take_one_launch_with_or_without_ids(void **state)
     }
 }
 
+static void count_parted_launches(void *user, runtime *rt, const launch *work, bool after)
+{
+    (void)rt;
+    if (after && work->kernel == KERNEL_SOLVE_STEP)
+        *(uint32_t *)user += (*(const uint32_t *)work->arguments[1].data & TEAM_PARTS_KINDS) != 0;
+}
+
+/* The device claims a GPU's cores, so that it has room to spare. */
+static void manifolds_and_joints_side_by_side_have_the_hosts_bits(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->device;
+    runtime *rt = &solver->rt;
+    if (!rt->tuning->wide_groups || rt->group_limit < 2 * rt->tuning->least_group)
+        skip();
+    uint32_t cores = rt->device.compute_units, parted = 0;
+    for (uint32_t seed = 0; seed < 3; seed++) {
+        tangle shape = {.seed = seed, .bodies = 60, .contacts = 60, .joints = 20, .worlds = 6};
+        shape.typed_joints = 15 * seed;
+        shape.hubs = seed == 2;
+        trial input = tangle_trial(shape);
+        input.params.flags = B3SOLVER_FLAG_CHECK;
+        input.params.max_substeps = 20;
+        rt->device.compute_units = 64;
+        rt->observer = count_parted_launches;
+        rt->observer_user = &parted;
+        expect_hosts_solution(solver, &input);
+        rt->observer = NULL;
+        rt->device.compute_units = cores;
+        trial_free(&input);
+    }
+    assert_true(parted >= 3);
+}
+
 /* Chains of these many links, whose bodies are numbered in a scrambled order. */
 static trial chains(const uint32_t *links, uint32_t count)
 {
@@ -145,6 +178,7 @@ int run_island_tests(solver_pair *pair)
 {
     const struct CMUnitTest islands[] = {
         cmocka_unit_test_prestate(small_islands_take_one_launch_with_or_without_ids, pair),
+        cmocka_unit_test_prestate(manifolds_and_joints_side_by_side_have_the_hosts_bits, pair),
         cmocka_unit_test_prestate(an_island_is_large_just_past_the_limit, pair),
         cmocka_unit_test_prestate(an_island_does_not_depend_on_its_company, pair),
         cmocka_unit_test_prestate(a_bounce_that_was_not_expected_changes_no_bits, pair),
