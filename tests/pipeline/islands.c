@@ -77,6 +77,29 @@ static void manifolds_and_joints_side_by_side_have_the_hosts_bits(void **state)
     assert_true(parted >= 3);
 }
 
+/* Of a small island of 160 balls, one of which moves down at `speed`. */
+static uint32_t passes_of_a_heap(b3solver *solver, uint32_t ball, float speed)
+{
+    trial pile = trial_native("pile", 4);
+    VELOCITIES(&pile)[ball].linear[1] = -speed;
+    assert_ok(solver, trial_call(solver, &pile));
+    assert_int_equal(status_of(solver)->large_islands, 0);
+    trial_free(&pile);
+    return status_of(solver)->passes;
+}
+
+/* Without harmless_change it takes up to 25, and solved exactly 55. */
+static void a_heaps_slight_impact_takes_few_passes(void **state)
+{
+    b3solver *solver = ((solver_pair *)*state)->host;
+    uint32_t calm = passes_of_a_heap(solver, 1, 0.0f), most = 0;
+    for (uint32_t ball = 10; ball < 160; ball += 20) {
+        uint32_t passes = passes_of_a_heap(solver, ball, 0.7f);
+        most = passes > most ? passes : most;
+    }
+    assert_in_range(most, calm + 1, calm + 16);
+}
+
 /* Chains of these many links, whose bodies are numbered in a scrambled order. */
 static trial chains(const uint32_t *links, uint32_t count)
 {
@@ -179,6 +202,7 @@ int run_island_tests(solver_pair *pair)
     const struct CMUnitTest islands[] = {
         cmocka_unit_test_prestate(small_islands_take_one_launch_with_or_without_ids, pair),
         cmocka_unit_test_prestate(manifolds_and_joints_side_by_side_have_the_hosts_bits, pair),
+        cmocka_unit_test_prestate(a_heaps_slight_impact_takes_few_passes, pair),
         cmocka_unit_test_prestate(an_island_is_large_just_past_the_limit, pair),
         cmocka_unit_test_prestate(an_island_does_not_depend_on_its_company, pair),
         cmocka_unit_test_prestate(a_bounce_that_was_not_expected_changes_no_bits, pair),
