@@ -26,6 +26,7 @@
             true,                                                                                  \
             false,                                                                                 \
             false,                                                                                 \
+            false,                                                                                 \
             WORK_BUFFERS(WORK_VALUE){setup.format, EVERY_CALLER_ARRAY(ARRAY_VALUE)}                \
         };                                                                                         \
         name##_body(&view, shared);                                                                \

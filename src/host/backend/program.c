@@ -76,9 +76,10 @@ static void build_options(const runtime *rt, unsigned number, char options[BUILD
 {
     /* -w, because some drivers print a count of warnings on the caller's terminal. */
     snprintf(options, BUILD_OPTIONS_BYTES,
-             "-cl-std=CL1.2 -w -D PROGRAM=%u -D LANES=%u -D GROUP_LIMIT=%u%s", number,
+             "-cl-std=CL1.2 -w -D PROGRAM=%u -D LANES=%u -D GROUP_LIMIT=%u%s%s", number,
              (unsigned)rt->lanes, (unsigned)rt->group_limit,
-             rt->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+             rt->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+             number == PROGRAM_PLAIN && can_relay(rt) ? " -D RELAYS" : "");
 }
 
 static cl_program make_program(runtime *rt, unsigned number)

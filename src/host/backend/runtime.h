@@ -102,6 +102,12 @@ static inline uint32_t apparent_size(const runtime *rt, uint32_t count)
     return count << rt->size_shift;
 }
 
+/* See sweep/relay.h. */
+static inline bool can_relay(const runtime *rt)
+{
+    return rt->groups_can_wait && rt->group_limit > 1;
+}
+
 /* Opens the device that `options` names, or adopts `queue` if that is not NULL, and builds the
  * common program. `rt` starts as zeros, apart from its allocator, its log and any `wanted_lanes`.
  * Close it even after a failure.

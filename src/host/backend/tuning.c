@@ -31,6 +31,7 @@ const tuning b3solver_gpu_tuning = {
     .global_rounds = 36,
     .team_groups_a_core = 8,
     .parted_items_a_core = 256,
+    .relay_units = 160000,
     .task_slots = 64,
     .task_bodies = 64,
     .part_entries = 512,

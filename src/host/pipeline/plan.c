@@ -112,6 +112,9 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job, const solv
     setup->task_bodies = max_u32(rt->tuning->task_bodies >> rt->size_shift, MOST_LANES);
     setup->table_size = setup->capacity.bodies + setup->capacity.bodies / 4 + 1;
     choose_buckets(rt, &plan, expected_units(job, setup, earlier));
+    if (setup->step.integrator == INTEGRATE_SUBSTEPS && !plan.one_group &&
+        !(setup->flags & SETUP_NOT_PLAIN) && setup->capacity.units <= most_relayed_units(rt))
+        setup->flags |= SETUP_RELAY;
     b3solver_plan_memory(&plan, rt);
     return plan;
 }

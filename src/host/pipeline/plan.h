@@ -32,6 +32,12 @@ static inline uint32_t shifted_size(const runtime *rt, uint32_t size)
 /* A launch that holds islands cannot pause for a watchdog. */
 bool b3solver_can_hold_islands(const runtime *rt);
 
+/* The most units whose sweeps may be a relay: see sweep/relay.h. */
+static inline uint32_t most_relayed_units(const runtime *rt)
+{
+    return can_relay(rt) ? rt->tuning->relay_units : 0;
+}
+
 /* How many buckets the small islands can take, at a tuning's number of places each. */
 uint32_t b3solver_island_buckets(const solve_setup *setup, const runtime *rt, uint32_t places);
 

@@ -83,6 +83,12 @@ static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
     uint64_t parts = 2 * units * (LEAST_PARTS + 1) / LEAST_PARTS / setup->part_entries;
     at->part_crowds = take(&used, parts * sizeof(u32));
     at->part_sums = take(&used, parts * sizeof(velocity_sum));
+    uint32_t relayed = moves ? min_u32(setup->capacity.units, most_relayed_units(rt)) : 0;
+    uint64_t stops = UINT64_C(2) * divide_up(relayed, INBOX_TILE) * INBOX_TILE;
+    at->first_stops = take(&used, stops > 0 ? bodies * sizeof(u32) : 0);
+    at->next_stops = take(&used, stops * sizeof(u32));
+    at->routes = take(&used, stops * 2 * sizeof(u32));
+    at->inboxes = take(&used, stops * INBOX_QUADS * sizeof(fquad));
     at->rows = take(&used, (uint64_t)setup->capacity.rows * ROW_QUADS * sizeof(fquad));
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));
     at->joint_tiles =

@@ -36,8 +36,9 @@ void b3solver_begin(const solve_run *run, target *on)
         b3solver_launch_each(on, KERNEL_LIST_TREE_UNITS, setup->capacity.units, 0);
         b3solver_launch_each(on, KERNEL_PLANT_TREES, setup->capacity.bodies, 0);
     }
+    uint32_t stops = setup->flags & SETUP_RELAY ? 2 * setup->capacity.units : 0;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
-        b3solver_launch_each(on, KERNEL_BEGIN_BODIES, setup->capacity.bodies, 0);
+        b3solver_launch_each(on, KERNEL_BEGIN_BODIES, max_u32(setup->capacity.bodies, stops), 0);
 }
 
 void b3solver_share(const solve_run *run, target *on)

@@ -59,7 +59,9 @@ static void launch_large_team(const solve_run *run, const target *on, kernel_id 
     uint32_t groups = min_u32(t->team_groups_a_core * on->cores, MOST_TEAM_GROUPS);
     uint32_t tasks =
         max_u32(setup->first_grid_buckets, setup->capacity.bodies / setup->task_bodies / 4);
-    if (t->wide_groups && tasks < 2 * groups)
+    if (setup->flags & SETUP_RELAY) /* a task that waits for a group holds up the rest */
+        groups = min_u32(groups, divide_up(setup->capacity.units, t->sweep_group) + GRID_COUNT);
+    else if (t->wide_groups && tasks < 2 * groups)
         groups = min_u32(groups / 2, tasks);
     if (is_host(on)) {
         b3solver_launch_team(on, kernel, on->cores, 1, TEAM_TICKETS);

@@ -5,6 +5,7 @@
 
 #include "exchange/demands.h"
 #include "sweep/move_bodies.h"
+#include "sweep/relay_routes.h"
 
 MATH void begin_island(const solve_view *view, GLOBAL island *own, u32 reference, island_step step)
 {
@@ -64,6 +65,10 @@ KERNEL(begin_bodies)
         b.state = gather_body(view, b.bodies);
         begin_substeps(view, &b, true, b.history, WIDE(0.0f));
     }
+#ifdef WIDE_GROUPS
+    if (has_flag(view, SETUP_RELAY))
+        find_routes(view);
+#endif
 }
 
 #endif

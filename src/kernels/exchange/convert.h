@@ -8,6 +8,7 @@
 #include "input/manifolds.h"
 #include "sweep/islands.h"
 #include "sweep/prefetch.h"
+#include "sweep/relay_routes.h"
 
 #define PREFETCH_SLOTS 16
 
@@ -160,6 +161,10 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
         if (lane_word(cause, lane) != 0)
             SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
     }
+#ifdef WIDE_GROUPS
+    if (has_flag(view, SETUP_RELAY) && used && !left_out)
+        list_stops(view, first_slot, &head);
+#endif
     crowded = crowded and not left_out;
     FOR_EACH_LANE (lane, crowded) {
         u32 a = lane_word(head.a, lane), b = lane_word(head.b, lane);

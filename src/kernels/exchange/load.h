@@ -25,6 +25,8 @@ MATH void load_caller_body(const solve_view *view, u32 body)
     if (moves_bodies(view)) {
         SCRATCH(view, u8, degrees)[body] = 0;
         POOL(view, u32, parents)[body] = body;
+        if (has_flag(view, SETUP_RELAY))
+            SCRATCH(view, u32, first_stops)[body] = NONE;
         if (has_flag(view, SETUP_JOINTS))
             turning_of(view, body)->joints = turning_of(view, body)->in_island = 0;
     }

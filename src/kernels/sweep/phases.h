@@ -5,6 +5,7 @@
 
 #include "sweep/crowds.h"
 #include "sweep/move_bodies.h"
+#include "sweep/relay.h"
 #include "sweep/sweep.h"
 #include "trees/pass.h"
 
@@ -15,7 +16,8 @@
 #define PHASE_CROWD_PARTS 4u
 #define PHASE_CROWDS 5u
 #define PHASE_BODIES 6u
-#define PHASE_END 7u
+#define PHASE_RELAY 7u
+#define PHASE_END 8u
 
 /* A global batch gets a phase of its own if it has more than this many tasks. */
 #define SMALL_BATCH_TASKS 8
@@ -41,6 +43,7 @@ typedef struct step_share {
                         */
     slot_range places; /* of the bucket's bodies */
     u32 has_crowds;
+    grid_starts grids; /* in a relay */
 } step_share;
 
 MATH u32 tasks_for(u32 count, u32 each)
@@ -55,7 +58,9 @@ MATH u32 size_of_keys(const solve_view *view, u32 key, u32 end_key)
 
 MATH step_share large_share(const solve_view *view)
 {
-    step_share all = {NONE, 0, 0, 0, {0, counts_of(view).bodies}, STATUS(view)->crowd_count > 0};
+    step_share all = {.bucket = NONE,
+                      .places = {0, counts_of(view).bodies},
+                      .has_crowds = STATUS(view)->crowd_count > 0};
     while (all.large_batches < MAX_BATCHES &&
            size_of_keys(view, all.large_batches, all.large_batches + 1) >
                SMALL_BATCH_TASKS * view->setup->task_slots)
@@ -69,14 +74,17 @@ MATH step_share large_share(const solve_view *view)
         all.empty_levels |= (u32)(size_of_keys(view, level_first_key(view->setup, level),
                                                level_first_key(view->setup, level + 1)) == 0)
                             << level;
+    if (view->relays)
+        all.grids = starts_of_grids(view);
     return all;
 }
 
 MATH step_share bucket_share(const solve_view *view, u32 bucket)
 {
     GLOBAL const island_bucket *own = SCRATCH(view, island_bucket, island_buckets) + bucket;
-    step_share share = {
-        bucket, 0, 0, 0, {own[0].first_place, own[1].first_place}, own->first_crowd != 0};
+    step_share share = {.bucket = bucket,
+                        .places = {own[0].first_place, own[1].first_place},
+                        .has_crowds = own->first_crowd != 0};
     return share;
 }
 
@@ -119,6 +127,9 @@ MATH void plan_stop(const solve_view *view, step_share share, u32 stop, phase *p
         p->key = stop;
         p->end_key = share.end_batch;
         p->tasks = !(share.empty_levels & 1u << LEVEL_GLOBAL);
+    } else if (is_relayed(view, p->pass)) {
+        p->kind = PHASE_RELAY;
+        p->tasks = stop + 1 == stop_count(share) ? relay_task_count(&share.grids) : 0;
     } else if (view->has_impacts && keeps_velocities(p->pass)) { /* all grids at the first's stop */
         p->key = level_first_key(view->setup, LEVEL_FIRST_GRID);
         p->end_key = level_first_key(view->setup, LEVEL_LAST_GRID + 1);
@@ -147,7 +158,8 @@ MATH void plan_phase(const solve_view *view, step_share share, phase *p)
         p->tasks = flags & SWEEP_ANCHORS_FIRST ? crowds : 0;
     } else if (p->place <= stops) {
         plan_stop(view, share, flags & SWEEP_BACK ? stops - p->place : p->place - 1, p);
-        p->turns = (flags & SWEEP_THERE) && p->place == stops && crowds == 0 && p->tasks > 0;
+        p->turns = (flags & SWEEP_THERE) && p->place == stops && crowds == 0 && p->tasks > 0 &&
+                   p->kind != PHASE_RELAY;
     } else if (p->place == stops + 1) {
         p->kind = PHASE_CROWD_PARTS;
         p->tasks = crowds > 0 && parted ? STATUS(view)->crowd_parts : 0;
@@ -217,6 +229,10 @@ MATH u32 do_task(const solve_view *view, LOCAL const step_share *share, LOCAL co
     u32 kind = p->kind, signals = 0;
     if (kind >= PHASE_ONE_KEY && kind <= PHASE_EACH_KEY)
         signals = do_sweep_task(view, p, task);
+#ifdef WIDE_GROUPS
+    else if (view->relays && kind == PHASE_RELAY)
+        signals = do_relay_task(*view, p->pass, share->grids, task, (LOCAL u32 *)partial);
+#endif
     else if (kind == PHASE_CROWD_PARTS)
         sum_part(view, p->pass, task, partial);
     else if (kind == PHASE_CROWDS)

@@ -266,6 +266,9 @@ KERNEL(solve_plain_step)
 {
     assume_plain(view);
     view->is_plain_step = true;
+#ifdef RELAYS
+    view->relays = has_flag(view, SETUP_RELAY) && (view->value & TEAM_MODE) == TEAM_TICKETS;
+#endif
     work_in_team(view, shared);
 }
 

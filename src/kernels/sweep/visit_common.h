@@ -48,12 +48,18 @@ SHARED_CODE u32 visit_there(const solve_view *restrict view, step_pass pass,
     return visit_commonly(*view, pass, *w);
 }
 
-SHARED_CODE u32 visit_back(const solve_view *restrict view, step_pass pass,
-                           const window *restrict w)
+/* A substep's sweep back, with what that rules out made constant. */
+MATH step_pass known_back(step_pass pass)
 {
     pass.kind = pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX;
     pass.flags = SWEEP_BACK | (pass.flags & SWEEP_CLOSES);
-    return visit_commonly(*view, pass, *w);
+    return pass;
+}
+
+SHARED_CODE u32 visit_back(const solve_view *restrict view, step_pass pass,
+                           const window *restrict w)
+{
+    return visit_commonly(*view, known_back(pass), *w);
 }
 
 #endif

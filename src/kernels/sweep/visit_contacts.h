@@ -71,33 +71,49 @@ MATH mask prepare_visit(const solve_view *view, step_pass pass, const window *w,
     return lanes and not has_marks(c->state.marks, MARK_STRUCK);
 }
 
-/* Returns the signals that it gives. */
+MATH void load_visit(const solve_view *view, step_pass pass, const window *w, const substep *time,
+                     contact *c, contact_body *a, contact_body *b)
+{
+    load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, c);
+    load_drift(view, w, c);
+    prefetch_record_part(view, w->next_tile, RECORD_LOADED);
+    *a = gather_body(view, w->head.a);
+    prefetch_record_part(view, w->next_tile, BODY_A_LOADED);
+    *b = gather_body(view, w->head.b);
+    if (pass.flags & SWEEP_FOLLOWS) {
+        gather_move(view, w->head.a, time->h, a);
+        gather_move(view, w->head.b, time->h, b);
+    }
+}
+
+/* All that follows the solving, but for storing the bodies. These two return the signals that they
+ * give. */
+MATH u32 finish_visit(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                      const substep *time, contact *c, const contact_frame *frame,
+                      const contact_body *a, const contact_body *b)
+{
+    u32 signals = 0;
+    if (pass.flags & SWEEP_CLOSES)
+        signals = close_substeps(view, pass, w, lanes, time, c,
+                                 patch_motion(frame, velocity_between(&c->fixed, a, b)));
+    mask kept =
+        pass.flags & SWEEP_SPENT ? lanes and ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
+    if (ANY(kept))
+        store_state(view, w, kept, PART_STATE, c);
+    return signals;
+}
+
 MATH u32 visit_contacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
                         const substep *time)
 {
     contact c = {0};
-    load_contact(view, w->shared, w->own, pass.flags & SWEEP_COLD ? NONE : PART_STATE, &c);
-    load_drift(view, w, &c);
-    prefetch_record_part(view, w->next_tile, RECORD_LOADED);
-    contact_body a = gather_body(view, w->head.a);
-    prefetch_record_part(view, w->next_tile, BODY_A_LOADED);
-    contact_body b = gather_body(view, w->head.b);
-    if (pass.flags & SWEEP_FOLLOWS) {
-        gather_move(view, w->head.a, time->h, &a);
-        gather_move(view, w->head.b, time->h, &b);
-    }
+    contact_body a, b;
+    load_visit(view, pass, w, time, &c, &a, &b);
     contact_frame frame = frame_of(c.fixed.normal);
     lanes = prepare_visit(view, pass, w, lanes, time, &c, &frame, &a, &b);
     prefetch_record_part(view, w->next_tile, VISIT_READY);
     solve_contacts(view, pass, w, lanes, time, &c, &frame, &a, &b);
-    u32 signals = 0;
-    if (pass.flags & SWEEP_CLOSES)
-        signals = close_substeps(view, pass, w, lanes, time, &c,
-                                 patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
-    mask kept =
-        pass.flags & SWEEP_SPENT ? lanes and ((w->head.a | w->head.b) & LINK_CROWDED) != 0 : lanes;
-    if (ANY(kept))
-        store_state(view, w, kept, PART_STATE, &c);
+    u32 signals = finish_visit(view, pass, w, lanes, time, &c, &frame, &a, &b);
     prefetch_record_part(view, w->next_tile, STATE_STORED);
     scatter_ends(view, w, lanes, &a, &b);
     prefetch_record_part(view, w->next_tile, BODIES_STORED);

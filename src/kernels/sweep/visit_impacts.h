@@ -56,35 +56,65 @@ MATH u32 begin_rebound(const solve_view *view, step_pass pass, const window *w, 
     return stir(view, pass, &w->head, bounces);
 }
 
+/* Returns the change of speed that is too small to stir a body. */
+MATH real load_impact(const solve_view *view, step_pass pass, const window *w, mask lanes,
+                      const island_lanes *islands, contact *c, contact_body *a, contact_body *b)
+{
+    load_contact(view, w->shared, w->own, PART_IMPACT, c);
+    if (pass.flags & SWEEP_REBOUND)
+        LOAD_PART(view, w->own, PART_LEAST, c->least);
+    real quiet = quiet_speed(pass, &w->head, islands);
+    if (moves_bodies(view) && ANY(lanes and is_of_heap(&w->head))) {
+        LOAD_PART(view, w->own, PART_DRIFT, c->drift);
+        quiet = PICK(is_of_heap(&w->head), wgreater(quiet, harmless_change(pass, c)), quiet);
+    }
+    *a = gather_body(view, w->head.a);
+    *b = gather_body(view, w->head.b);
+    see_shares(view, w, lanes, c, a, b);
+    return quiet;
+}
+
+MATH mask sits_out(const contact *c, const island_lanes *islands)
+{
+    return has_marks(c->state.marks, IMPACT_WAITS) and (islands->impact & IMPACT_HAS_BOUNCE) != 0;
+}
+
+/* Returns the lanes that stir their bodies. */
+MATH mask strike(const solve_view *view, step_pass pass, mask lanes, const island_lanes *islands,
+                 real quiet, contact *c, const contact_frame *frame, contact_body *a,
+                 contact_body *b)
+{
+    contact_impulses before = c->state;
+    swap_rolling(c);
+    solve_normals(&view->setup->step, pass, &islands->time, lanes, uses_of(view), c, frame, a, b);
+    solve_friction(pass, false, &islands->time, uses_of(view), c, frame, a, b);
+    swap_rolling(c);
+    return lanes and stirs(c, &before, a, quiet);
+}
+
 MATH u32 solve_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
                        const island_lanes *islands)
 {
     contact c = {0};
-    load_contact(view, w->shared, w->own, PART_IMPACT, &c);
-    real quiet = quiet_speed(pass, &w->head, islands);
-    if (moves_bodies(view) && ANY(lanes and is_of_heap(&w->head))) {
-        LOAD_PART(view, w->own, PART_DRIFT, c.drift);
-        quiet = PICK(is_of_heap(&w->head), wgreater(quiet, harmless_change(pass, &c)), quiet);
-    }
-    contact_body a = gather_body(view, w->head.a), b = gather_body(view, w->head.b);
-    see_shares(view, w, lanes, &c, &a, &b);
+    contact_body a, b;
+    real quiet = load_impact(view, pass, w, lanes, islands, &c, &a, &b);
     contact_frame frame = frame_of(c.fixed.normal);
     if (aims_rebound(pass))
         return begin_rebound(view, pass, w, lanes, &c,
                              patch_motion(&frame, velocity_between(&c.fixed, &a, &b)));
-    if (pass.flags & SWEEP_REBOUND)
-        LOAD_PART(view, w->own, PART_LEAST, c.least);
-    lanes = lanes and not(has_marks(c.state.marks, IMPACT_WAITS) and
-                          (islands->impact & IMPACT_HAS_BOUNCE) != 0);
-    contact_impulses before = c.state;
-    swap_rolling(&c);
-    solve_normals(&view->setup->step, pass, &islands->time, lanes, uses_of(view), &c, &frame, &a,
-                  &b);
-    solve_friction(pass, false, &islands->time, uses_of(view), &c, &frame, &a, &b);
-    swap_rolling(&c);
+    lanes = lanes and not sits_out(&c, islands);
+    mask stirred = strike(view, pass, lanes, islands, quiet, &c, &frame, &a, &b);
     store_state(view, w, lanes, PART_IMPACT, &c);
     scatter_ends(view, w, lanes, &a, &b);
-    return stir(view, pass, &w->head, lanes and stirs(&c, &before, &a, quiet));
+    return stir(view, pass, &w->head, stirred);
+}
+
+/* A PASS_IMPACT, with what that rules out made constant. */
+MATH step_pass known_impact(step_pass pass)
+{
+    pass.kind = PASS_IMPACT;
+    pass.flags &= SWEEP_REBOUND | SWEEP_EXACT;
+    return pass;
 }
 
 MATH u32 visit_impacts(const solve_view *view, step_pass pass, const window *w, mask lanes,
@@ -92,9 +122,7 @@ MATH u32 visit_impacts(const solve_view *view, step_pass pass, const window *w, 
 {
     if (pass.kind == PASS_LOOK)
         return look_at_contacts(view, pass, w, lanes, &islands->time);
-    pass.kind = PASS_IMPACT;
-    pass.flags &= SWEEP_REBOUND | SWEEP_EXACT;
-    return solve_impacts(view, pass, w, lanes, islands);
+    return solve_impacts(view, known_impact(pass), w, lanes, islands);
 }
 
 #endif

@@ -222,6 +222,10 @@ typedef struct scratch_sections {
     u32 crowd_entries; /* slot * 2 + end */
     u32 part_crowds;   /* a word a part: its crowd's number */
     u32 part_sums;     /* a velocity_sum a part */
+    u32 first_stops;   /* a word a body, where there can be a relay: see sweep/relay_routes.h */
+    u32 next_stops;    /* a word a stop */
+    u32 routes;        /* two words a stop */
+    u32 inboxes;       /* INBOX_QUADS a stop */
     u32 rows;          /* ROW_QUADS a row */
     u32 row_claims; /* a word a row: how many joints claim it, or later ROW_IS_SOLVED and its island
                      */
@@ -260,6 +264,7 @@ typedef struct pool_sections {
 #define SETUP_ORIENTATIONS 0x400u
 #define SETUP_MATERIALS 0x800u /* SETUP_SURFACES is set too */
 #define SETUP_MOVES_BODIES 0x1000u
+#define SETUP_RELAY 0x2000u /* only wide groups heed it */
 #define SETUP_NOT_PLAIN                                                                            \
     (SETUP_MATERIALS | SETUP_SURFACES | SETUP_JOINTS | SETUP_TYPED_JOINTS | SETUP_ORIENTATIONS |   \
      SETUP_SPRING)

@@ -28,6 +28,7 @@ typedef struct solve_view {
     u32 flags, integrator;
     bool has_impacts, is_plain_step;
     bool parts_kinds; /* see window_items */
+    bool relays;      /* see sweep/relay.h */
 #define WORK_FIELD(id, field) GLOBAL u32 *field;
     WORK_BUFFERS(WORK_FIELD)
     caller_view caller;
@@ -73,7 +74,7 @@ MATH void assume_plain(solve_view *view)
 MATH void assume_cold_bullet3(solve_view *view)
 {
     assume_plain(view);
-    view->flags &= ~(SETUP_DRIFT | SETUP_TOTALS);
+    view->flags &= ~(SETUP_DRIFT | SETUP_TOTALS | SETUP_RELAY);
     view->integrator = INTEGRATE_VELOCITIES;
     view->caller.format = FORMAT_BULLET3;
     view->caller.warm_starts = view->caller.impulses = view->caller.row_impulses = 0;
