@@ -7,6 +7,7 @@
 #include <b3solver/bullet/workers.hpp>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 #include <vector>
 
@@ -39,8 +40,6 @@ public:
             m_claims = std::vector<Claim>(2 * m_world_size);
         m_strays.clear();
         m_offered.clear();
-        m_linked.clear();
-        m_keys.clear();
     }
 
     /* The objects of an island, or all the world's when islands are not split. */
@@ -73,33 +72,32 @@ public:
         if (!body)
             return fixed_key(object);
         const size_t place = static_cast<size_t>(object.getWorldArrayIndex());
-        if (place >= m_world_size || !take(m_claims[place], body))
+        if (place >= m_world_size || (m_table[place] && m_table[place] != body) ||
+            !take(m_claims[place], body))
             m_is_contested = true;
         return static_cast<BodyKey>(place);
     }
 
     /* Links the claimed bodies. If one is not the world's own, and so has no place or another's, it
      * links none and returns false: the keys would depend on which thread came first. */
-    bool settle_claims()
+    bool settle_claims(Workers &workers)
     {
-        bool agreed = !m_is_contested.exchange(false);
-        for (size_t place = 0; agreed && place < m_world_size; place++) {
-            const btRigidBody *claimed = m_claims[place].load(std::memory_order_relaxed);
-            agreed = !m_table[place] || !claimed || claimed == m_table[place];
-        }
-        for (size_t place = 0; place < m_world_size; place++) {
-            btRigidBody *claimed = m_claims[place].load(std::memory_order_relaxed);
-            if (agreed && claimed)
-                m_table[place] = claimed;
-            m_claims[place].store(nullptr, std::memory_order_relaxed);
-        }
+        const bool agreed = !m_is_contested.exchange(false);
+        workers.run(m_world_size, [&](size_t begin, size_t end) {
+            for (size_t place = begin; place < end; place++) {
+                btRigidBody *claimed = m_claims[place].load(std::memory_order_relaxed);
+                if (agreed && claimed)
+                    m_table[place] = claimed;
+                m_claims[place].store(nullptr, std::memory_order_relaxed);
+            }
+        });
         return agreed;
     }
 
     b3solver_status pack(b3solver *solver, Workers &workers, const btContactSolverInfo &info,
                          b3solver_problem &problem)
     {
-        number();
+        number(workers);
         const size_t count = m_linked.size();
         b3solver_status status = B3SOLVER_OK;
         m_records.reserve(solver, count, status);
@@ -237,16 +235,29 @@ private:
                (!m_strays.empty() && m_strays.count(&object));
     }
 
-    void number()
+    /* Threads count the bodies in each block of the table, and then number them. */
+    void number(Workers &workers)
     {
-        m_indices.resize(m_table.size());
-        for (size_t place = 0; place < m_table.size(); place++) {
-            m_indices[place] = static_cast<uint32_t>(m_linked.size());
-            if (!m_table[place])
-                continue;
-            m_linked.push_back(m_table[place]);
-            m_keys.push_back(static_cast<BodyKey>(place));
-        }
+        const size_t places = m_table.size();
+        m_firsts.assign(places / block_items + 2, 0);
+        workers.run(places, [&](size_t begin, size_t end) {
+            for (size_t place = begin; place < end; place++)
+                m_firsts[place / block_items + 1] += m_table[place] != nullptr;
+        });
+        std::partial_sum(m_firsts.begin(), m_firsts.end(), m_firsts.begin());
+        m_indices.resize(places);
+        m_linked.resize(m_firsts.back());
+        m_keys.resize(m_firsts.back());
+        workers.run(places, [&](size_t begin, size_t end) {
+            uint32_t index = m_firsts[begin / block_items];
+            for (size_t place = begin; place < end; place++) {
+                m_indices[place] = index;
+                if (!m_table[place])
+                    continue;
+                m_linked[index] = m_table[place];
+                m_keys[index++] = static_cast<BodyKey>(place);
+            }
+        });
     }
 
     void pack_body(size_t i, const btContactSolverInfo &info)
@@ -278,6 +289,7 @@ private:
     std::vector<Claim> m_claims; /* by place in the table; all null between steps */
     std::atomic<bool> m_is_contested{false};
     std::vector<btCollisionObject *> m_offered;
+    std::vector<uint32_t> m_firsts; /* the first index in each block of the table */
 
     /* By key. The centres are at Bullet's precision, and spare contacts a visit to the body. */
     std::vector<uint32_t> m_indices;

@@ -72,7 +72,7 @@ public:
         pool.resize(places);
         for_each_block(workers, [&](size_t block) { gather(block, pool, entries); });
 
-        if (bodies.settle_claims())
+        if (bodies.settle_claims(workers))
             return;
         for (ManifoldEntry &entry : entries) {
             entry.a = bodies.link(*entry.manifold->getBody0());
