@@ -43,7 +43,9 @@ typedef struct tuning {
     /* The solve. */
     uint32_t team_groups_a_core;
     uint32_t parted_items_a_core; /* that run at once in the kernel for joints: see window_items */
-    uint32_t relay_units;         /* the most for which a relay beats sweeping grid by grid */
+    /* A relay loses to sweeping grid by grid once its tasks are about three times those that run at
+     * once. */
+    uint32_t relay_units_a_core;
     uint32_t task_slots, task_bodies;
     uint32_t part_entries; /* of a crowded body's list, for a group to sum */
 } tuning;

@@ -35,7 +35,7 @@ bool b3solver_can_hold_islands(const runtime *rt);
 /* The most units whose sweeps may be a relay: see sweep/relay.h. */
 static inline uint32_t most_relayed_units(const runtime *rt)
 {
-    return can_relay(rt) ? rt->tuning->relay_units : 0;
+    return can_relay(rt) ? rt->tuning->relay_units_a_core * rt->device.compute_units : 0;
 }
 
 /* How many buckets the small islands can take, at a tuning's number of places each. */

@@ -122,11 +122,8 @@ MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, L
         bool acts = (turns & (0 - turns)) == own_turn;
         if (acts)
             await_runners(ends, &a, &b);
-#if SYNC == 1
-        barrier(CLK_LOCAL_MEM_FENCE);
-#elif SYNC == 2
-        __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-#endif
+        if (!of_impact) /* or a warp would part, and solve once for each part */
+            barrier(CLK_LOCAL_MEM_FENCE);
         if (acts && of_impact) {
             due = due && (was_reached || ends[0].stirred || ends[1].stirred);
             stirred = due && strike(view, pass, due, &islands, quiet, &c, &frame, &a, &b);
@@ -139,11 +136,7 @@ MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, L
             send(ends, &a);
             send(ends + 1, &b);
         }
-#ifdef WARPEND
-        __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-#else
         barrier(CLK_LOCAL_MEM_FENCE);
-#endif
     }
 
     if (w.due) {
