@@ -19,6 +19,7 @@ int run_batch_tests(solver_pair *pair);
 int run_check_tests(solver_pair *pair);
 int run_exact_sum_tests(void);
 int run_fused_tests(void);
+int run_relay_tests(void);
 
 /* The side of the sort that a launch was given as the order, or NULL. */
 static inline const device_buffer *order_argument(const b3solver *solver, const launch *work)

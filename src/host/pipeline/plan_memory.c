@@ -84,10 +84,11 @@ static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
     at->part_crowds = take(&used, parts * sizeof(u32));
     at->part_sums = take(&used, parts * sizeof(velocity_sum));
     uint32_t relayed = moves ? min_u32(setup->capacity.units, most_relayed_units(rt)) : 0;
-    uint64_t stops = UINT64_C(2) * divide_up(relayed, INBOX_TILE) * INBOX_TILE;
+    uint64_t stops = UINT64_C(2) * divide_up(relayed, RELAY_TILE) * RELAY_TILE;
     at->first_stops = take(&used, stops > 0 ? bodies * sizeof(u32) : 0);
     at->next_stops = take(&used, stops * sizeof(u32));
     at->routes = take(&used, stops * 2 * sizeof(u32));
+    at->tile_batches = take(&used, divide_up(relayed, RELAY_TILE) * sizeof(u64));
     at->inboxes = take(&used, stops * INBOX_QUADS * sizeof(fquad));
     at->rows = take(&used, (uint64_t)setup->capacity.rows * ROW_QUADS * sizeof(fquad));
     at->row_claims = take(&used, (uint64_t)setup->capacity.rows * sizeof(u32));

@@ -51,18 +51,26 @@ static void solve_small_islands(const solve_run *run, const target *on)
                                (parts ? TEAM_PARTS_KINDS : 0));
 }
 
+/* Groups that only wait slow the others down, so a GPU gets its most only if they have work. */
+static uint32_t large_team_groups(const target *on)
+{
+    const tuning *t = on->tuning;
+    const solve_setup *setup = on->setup;
+    uint32_t most = min_u32(t->team_groups_a_core * on->cores, MOST_TEAM_GROUPS);
+    if (!t->wide_groups)
+        return most;
+    if (setup->flags & SETUP_RELAY)
+        return min_u32(most, divide_up(setup->capacity.units, t->sweep_group) + 2 * GRID_COUNT);
+    uint32_t tasks =
+        max_u32(setup->first_grid_buckets, setup->capacity.bodies / setup->task_bodies / 4);
+    return tasks < 2 * most ? min_u32(most / 2, tasks) : most;
+}
+
 static void launch_large_team(const solve_run *run, const target *on, kernel_id kernel)
 {
     const tuning *t = on->tuning;
     const solve_setup *setup = &run->plan.setup;
-    /* Groups that only wait slow the others down, so a GPU gets its most only if they have work. */
-    uint32_t groups = min_u32(t->team_groups_a_core * on->cores, MOST_TEAM_GROUPS);
-    uint32_t tasks =
-        max_u32(setup->first_grid_buckets, setup->capacity.bodies / setup->task_bodies / 4);
-    if (setup->flags & SETUP_RELAY) /* a task that waits for a group holds up the rest */
-        groups = min_u32(groups, divide_up(setup->capacity.units, t->sweep_group) + GRID_COUNT);
-    else if (t->wide_groups && tasks < 2 * groups)
-        groups = min_u32(groups / 2, tasks);
+    uint32_t groups = large_team_groups(on);
     if (is_host(on)) {
         b3solver_launch_team(on, kernel, on->cores, 1, TEAM_TICKETS);
         return;

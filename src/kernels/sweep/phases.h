@@ -231,7 +231,7 @@ MATH u32 do_task(const solve_view *view, LOCAL const step_share *share, LOCAL co
         signals = do_sweep_task(view, p, task);
 #ifdef WIDE_GROUPS
     else if (view->relays && kind == PHASE_RELAY)
-        signals = do_relay_task(*view, p->pass, share->grids, task, (LOCAL u32 *)partial);
+        signals = do_relay_task(*view, p->pass, share->grids, task);
 #endif
     else if (kind == PHASE_CROWD_PARTS)
         sum_part(view, p->pass, task, partial);

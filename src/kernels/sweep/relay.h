@@ -30,11 +30,12 @@ MATH bool is_relayed(const solve_view *view, step_pass pass)
     return view->relays && !keeps_velocities(pass) && !aims_rebound(pass);
 }
 
-/* A task has a slot a work-item, all of one grid. */
+/* A task has a slot a work-item. Slots are cut at multiples of that, and between grids. */
 MATH u32 tasks_of_grid(const grid_starts *starts, u32 grid)
 {
-    return (starts->of[grid + 1] - starts->of[grid] + LOCAL_SIZE - 1) >>
-           (31 - LEADING_ZEROS(LOCAL_SIZE));
+    u32 first = starts->of[grid], end = starts->of[grid + 1];
+    u32 shift = 31 - LEADING_ZEROS(LOCAL_SIZE);
+    return first < end ? ((end - 1) >> shift) - (first >> shift) + 1 : 0;
 }
 
 MATH u32 relay_task_count(const grid_starts *starts)
@@ -57,8 +58,9 @@ MATH slot_range slots_of_task(grid_starts starts, step_pass pass, u32 task)
     for (u32 grid = GRID_COUNT; grid-- > 0;) {
         u32 tasks = tasks_of_grid(&starts, grid);
         if (task < tasks) {
-            slots.first = starts.of[grid] + task * LOCAL_SIZE;
-            slots.end = fewer(slots.first + LOCAL_SIZE, starts.of[grid + 1]);
+            u32 cut = (starts.of[grid] & (0u - LOCAL_SIZE)) + task * LOCAL_SIZE;
+            slots.first = max(cut, starts.of[grid]);
+            slots.end = min(cut + LOCAL_SIZE, starts.of[grid + 1]);
         }
         task -= tasks; /* wraps once it is found */
     }
@@ -66,23 +68,18 @@ MATH slot_range slots_of_task(grid_starts starts, step_pass pass, u32 task)
 }
 
 /* A task's slots may be of several buckets. Those of the same batch take their turn together: in
- * the order of the slots, each bucket would wait for the end of the one before it. Returns a bit
- * for each turn that the group has. */
-MATH u64 gather_turns(u64 own, LOCAL u32 *words)
+ * the order of the slots, each bucket would wait for the end of the one before it. */
+MATH u64 take_turn(u64 *batches, step_pass pass)
 {
-    FOR_EACH_IN_GROUP (i, 2)
-        words[i] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (own != 0)
-        atomic_or(words + (own >> 32 != 0), (u32)own | (u32)(own >> 32));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return (u64)words[1] << 32 | words[0];
+    u64 turn = pass.flags & SWEEP_BACK ? (u64)1 << (63 - clz(*batches)) : *batches & (0 - *batches);
+    *batches ^= turn;
+    return turn;
 }
 
 /* Returns whether the manifold may be due. */
-MATH bool prepare_leg(const solve_view *view, step_pass pass, const window *w,
-                      const island_lanes *islands, contact *c, contact_frame *frame,
-                      contact_body *a, contact_body *b, real *quiet)
+MATH bool prepare_slot(const solve_view *view, step_pass pass, const window *w,
+                       const island_lanes *islands, contact *c, contact_frame *frame,
+                       contact_body *a, contact_body *b, real *quiet)
 {
     bool due = w->due && takes_part(view, pass, w->head.island, islands);
     if (pass.kind == PASS_IMPACT) {
@@ -98,12 +95,13 @@ MATH bool prepare_leg(const solve_view *view, step_pass pass, const window *w,
 
 /* A manifold that the pass leaves alone still sends its bodies on. Returns the signals that it
  * gives. */
-MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, LOCAL u32 *words)
+MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots)
 {
     const bool of_impact = pass.kind == PASS_IMPACT;
     u32 slot = fewer(slots.first + LOCAL_ID, slots.end - 1);
     window w = open_window(view, slot, slots, slots, window_heads(view, slot, slots));
-    w.due = w.due && slots.first + LOCAL_ID < slots.end;
+    bool has_slot = slots.first + LOCAL_ID < slots.end;
+    w.due = w.due && has_slot;
     uint4 route = SCRATCH(view, uint4, routes)[slot];
     runner ends[2] = {runner_of(view, pass, w.head.a, 2 * slot, route.lo),
                       runner_of(view, pass, w.head.b, 2 * slot + 1, route.hi)};
@@ -111,15 +109,14 @@ MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, L
     /* The stamps may not show yet what this pass has stirred, but the runners will. */
     bool was_reached = of_impact && is_reached(view, pass, &w.head), stirred = false;
     contact c = {0};
-    contact_frame frame;
-    contact_body a, b;
+    contact_frame frame = {0};
+    contact_body a = {0}, b = {0};
     real quiet = 0.0f;
-    bool due = prepare_leg(view, pass, &w, &islands, &c, &frame, &a, &b, &quiet);
+    bool due = has_slot && prepare_slot(view, pass, &w, &islands, &c, &frame, &a, &b, &quiet);
 
-    u32 batch = w.head.entry >> ENTRY_BATCH_SHIFT;
-    u64 own_turn = (u64)w.due << (pass.flags & SWEEP_BACK ? MAX_BATCHES - 1 - batch : batch);
-    for (u64 turns = gather_turns(own_turn, words); turns != 0; turns &= turns - 1) {
-        bool acts = (turns & (0 - turns)) == own_turn;
+    u64 own_turn = (u64)w.due << (w.head.entry >> ENTRY_BATCH_SHIFT);
+    for (u64 batches = batches_among(view, slots); batches != 0;) {
+        bool acts = take_turn(&batches, pass) == own_turn;
         if (acts)
             await_runners(ends, &a, &b);
         if (!of_impact) /* or a warp would part, and solve once for each part */
@@ -136,7 +133,7 @@ MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, L
             send(ends, &a);
             send(ends + 1, &b);
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        GROUP_BARRIER();
     }
 
     if (w.due) {
@@ -149,20 +146,19 @@ MATH u32 relay_slots(const solve_view *view, step_pass pass, slot_range slots, L
     return stir(view, pass, &w.head, stirred);
 }
 
-/* Each kind of pass has a copy, with fewer branches. `words` has room for two. */
-MATH u32 do_relay_task(solve_view view, step_pass pass, grid_starts starts, u32 task,
-                       LOCAL u32 *words)
+/* Each kind of pass has a copy, with fewer branches. */
+MATH u32 do_relay_task(solve_view view, step_pass pass, grid_starts starts, u32 task)
 {
     view.integrator = INTEGRATE_SUBSTEPS;
     view.flags |= SETUP_DRIFT;
     slot_range slots = slots_of_task(starts, pass, task);
     if (pass.kind == PASS_IMPACT)
-        return relay_slots(&view, known_impact(pass), slots, words);
+        return relay_slots(&view, known_impact(pass), slots);
     pass = known_pass(&view, pass);
     if (pass.flags & SWEEP_BACK)
-        return relay_slots(&view, known_back(pass), slots, words);
+        return relay_slots(&view, known_back(pass), slots);
     pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
-    return relay_slots(&view, pass, slots, words);
+    return relay_slots(&view, pass, slots);
 }
 
 #endif

@@ -13,7 +13,7 @@
 #define STOP_END ((1u << STOP_GRID_SHIFT) - 1)
 
 #define INBOX_QUADS 2
-#define INBOX_TILE 32 /* slots whose inboxes lie together, end by end */
+#define RELAY_TILE 32 /* slots whose inboxes lie together, end by end */
 
 #ifdef WIDE_GROUPS
 
@@ -36,7 +36,7 @@ MATH u32 stop_name(const solve_view *view, u32 slot, u32 end)
 MATH u32 inbox_of_stop(u32 stop)
 {
     u32 slot = (stop & STOP_END) / 2;
-    return ((slot / INBOX_TILE * 2 + stop % 2) * INBOX_TILE + slot % INBOX_TILE) * INBOX_QUADS;
+    return ((slot / RELAY_TILE * 2 + stop % 2) * RELAY_TILE + slot % RELAY_TILE) * INBOX_QUADS;
 }
 
 MATH volatile GLOBAL uint4 *inbox_at(const solve_view *view, u32 quad)
@@ -85,10 +85,31 @@ MATH uint2 find_neighbours(const solve_view *view, u32 stop, u32 link)
                    after == NONE ? NONE : inbox_of_stop(after));
 }
 
+MATH void note_batches(const solve_view *view, u32 tile, u32 last_slot)
+{
+    u64 batches = 0;
+    UNROLL
+    for (u32 i = 0; i < RELAY_TILE; i++)
+        batches |=
+            (u64)1 << (view->order[fewer(tile * RELAY_TILE + i, last_slot)] >> ENTRY_BATCH_SHIFT);
+    SCRATCH(view, u64, tile_batches)[tile] = batches;
+}
+
+/* A bit for each batch that the slots may have. */
+MATH u64 batches_among(const solve_view *view, slot_range slots)
+{
+    u64 batches = 0;
+    for (u32 tile = slots.first / RELAY_TILE; tile * RELAY_TILE < slots.end; tile++)
+        batches |= SCRATCH(view, u64, tile_batches)[tile];
+    return batches;
+}
+
 /* For a whole launch. */
 MATH void find_routes(const solve_view *view)
 {
     slot_range slots = grid_slots(view);
+    FOR_EACH (view, tile, (slots.end + RELAY_TILE - 1) / RELAY_TILE)
+        note_batches(view, tile, slots.end - 1);
     GLOBAL uint2 *routes = SCRATCH(view, uint2, routes) + 2 * slots.first;
     FOR_EACH (view, i, 2 * (slots.end - slots.first)) {
         u32 slot = slots.first + i / 2, link = (i % 2 ? view->spare_keys : view->keys)[slot];

@@ -71,7 +71,7 @@ MATH void await_runners(runner ends[2], contact_body *a, contact_body *b)
 /* The word NONE would be a NaN, as is the one below it. */
 MATH uint4 wrapped(wvec3 v, u32 stirred)
 {
-    return min((uint4)(as_uint(v.x), as_uint(v.y), as_uint(v.z), stirred), NONE - 1);
+    return min((uint4)(as_uint(v.x), as_uint(v.y), as_uint(v.z), stirred), (uint4)(NONE - 1));
 }
 
 MATH void send(const runner *r, const contact_body *body)

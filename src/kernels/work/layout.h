@@ -225,6 +225,7 @@ typedef struct scratch_sections {
     u32 first_stops;   /* a word a body, where there can be a relay: see sweep/relay_routes.h */
     u32 next_stops;    /* a word a stop */
     u32 routes;        /* two words a stop */
+    u32 tile_batches;  /* 64 bits a tile */
     u32 inboxes;       /* INBOX_QUADS a stop */
     u32 rows;          /* ROW_QUADS a row */
     u32 row_claims; /* a word a row: how many joints claim it, or later ROW_IS_SOLVED and its island
