@@ -1,7 +1,8 @@
 /* The source of every program. The host builds it with three defines:
  *   PROGRAM      which one: see kernel_list.h
  *   LANES        8 or 16 under CPU tuning, else 1
- *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning */
+ *   GROUP_LIMIT  a power of two that no work-group exceeds; 1 under CPU tuning
+ * and the plain program with RELAYS too, if the device can: see sweep/relay.h. */
 #include "kernel_list.h"
 #include "manifolds/build.h"
 #include "pipeline.h"

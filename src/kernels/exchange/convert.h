@@ -161,7 +161,7 @@ MATH void convert_tile(const solve_view *view, u32 first_slot)
         if (lane_word(cause, lane) != 0)
             SCRATCH(view, u8, causes)[lane_word(units, lane)] = (u8)lane_word(cause, lane);
     }
-#ifdef WIDE_GROUPS
+#ifdef RELAYS
     if (has_flag(view, SETUP_RELAY) && used && !left_out)
         list_stops(view, first_slot, &head);
 #endif

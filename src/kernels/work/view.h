@@ -74,7 +74,7 @@ MATH void assume_plain(solve_view *view)
 MATH void assume_cold_bullet3(solve_view *view)
 {
     assume_plain(view);
-    view->flags &= ~(SETUP_DRIFT | SETUP_TOTALS | SETUP_RELAY);
+    view->flags &= ~(SETUP_DRIFT | SETUP_TOTALS);
     view->integrator = INTEGRATE_VELOCITIES;
     view->caller.format = FORMAT_BULLET3;
     view->caller.warm_starts = view->caller.impulses = view->caller.row_impulses = 0;
