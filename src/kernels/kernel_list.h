@@ -62,6 +62,9 @@
     ROW(SOLVE_STEP, solve_step)                                                                    \
     ROW(STORE_RESULTS, store_results)
 
+/* In the general program, but only for wide groups. */
+#define HELD_JOINT_KERNELS(ROW) ROW(SOLVE_HELD_JOINTS, solve_held_joints)
+
 #define BULLET3_KERNELS(ROW)                                                                       \
     ROW(CONVERT_COLD_BULLET3, convert_cold_bullet3)                                                \
     ROW(SOLVE_COLD_BULLET3, solve_cold_bullet3)                                                    \
@@ -78,6 +81,7 @@
 #define HOST_KERNELS(ROW) OPTIONAL_KERNELS(ROW) COMMON_KERNELS(ROW) GENERAL_KERNELS(ROW)
 #define EVERY_KERNEL(ROW)                                                                          \
     PRIMITIVE_KERNELS(ROW)                                                                         \
-    MANIFOLD_KERNELS(ROW) HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW)
+    MANIFOLD_KERNELS(ROW)                                                                          \
+    HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW) HELD_JOINT_KERNELS(ROW)
 
 #endif

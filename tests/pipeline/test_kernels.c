@@ -125,31 +125,43 @@ static void groups_solve_their_own_islands(void **state)
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
-/* Some buckets fit a group of 8, and in one of those a cube lands. */
-static void groups_hold_their_islands(void **state)
+static void solve_held(const tour *t, trial input, uint32_t shift)
 {
-    const tour *t = *state;
     runtime *rt = &t->solver->rt;
-    trial input = trial_native("stacks", 6);
     drop_array(&input, ARRAY_SURFACES);
-    for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++)
-        for (uint32_t k = 0; CONTACTS(&input)[i].body_a % 10 == 5 && k < B3SOLVER_MAX_POINTS; k++)
-            CONTACTS(&input)[i].points[k].separation = 0.011f;
-    for (uint32_t body = 5; body < input.counts[PER_BODY]; body += 10)
-        VELOCITIES(&input)[body].linear[1] = -1;
     input.params.flags = B3SOLVER_FLAG_CHECK;
     input.params.substeps = input.params.max_substeps = 2;
     trial expected = trial_copy(&input);
     assert_ok(t->host, trial_call(t->host, &expected));
     uint32_t usual = rt->most_passes;
     rt->most_passes = 0;
-    rt->size_shift = 4;
+    rt->size_shift = shift;
     t->solver->pipeline.outcome.any_known = false;
     expect_solution(t->solver, &input, &expected, false);
     rt->size_shift = 0;
     rt->most_passes = usual;
     trial_free(&expected);
     trial_free(&input);
+}
+
+/* Some buckets fit a group of 8, and in one of those a cube lands. */
+static void groups_hold_their_islands(void **state)
+{
+    trial input = trial_native("stacks", 6);
+    for (uint32_t i = 0; i < input.counts[PER_CONTACT]; i++)
+        for (uint32_t k = 0; CONTACTS(&input)[i].body_a % 10 == 5 && k < B3SOLVER_MAX_POINTS; k++)
+            CONTACTS(&input)[i].points[k].separation = 0.011f;
+    for (uint32_t body = 5; body < input.counts[PER_BODY]; body += 10)
+        VELOCITIES(&input)[body].linear[1] = -1;
+    solve_held(*state, input, 4);
+}
+
+/* The first four links of a bridge, with their crates, fit a group of 16. */
+static void a_group_holds_its_joints(void **state)
+{
+    trial input = trial_native("jointed", 1);
+    input.counts[PER_JOINT] = 4;
+    solve_held(*state, input, 2);
 }
 
 /* Both robots land and skid. */
@@ -234,6 +246,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(many_groups_solve_surfaces_and_joints),
         cmocka_unit_test(groups_solve_their_own_islands),
         cmocka_unit_test(groups_hold_their_islands),
+        cmocka_unit_test(a_group_holds_its_joints),
         cmocka_unit_test(a_group_solves_its_trees),
         cmocka_unit_test(many_groups_solve_cells),
         cmocka_unit_test(many_groups_solve_global_batches),

@@ -18,7 +18,7 @@ static const char *const kernel_names[KERNEL_COUNT] = {EVERY_KERNEL(KERNEL_NAME)
 #define IS_OPTIONAL(id, name) [KERNEL_##id] = PROGRAM_OPTIONAL,
 static const unsigned char wide_programs[KERNEL_COUNT] = {
     MANIFOLD_KERNELS(IS_OPTIONAL) OPTIONAL_KERNELS(IS_OPTIONAL) GENERAL_KERNELS(IS_GENERAL)
-        PLAIN_KERNELS(IS_PLAIN) BULLET3_KERNELS(IS_BULLET3)};
+        HELD_JOINT_KERNELS(IS_GENERAL) PLAIN_KERNELS(IS_PLAIN) BULLET3_KERNELS(IS_BULLET3)};
 
 const char *b3solver_kernel_name(kernel_id kernel)
 {

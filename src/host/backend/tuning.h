@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Where small islands are held, a bucket must fit a group although its last island sticks out. */
+typedef struct held_shape {
+    uint32_t bucket, group;
+} held_shape;
+
 typedef struct tuning {
     bool wide_groups; /* a group has many work-items, not one */
 
@@ -31,11 +36,11 @@ typedef struct tuning {
         full_later_share; /* buckets of the first grid, for one of another, once they are many */
     /* Buckets of small islands. With joints they grow from the second to the third once they fill
      * the device: the work-items of one group run the same code at the same time, which spares a
-     * GPU's instruction cache. The first is the least of all. */
+     * GPU's instruction cache. The first is the least of the three. */
     uint32_t contact_island_bucket, island_bucket, full_island_bucket;
-    /* Where they are held, a bucket must fit a group although its last island sticks out. */
-    uint32_t held_bucket, held_group;
+    held_shape held[2];                /* without joints, and with them */
     uint32_t held_places;              /* so many repay holding even if some buckets do not fit */
+    uint32_t held_joint_units_a_core;  /* with joints: as many as are all held at once */
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */

@@ -10,11 +10,22 @@ enum { LATER_SHARE = 2 }; /* the first grid has this many times the buckets of e
 #define DEFAULT_REST_SPEED 0.05f
 #define DEFAULT_REST_TIME 0.5f
 
-bool b3solver_can_hold_islands(const runtime *rt)
+bool b3solver_can_hold_islands(const runtime *rt, bool has_joints)
 {
-    uint32_t items = shifted_size(rt, rt->tuning->held_group);
+    uint32_t items = shifted_size(rt, rt->tuning->held[has_joints].group);
     return rt->tuning->wide_groups && rt->most_passes == 0 && items <= rt->group_limit &&
-           held_bytes(items) < rt->local_memory_bytes;
+           held_bytes(items, has_joints) < rt->local_memory_bytes;
+}
+
+static bool holds_islands(const runtime *rt, const solve_setup *setup)
+{
+    const problem_size *size = &setup->capacity;
+    bool has_joints = setup->flags & SETUP_JOINTS;
+    if ((setup->flags & SETUP_NOT_PLAIN & ~SETUP_JOINTS) ||
+        !b3solver_can_hold_islands(rt, has_joints))
+        return false;
+    return !has_joints || (size->units <= most_units_with_held_joints(rt) &&
+                           size->rows <= most_held_rows(size->units));
 }
 
 static void choose_island_buckets(const runtime *rt, solve_plan *plan, uint32_t units_a_core)
@@ -22,9 +33,9 @@ static void choose_island_buckets(const runtime *rt, solve_plan *plan, uint32_t 
     solve_setup *setup = &plan->setup;
     const tuning *t = rt->tuning;
     uint32_t places = t->contact_island_bucket;
-    plan->holds_islands = b3solver_can_hold_islands(rt) && !(setup->flags & SETUP_NOT_PLAIN);
+    plan->holds_islands = holds_islands(rt, setup);
     if (plan->holds_islands)
-        places = t->held_bucket;
+        places = t->held[(setup->flags & SETUP_JOINTS) != 0].bucket;
     else if (setup->flags & SETUP_JOINTS)
         places = min_u32(max_u32(units_a_core / t->team_groups_a_core, t->island_bucket),
                          t->full_island_bucket);

@@ -30,7 +30,12 @@ static inline uint32_t shifted_size(const runtime *rt, uint32_t size)
 }
 
 /* A launch that holds islands cannot pause for a watchdog. */
-bool b3solver_can_hold_islands(const runtime *rt);
+bool b3solver_can_hold_islands(const runtime *rt, bool has_joints);
+
+static inline uint32_t most_units_with_held_joints(const runtime *rt)
+{
+    return rt->tuning->held_joint_units_a_core * rt->device.compute_units;
+}
 
 /* The most units whose sweeps may be a relay: see sweep/relay.h. */
 static inline uint32_t most_relayed_units(const runtime *rt)

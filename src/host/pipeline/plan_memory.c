@@ -25,9 +25,20 @@ uint32_t b3solver_island_buckets(const solve_setup *setup, const runtime *rt, ui
 }
 
 /* A call with less in it may have smaller buckets, and must fit in the same memory. */
+static uint32_t most_held_buckets(const solve_setup *setup, const runtime *rt, bool has_joints)
+{
+    if (!b3solver_can_hold_islands(rt, has_joints))
+        return 0;
+    solve_setup held = *setup;
+    if (has_joints)
+        held.capacity.units = min_u32(held.capacity.units, most_units_with_held_joints(rt));
+    return b3solver_island_buckets(&held, rt, rt->tuning->held[has_joints].bucket);
+}
+
 static uint32_t most_island_buckets(const solve_setup *setup, const runtime *rt)
 {
-    return b3solver_island_buckets(setup, rt, rt->tuning->contact_island_bucket);
+    return max_u32(b3solver_island_buckets(setup, rt, rt->tuning->contact_island_bucket),
+                   most_held_buckets(setup, rt, true));
 }
 
 /* Those that one launch may leave to another. */
@@ -35,9 +46,7 @@ static uint32_t most_paused_buckets(const solve_setup *setup, const runtime *rt)
 {
     if (rt->most_passes != 0)
         return most_island_buckets(setup, rt);
-    return b3solver_can_hold_islands(rt)
-               ? b3solver_island_buckets(setup, rt, rt->tuning->held_bucket)
-               : 0;
+    return max_u32(most_held_buckets(setup, rt, false), most_held_buckets(setup, rt, true));
 }
 
 static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)

@@ -6,28 +6,35 @@
 /* When nothing is known of a step, this many are enqueued for each substep and iteration. */
 enum { BLIND_PHASES = 32 };
 
-/* The buckets that do not fit wait for those that do, so among a few they decide. */
+static bool has_joints(const target *on)
+{
+    return on->setup->flags & SETUP_JOINTS;
+}
+
+/* The buckets that do not fit, or have an impact, wait for the rest, so among a few they decide. */
 static bool is_worth_holding(const solve_run *run, const target *on)
 {
     const solve_status *earlier = run->earlier;
     if (!run->plan.holds_islands || is_host(on))
         return false;
     return !earlier || earlier->island_places >= on->tuning->held_places ||
-           (earlier->island_places > 0 && earlier->largest_bucket <= on->tuning->held_group);
+           (earlier->island_places > 0 && !earlier->struck_buckets &&
+            earlier->largest_bucket <= on->tuning->held[has_joints(on)].group);
 }
 
 static void hold_islands(const target *on, uint32_t groups)
 {
-    uint32_t items = b3solver_size_for(on, KERNEL_SOLVE_HELD_ISLANDS,
-                                       shifted_size(on->rt, on->tuning->held_group));
-    on->kind->launch(on, KERNEL_SOLVE_HELD_ISLANDS,
-                     (launch_shape){groups, items, held_bytes(items)}, 0);
+    kernel_id kernel = has_joints(on) ? KERNEL_SOLVE_HELD_JOINTS : KERNEL_SOLVE_HELD_ISLANDS;
+    uint32_t items =
+        b3solver_size_for(on, kernel, shifted_size(on->rt, on->tuning->held[has_joints(on)].group));
+    on->kind->launch(on, kernel, (launch_shape){groups, items, held_bytes(items, has_joints(on))},
+                     0);
 }
 
 /* Only if the device still has room for all the groups at once. */
 static bool is_worth_parting(const target *on, uint32_t groups, uint32_t size)
 {
-    return (on->setup->flags & SETUP_JOINTS) && on->setup->capacity.contacts > 0 &&
+    return has_joints(on) && on->setup->capacity.contacts > 0 &&
            (uint64_t)groups * 2 * size <= (uint64_t)on->cores * on->tuning->parted_items_a_core &&
            b3solver_size_for(on, b3solver_team_kernel(on), 2 * size) == 2 * size;
 }

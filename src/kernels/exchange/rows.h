@@ -88,7 +88,7 @@ SHARED_CODE void convert_rows(const solve_view *view, record_head *head, const m
         most.needed = wgreater(only_in(due, own.needed), most.needed);
         most.remembered = wgreater(only_in(due, own.remembered), most.remembered);
         most.struck = most.struck or (due and own.struck);
-        scatter_row(view, index, due, &row, 0, ROW_QUADS);
+        scatter_row(view, ROWS_IN_SCRATCH, index, due, &row, 0, ROW_QUADS);
         write_word(SCRATCH(view, u32, row_claims), 1, index, due,
                    ROW_IS_SOLVED | (head->island & LINK_BODY));
     }
@@ -106,7 +106,7 @@ SHARED_CODE void store_caller_rows(const solve_view *view, u32 first)
     wquad words = {zero, zero, zero, zero};
     if (ANY(solved)) {
         wu32 islands = safe_indices(claims, solved);
-        row_law row = gather_row(view, index).law;
+        row_law row = gather_row(view, ROWS_IN_SCRATCH, index).law;
         row_input in = read_row(&view->caller, index);
         row_warm warm = remember_row(&view->setup->step, &row, read_row_warm(&view->caller, index),
                                      gather_inverse_h(view, islands), gather_wanted(view, islands));

@@ -54,7 +54,7 @@ MATH void push_by_contacts(const solve_view *view, step_pass pass, slot_lanes at
 MATH void push_by_rows(const solve_view *view, step_pass pass, row_lanes rows, summed_ends *ends)
 {
     for (u32 turn = 0; ANY(rows.count > turn); turn++) {
-        joint_row row = gather_row(view, row_of_turn(rows, turn, false));
+        joint_row row = gather_row(view, ROWS_IN_SCRATCH, row_of_turn(rows, turn, false));
         row_push(&row.jacobian, rows.count > turn, &ends->a, &ends->b,
                  pass.kind == PASS_IMPACT ? row.law.sums.impact : row.law.state.impulse);
     }

@@ -1,5 +1,5 @@
 /* The bodies of a bucket of small islands, held in a wide group's local memory: see held_islands.h.
- * Their passes must do just what move_bodies.h does without orientations, joints or impacts. */
+ * Their passes must do just what move_bodies.h does without orientations or impacts. */
 #ifndef B3SOLVER_SWEEP_HELD_BODIES_H
 #define B3SOLVER_SWEEP_HELD_BODIES_H
 
@@ -32,7 +32,7 @@ MATH void hold_body(const solve_view *view, u32 body, LOCAL held_end *end, LOCAL
                      gather_acceleration(view, body, &seen.state),
                      wno_change(),
                      islands.time.h,
-                     islands.time.kept,
+                     has_turning_joints(view, reference) ? 0.0f : islands.time.kept,
                      islands.substeps,
                      is_calm(view, reference, islands.substeps)};
     *end = seen;

@@ -1,29 +1,56 @@
 /* Takes a bucket of small islands through a step with each manifold held in a work-item's
- * registers, and the bodies in local memory. So no pass waits for global memory.
+ * registers, and the bodies and joints in local memory. So no pass waits for global memory.
  *
- * It serves plain manifolds with no crowded body, in a bucket that fits the group, and only until
- * an impact is due. An ordinary team then takes over what is left, as from an earlier slice. */
+ * It serves plain manifolds and joints of general rows with no crowded body, in a bucket that fits
+ * the group, and only until an impact is due. An ordinary team then takes over what is left, as
+ * from an earlier slice. */
 #ifndef B3SOLVER_SWEEP_HELD_ISLANDS_H
 #define B3SOLVER_SWEEP_HELD_ISLANDS_H
 
-#include "sweep/held_bodies.h"
+#include "sweep/held_joints.h"
 #include "sweep/team.h"
 
-/* Local memory has a word in which signals gather, and for each work-item a moving body and the
- * fixed end of its manifold. */
-MATH u32 held_bytes(u32 items)
+/* Local memory starts with this. Then it has for each work-item a moving body and the fixed end of
+ * its unit, and where there are joints a seat and some rows. */
+typedef struct held_header {
+    u32 signals; /* gather here */
+    held_counts counts;
+} held_header;
+
+MATH u32 held_bytes(u32 items, bool has_joints)
 {
-    return (u32)(sizeof(u32) + items * (sizeof(held_body) + 2 * sizeof(held_end)));
+    size_t bodies = items * (sizeof(held_body) + 2 * sizeof(held_end));
+    size_t joints = items * sizeof(held_seat) + most_held_rows(items) * sizeof(held_row);
+    return (u32)(sizeof(held_header) + bodies + (has_joints ? joints : 0));
 }
 
 #ifdef WIDE_GROUPS
 
-/* Where a manifold stands in its bucket. Its window and its record are variables of their own, or
+typedef struct held_memory {
+    LOCAL held_header *header;
+    LOCAL held_end *ends;
+    LOCAL held_body *bodies;
+    LOCAL held_seat *seats;
+    LOCAL held_row *rows;
+} held_memory;
+
+MATH held_memory lay_out_held(LOCAL void *shared)
+{
+    held_memory made = {shared};
+    made.ends = (LOCAL held_end *)(made.header + 1);
+    made.bodies = (LOCAL held_body *)(made.ends + 2 * LOCAL_SIZE);
+    made.seats = (LOCAL held_seat *)(made.bodies + LOCAL_SIZE);
+    made.rows = (LOCAL held_row *)(made.seats + LOCAL_SIZE);
+    return made;
+}
+
+/* Where a unit stands in its bucket. Its window and its record are variables of their own, or
  * NVIDIA's compiler leaves them all in memory. */
 typedef struct held_place {
     island_lanes islands;
     u32 a, b;           /* among the held ends */
     u32 batch, batches; /* its own, and the bucket's */
+    bool always_warms;
 } held_place;
 
 /* While a moving body is held, its stamp has its place among the `ends`. */
@@ -38,8 +65,8 @@ MATH u32 hold_end(const solve_view *view, u32 link, float h, LOCAL held_end *end
     return LOCAL_SIZE + LOCAL_ID;
 }
 
-MATH held_place hold_contact(const solve_view *view, const window *w, u32 last_slot,
-                             LOCAL held_end *ends, contact *c)
+MATH held_place place_unit(const solve_view *view, const window *w, u32 last_slot,
+                           LOCAL held_end *ends)
 {
     const step_pass start = {0};
     held_place at = {0};
@@ -49,15 +76,23 @@ MATH held_place hold_contact(const solve_view *view, const window *w, u32 last_s
         at.islands = gather_islands(view, start, w->head.island);
         at.a = hold_end(view, w->head.a, at.islands.time.h, ends);
         at.b = hold_end(view, w->head.b, at.islands.time.h, ends);
-        load_contact(view, w->shared, w->own, PART_STATE, c);
-        load_drift(view, w, c);
+        at.always_warms = has_turning_joints(view, w->head.island);
     }
     return at;
 }
 
-/* Returns the signals that it gives. */
-MATH u32 visit_held(const solve_view *view, step_pass pass, const window *w, const held_place *at,
-                    LOCAL held_end *ends, contact *c)
+MATH void keep_velocities(const window *w, const held_place *at, LOCAL held_end *ends,
+                          const contact_body *a, const contact_body *b)
+{
+    if (is_owned(w->head.a))
+        keep_velocity(ends + at->a, a);
+    if (is_owned(w->head.b))
+        keep_velocity(ends + at->b, b);
+}
+
+/* These two return the signals that they give. */
+MATH u32 visit_held_contact(const solve_view *view, step_pass pass, const window *w,
+                            const held_place *at, LOCAL held_end *ends, contact *c)
 {
     const substep *time = &at->islands.time;
     contact_body a = ends[at->a].state, b = ends[at->b].state;
@@ -65,20 +100,31 @@ MATH u32 visit_held(const solve_view *view, step_pass pass, const window *w, con
     if (!prepare_visit(view, pass, w, EVERY_LANE, time, c, &frame, &a, &b))
         return 0;
     solve_contacts(view, pass, w, EVERY_LANE, time, c, &frame, &a, &b);
-    if (is_owned(w->head.a))
-        keep_velocity(ends + at->a, &a);
-    if (is_owned(w->head.b))
-        keep_velocity(ends + at->b, &b);
+    keep_velocities(w, at, ends, &a, &b);
     if (!(pass.flags & SWEEP_CLOSES))
         return 0;
     return close_substeps(view, pass, w, EVERY_LANE, time, c,
                           patch_motion(&frame, velocity_between(&c->fixed, &a, &b)));
 }
 
-/* The turn of a pass in which the manifold is due, or NONE. */
+MATH u32 visit_held_joint(const solve_view *view, step_pass pass, const window *w,
+                          const held_place *at, held_memory held, const held_joint *joint)
+{
+    row_time time = joint_time(pass, &at->islands);
+    contact_body a = held.ends[at->a].state, b = held.ends[at->b].state;
+    real speed = pass.kind == PASS_WARM
+                     ? warm_held_joint(view, pass, &time, &w->head, joint, held.bodies + at->a,
+                                       held.bodies + at->b, &a, &b)
+                     : solve_held_joint(view, pass, &time, joint, &a, &b);
+    keep_velocities(w, at, held.ends, &a, &b);
+    return call_for_impact(view, &w->head, speed > 0.0f, impact_name(pass.substep + 1, 0));
+}
+
+/* The turn of a pass in which the unit is due, or NONE. */
 MATH u32 turn_of(step_pass pass, const window *w, const held_place *at, LOCAL const held_end *ends)
 {
     if (visits_bodies(pass) || !w->due || pass.substep >= at->islands.substeps ||
+        (pass.kind == PASS_WARM && !has_warm_pass(pass.substep) && !at->always_warms) ||
         (is_sparse(pass) && max(ends[at->a].stamp, ends[at->b].stamp) < pass.since))
         return NONE;
     return pass.flags & SWEEP_BACK ? at->batches - 1 - at->batch : at->batch;
@@ -97,68 +143,101 @@ MATH void leave_to_team(const solve_view *view, step_share share, step_pass done
     shared_raise(&STATUS(view)->passes, next.number);
 }
 
-/* A group a bucket. */
-KERNEL(solve_held_islands)
+/* `slots` fit the group. If their rows do not, it clears `fits`. */
+MATH held_seat take_seat(const solve_view *view, slot_range slots, held_memory held, bool *fits)
 {
-    assume_plain(view);
+    const held_header zeros = {0};
+    const held_seat empty = {NONE, 0};
+    held_seat own = {slots.first + LOCAL_ID < slots.end ? slots.first + LOCAL_ID : NONE, 0};
+    if (LOCAL_ID == 0)
+        *held.header = zeros;
+    if (!has_flag(view, SETUP_JOINTS))
+        return own;
+    held.seats[LOCAL_ID] = empty;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (own.slot != NONE)
+        seat_unit(view, own.slot, &held.header->counts, held.seats);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    *fits = *fits && held.header->counts.rows <= most_held_rows(LOCAL_SIZE);
+    return held.seats[LOCAL_ID];
+}
+
+/* A group a bucket. */
+MATH void hold_bucket(solve_view *view, held_memory held)
+{
     view->integrator = INTEGRATE_SUBSTEPS;
     view->flags |= SETUP_DRIFT;
-    LOCAL u32 *gathered = shared;
-    LOCAL held_end *ends = (LOCAL held_end *)(gathered + 1);
-    LOCAL held_body *rest = (LOCAL held_body *)(ends + 2 * LOCAL_SIZE) + LOCAL_ID;
     u32 key = level_first_key(view->setup, LEVEL_ISLANDS) + view->group;
     step_share share = bucket_share(view, view->group);
-    slot_range slots = slots_of_keys(view, key, key + 1);
+    slot_range slots = slots_of_keys(view, key, key + 1), none = {0, 0};
     u32 places = share.places.end - share.places.first;
     bool fits = slots.end - slots.first - 1 < LOCAL_SIZE && places <= LOCAL_SIZE &&
                 !share.has_crowds &&
                 SCRATCH(view, island_bucket, island_buckets)[view->group].signals == 0;
+    held_seat seat = take_seat(view, fits ? slots : none, held, &fits);
     u32 body = fits && LOCAL_ID < places
                    ? SCRATCH(view, u32, members)[share.places.first + LOCAL_ID]
                    : NONE;
     if (body != NONE) {
-        hold_body(view, body, ends + LOCAL_ID, rest);
+        hold_body(view, body, held.ends + LOCAL_ID, held.bodies + LOCAL_ID);
         SCRATCH(view, u32, stamps)[body] = LOCAL_ID;
     }
-    if (LOCAL_ID == 0)
-        *gathered = 0;
     GROUP_BARRIER();
-    slots.first = fits ? slots.first : 0;
-    slots.end = fits ? slots.end : 0;
-    u32 slot = slots.first + LOCAL_ID;
-    window w = open_window(view, slot, slots, slots, window_heads(view, slot, slots));
+    slots = fits ? slots : none;
+    window w = open_window(view, seat.slot, slots, slots, window_heads(view, seat.slot, slots));
+    held_place at = place_unit(view, &w, fits ? slots.end - 1 : 0, held.ends);
+    bool is_joint = w.due && !is_contact(view, w.head.entry);
+    held_joint joint = hold_joint(view, &w.head, is_joint, seat, held.rows);
     w.head.detail = 0;
     contact c = {0};
-    held_place at = hold_contact(view, &w, fits ? slots.end - 1 : 0, ends, &c);
+    if (w.due && !is_joint) {
+        load_contact(view, w.shared, w.own, PART_STATE, &c);
+        load_drift(view, &w, &c);
+    }
     GROUP_BARRIER();
 
     const step_constants *k = &view->setup->step;
     step_pass done = {0}, pass = next_pass(k, INTEGRATE_SUBSTEPS, done, 0);
     u32 signals = 0;
     while (fits && pass.kind != PASS_END && pass.kind != PASS_SAVE) {
-        u32 own_turn = turn_of(pass, &w, &at, ends);
+        u32 own_turn = turn_of(pass, &w, &at, held.ends);
         for (u32 turn = 0; turn < (visits_bodies(pass) ? 1 : at.batches); turn++) {
             signals = 0;
-            if (turn == own_turn)
-                signals = visit_held(view, known_pass(view, pass), &w, &at, ends, &c);
+            if (turn == own_turn && is_joint)
+                signals = visit_held_joint(view, pass, &w, &at, held, &joint);
+            else if (turn == own_turn)
+                signals = visit_held_contact(view, known_pass(view, pass), &w, &at, held.ends, &c);
             else if (visits_bodies(pass) && body != NONE)
-                signals = visit_held_body(view, pass, ends + LOCAL_ID, rest);
+                signals = visit_held_body(view, pass, held.ends + LOCAL_ID, held.bodies + LOCAL_ID);
             if (signals != 0)
-                shared_or(gathered, signals);
+                shared_or(&held.header->signals, signals);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        signals = pass.kind == PASS_MOVE ? *gathered : 0;
+        signals = pass.kind == PASS_MOVE ? held.header->signals : 0;
         if (LOCAL_ID == 0 && pass.kind == PASS_RESTART)
-            *gathered = 0;
+            held.header->signals = 0;
         done = pass;
         pass = next_pass(k, INTEGRATE_SUBSTEPS, done, signals);
     }
-    if (w.due)
-        store_state(view, &w, EVERY_LANE, PART_STATE, &c);
+    store_state(view, &w, w.due && !is_joint, PART_STATE, &c);
+    release_joint(view, &joint);
     if (body != NONE)
-        release_body(view, body, ends + LOCAL_ID, rest);
+        release_body(view, body, held.ends + LOCAL_ID, held.bodies + LOCAL_ID);
     if (LOCAL_ID == 0 && fits)
         leave_to_team(view, share, done, signals, pass);
+}
+
+KERNEL(solve_held_islands)
+{
+    assume_plain(view);
+    hold_bucket(view, lay_out_held(shared));
+}
+
+KERNEL(solve_held_joints)
+{
+    assume_plain(view);
+    view->flags |= SETUP_JOINTS;
+    hold_bucket(view, lay_out_held(shared));
 }
 
 #endif

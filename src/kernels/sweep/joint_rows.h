@@ -53,19 +53,45 @@ MATH void scatter_pivots(const solve_view *view, wu32 joints, mask lanes, row_pi
     scatter_motion(SCRATCH(view, u32, joint_pivots), joints, lanes, pair);
 }
 
-MATH joint_row gather_row(const solve_view *view, wu32 rows)
+/* An odd number of words keeps neighbours in different banks. */
+typedef struct held_row {
+    real words[4 * ROW_QUADS + 1];
+} held_row;
+
+/* Where one joint's rows are, if not in the scratch: see held_joints.h. */
+typedef struct row_store {
+    bool is_held;
+    u32 shift; /* from a row's index to its place */
+    LOCAL held_row *places;
+} row_store;
+
+#define ROWS_IN_SCRATCH ((row_store){false, 0, 0})
+
+MATH joint_row gather_row(const solve_view *view, row_store store, wu32 rows)
 {
     joint_row row;
-    gather_quads(SCRATCH(view, u32, rows), rows * ROW_QUADS, ROW_QUADS, (real *)&row);
+    if (LANES == 1 && store.is_held) {
+        UNROLL
+        for (u32 i = 0; i < 4 * ROW_QUADS; i++)
+            ((real *)&row)[i] = store.places[lane_word(rows, 0) + store.shift].words[i];
+    } else {
+        gather_quads(SCRATCH(view, u32, rows), rows * ROW_QUADS, ROW_QUADS, (real *)&row);
+    }
     return row;
 }
 
 /* Stores its quads from `first` to before `end`. */
-MATH void scatter_row(const solve_view *view, wu32 rows, mask lanes, const joint_row *row,
-                      u32 first, u32 end)
+MATH void scatter_row(const solve_view *view, row_store store, wu32 rows, mask lanes,
+                      const joint_row *row, u32 first, u32 end)
 {
-    scatter_quads(SCRATCH(view, u32, rows) + 4 * first, rows * ROW_QUADS, lanes, end - first,
-                  (const real *)row + 4 * first);
+    if (LANES > 1 || !store.is_held) {
+        scatter_quads(SCRATCH(view, u32, rows) + 4 * first, rows * ROW_QUADS, lanes, end - first,
+                      (const real *)row + 4 * first);
+    } else if (ANY(lanes)) {
+        UNROLL
+        for (u32 i = 4 * first; i < 4 * end; i++)
+            store.places[lane_word(rows, 0) + store.shift].words[i] = ((const real *)row)[i];
+    }
 }
 
 #endif

@@ -54,6 +54,8 @@ MATH u32 signals_after(const solve_view *view, LOCAL team_member *m, phase *p)
     if (!view->has_impacts || !gives_signals(p->pass))
         return 0;
     u32 signals = collect_signals(view, m, p->decisions++);
+    if (p->pass.kind == PASS_LOOK && m->share.bucket != NONE)
+        shared_raise(&STATUS(view)->struck_buckets, 1);
     if (!(signals & SIGNAL_STIRRED) || !is_pressed(view, p->pass))
         return signals;
     shared_raise(&STATUS(view)->faults.hurried, 1);

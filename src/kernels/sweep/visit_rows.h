@@ -45,12 +45,37 @@ MATH mask turn_pivots(const solve_view *view, step_pass pass, const row_time *t,
     return lanes;
 }
 
-/* Sets `speeds` in the joints' lanes, to the greatest that visit_row gives. */
+/* `turns` are the lanes that have `pivots`. Returns the greatest speed that visit_row gives. */
+MATH real sweep_rows(const solve_view *view, step_pass pass, const row_time *t, row_store store,
+                     row_lanes rows, mask turns, const turned_pivots *pivots, contact_body *a,
+                     contact_body *b)
+{
+    const step_constants *k = &view->setup->step;
+    real speed = WIDE(0.0f);
+    for (u32 turn = 0; ANY(rows.count > turn); turn++) {
+        mask due = rows.count > turn;
+        wu32 index = row_of_turn(rows, turn, pass.flags & SWEEP_BACK);
+        joint_row row = gather_row(view, store, index);
+        if (pass.flags & SWEEP_FOLLOWS)
+            row_follow(k, t, &row.law, row_rate(&row.jacobian, move_of(a), move_of(b)));
+        if (ANY(turns)) {
+            row_input in = read_row(&view->caller, index);
+            turn_row(&row, turns, &in, pivots, a, b);
+            scatter_row(view, store, index, due and turns, &row, 0, ROW_JACOBIAN_QUADS + 1);
+        }
+        speed = wgreater(only_in(due, visit_row(k, pass, t, due, &row, a, b)), speed);
+        scatter_row(view, store, index, due, &row, ROW_STATE_QUAD, ROW_SUMS_QUAD);
+        if (is_of_impact(pass) || (pass.flags & SWEEP_OPENS))
+            scatter_row(view, store, index, due, &row, ROW_SUMS_QUAD, ROW_QUADS);
+    }
+    return speed;
+}
+
+/* Sets `speeds` in the joints' lanes. */
 SHARED_CODE void visit_rows(const solve_view *restrict view, step_pass pass,
                             const row_time *restrict t, const record_head *restrict head,
                             const mask *joints, real *speeds)
 {
-    const step_constants *k = &view->setup->step;
     mask lanes = *joints, crowded = lanes and ((head->a | head->b) & LINK_CROWDED) != 0;
     wu32 splits = WIDE_WORD(0);
     if (ANY(crowded))
@@ -68,25 +93,8 @@ SHARED_CODE void visit_rows(const solve_view *restrict view, step_pass pass,
     mask turns = NO_LANE;
     if (pass.kind == PASS_WARM)
         turns = turn_pivots(view, pass, t, head, lanes, &pivots);
-
-    row_lanes rows = unpack_rows(head->detail, lanes);
-    real speed = WIDE(0.0f);
-    for (u32 turn = 0; ANY(rows.count > turn); turn++) {
-        mask due = rows.count > turn;
-        wu32 index = row_of_turn(rows, turn, pass.flags & SWEEP_BACK);
-        joint_row row = gather_row(view, index);
-        if (pass.flags & SWEEP_FOLLOWS)
-            row_follow(k, t, &row.law, row_rate(&row.jacobian, move_of(&a), move_of(&b)));
-        if (ANY(turns)) {
-            row_input in = read_row(&view->caller, index);
-            turn_row(&row, turns, &in, &pivots, &a, &b);
-            scatter_row(view, index, due and turns, &row, 0, ROW_JACOBIAN_QUADS + 1);
-        }
-        speed = wgreater(only_in(due, visit_row(k, pass, t, due, &row, &a, &b)), speed);
-        scatter_row(view, index, due, &row, ROW_STATE_QUAD, ROW_SUMS_QUAD);
-        if (is_of_impact(pass) || (pass.flags & SWEEP_OPENS))
-            scatter_row(view, index, due, &row, ROW_SUMS_QUAD, ROW_QUADS);
-    }
+    real speed = sweep_rows(view, pass, t, ROWS_IN_SCRATCH, unpack_rows(head->detail, lanes), turns,
+                            &pivots, &a, &b);
     leave_bodies(view, pass, head, lanes, &a, &b, &speed);
     *speeds = PICK(lanes, speed, *speeds);
 }

@@ -94,11 +94,12 @@ typedef struct solve_status {
     u32 island_places; /* that the small islands take: see islands.h */
     /* These only steer guesses, and may depend on the order of atomics. */
     u32 largest_bucket;
-    u32 has_bounces;  /* 1 if a solve of velocities has any restitution */
-    u32 passes;       /* the most that any team went through */
-    u32 phases;       /* that the team of the whole device went through */
-    u32 paused;       /* 1 if a group has left the step for a later launch */
-    u32 joint_places; /* that tiles of typed joints have taken */
+    u32 struck_buckets; /* 1 if any of small islands has looked for an impact */
+    u32 has_bounces;    /* 1 if a solve of velocities has any restitution */
+    u32 passes;         /* the most that any team went through */
+    u32 phases;         /* that the team of the whole device went through */
+    u32 paused;         /* 1 if a group has left the step for a later launch */
+    u32 joint_places;   /* that tiles of typed joints have taken */
     u32 units;
     u32 tree_links; /* that are taken */
     /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
