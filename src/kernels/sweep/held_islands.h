@@ -50,7 +50,7 @@ typedef struct held_place {
     island_lanes islands;
     u32 a, b;           /* among the held ends */
     u32 batch, batches; /* its own, and the bucket's */
-    bool always_warms;
+    bool skips_warming;
 } held_place;
 
 /* While a moving body is held, its stamp has its place among the `ends`. */
@@ -76,7 +76,8 @@ MATH held_place place_unit(const solve_view *view, const window *w, u32 last_slo
         at.islands = gather_islands(view, start, w->head.island);
         at.a = hold_end(view, w->head.a, at.islands.time.h, ends);
         at.b = hold_end(view, w->head.b, at.islands.time.h, ends);
-        at.always_warms = has_turning_joints(view, w->head.island);
+        at.skips_warming =
+            has_flag(view, SETUP_JOINTS) && !has_turning_joints(view, w->head.island);
     }
     return at;
 }
@@ -124,7 +125,7 @@ MATH u32 visit_held_joint(const solve_view *view, step_pass pass, const window *
 MATH u32 turn_of(step_pass pass, const window *w, const held_place *at, LOCAL const held_end *ends)
 {
     if (visits_bodies(pass) || !w->due || pass.substep >= at->islands.substeps ||
-        (pass.kind == PASS_WARM && !has_warm_pass(pass.substep) && !at->always_warms) ||
+        (pass.kind == PASS_WARM && at->skips_warming && !has_warm_pass(pass.substep)) ||
         (is_sparse(pass) && max(ends[at->a].stamp, ends[at->b].stamp) < pass.since))
         return NONE;
     return pass.flags & SWEEP_BACK ? at->batches - 1 - at->batch : at->batch;
@@ -148,14 +149,14 @@ MATH held_seat take_seat(const solve_view *view, slot_range slots, held_memory h
 {
     const held_header zeros = {0};
     const held_seat empty = {NONE, 0};
-    held_seat own = {slots.first + LOCAL_ID < slots.end ? slots.first + LOCAL_ID : NONE, 0};
+    held_seat own = {slots.first + LOCAL_ID, 0};
     if (LOCAL_ID == 0)
         *held.header = zeros;
     if (!has_flag(view, SETUP_JOINTS))
         return own;
     held.seats[LOCAL_ID] = empty;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (own.slot != NONE)
+    if (own.slot < slots.end)
         seat_unit(view, own.slot, &held.header->counts, held.seats);
     barrier(CLK_LOCAL_MEM_FENCE);
     *fits = *fits && held.header->counts.rows <= most_held_rows(LOCAL_SIZE);
@@ -219,12 +220,14 @@ MATH void hold_bucket(solve_view *view, held_memory held)
         done = pass;
         pass = next_pass(k, INTEGRATE_SUBSTEPS, done, signals);
     }
-    store_state(view, &w, w.due && !is_joint, PART_STATE, &c);
+    if (w.due && !is_joint)
+        store_state(view, &w, EVERY_LANE, PART_STATE, &c);
     release_joint(view, &joint);
     if (body != NONE)
         release_body(view, body, held.ends + LOCAL_ID, held.bodies + LOCAL_ID);
+    /* Keeping `share` until here takes NVIDIA past 168 registers, and so a third of its groups. */
     if (LOCAL_ID == 0 && fits)
-        leave_to_team(view, share, done, signals, pass);
+        leave_to_team(view, bucket_share(view, view->group), done, signals, pass);
 }
 
 KERNEL(solve_held_islands)
