@@ -3,26 +3,29 @@
 #include "backend/device.h"
 #include "suites.h"
 
+#include <b3solver/capture.h>
+
 #include <math.h>
 #include <string.h>
 
 enum { LEAST_CORES = 8 }; /* that relay problems of this size */
 
 /* PoCL's wide groups can wait too, but only its groups of one are set to. */
-static int open_relaying_solver(void **state)
+void build_relay_where_possible(b3solver *solver)
 {
-    b3solver *solver = *state = test_create_solver(NULL);
-    solver->rt.groups_can_wait |= strcmp(solver->rt.device.platform, POCL_PLATFORM) == 0;
-    if (solver->rt.device.compute_units < LEAST_CORES)
-        solver->rt.device.compute_units = LEAST_CORES;
-    return 0;
+    runtime *rt = &solver->rt;
+    rt->builds_relay |= rt->group_limit > 1 && strcmp(rt->device.platform, POCL_PLATFORM) == 0;
 }
 
 static b3solver *relaying_solver(void **state)
 {
-    b3solver *solver = *state;
-    if (!can_relay(&solver->rt))
+    b3solver *solver = ((solver_pair *)*state)->device;
+    runtime *rt = &solver->rt;
+    if (!rt->builds_relay || rt->group_limit == 1)
         skip();
+    rt->groups_can_wait = true;
+    if (rt->device.compute_units < LEAST_CORES)
+        rt->device.compute_units = LEAST_CORES;
     return solver;
 }
 
@@ -80,21 +83,45 @@ static void bad_manifolds_hold_up_nothing(void **state)
             CONTACTS(&found)[i] = CONTACTS(&found)[i + 1];
     }
     trial expected = trial_copy(&found);
-    b3solver *host = test_create_host_solver();
+    b3solver *host = ((solver_pair *)*state)->host;
     assert_status(host, trial_call(host, &expected), B3SOLVER_ERROR_BAD_RECORDS);
     assert_status(solver, trial_call(solver, &found), B3SOLVER_ERROR_BAD_RECORDS);
     assert_trials_equal(&found, &expected);
-    b3solver_destroy(host);
     trial_free(&found);
     trial_free(&expected);
 }
 
-int run_relay_tests(void)
+/* The replay has the same count of phases only if it is a relay too. */
+static void a_relay_replays_on_a_solver_that_has_none(void **state)
 {
+    b3solver *solver = relaying_solver(state), *other = test_create_solver(NULL);
+    other->rt.builds_relay = false;
+    trial input = trial_native("bricks", 9);
+    drop_array(&input, ARRAY_SURFACES);
+    b3solver_capture *capture = NULL;
+    const uint32_t for_small_islands = 1;
+    assert_ok(solver, b3solver_capture_next_launch(solver, "solve_plain_step", for_small_islands));
+    assert_ok(solver, trial_solve(solver, &input, true, NULL));
+    assert_ok(solver, b3solver_take_capture(solver, &capture));
+    assert_ok(other, b3solver_replay(other, capture, 0, NULL, NULL));
+    b3solver_free_capture(capture);
+    b3solver_destroy(other);
+    trial_free(&input);
+}
+
+int run_relay_tests(solver_pair *pair)
+{
+    runtime *rt = &pair->device->rt;
     const struct CMUnitTest relay[] = {
-        cmocka_unit_test(a_sweep_is_one_phase),
-        cmocka_unit_test(relays_have_the_hosts_bits),
-        cmocka_unit_test(bad_manifolds_hold_up_nothing),
+        cmocka_unit_test_prestate(a_sweep_is_one_phase, pair),
+        cmocka_unit_test_prestate(relays_have_the_hosts_bits, pair),
+        cmocka_unit_test_prestate(bad_manifolds_hold_up_nothing, pair),
+        cmocka_unit_test_prestate(a_relay_replays_on_a_solver_that_has_none, pair),
     };
-    return cmocka_run_group_tests(relay, open_relaying_solver, test_teardown_solver);
+    bool can_wait = rt->groups_can_wait;
+    uint32_t cores = rt->device.compute_units;
+    int failed = cmocka_run_group_tests(relay, NULL, NULL);
+    rt->groups_can_wait = can_wait;
+    rt->device.compute_units = cores;
+    return failed;
 }

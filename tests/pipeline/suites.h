@@ -11,6 +11,7 @@
 int run_same_bits_tests(solver_pair *pair);
 int run_world_tests(solver_pair *pair);
 int run_held_tests(solver_pair *pair);
+int run_relay_tests(solver_pair *pair);
 int run_island_tests(solver_pair *pair);
 int run_slice_tests(solver_pair *pair);
 int run_tree_tests(solver_pair *pair);
@@ -19,7 +20,9 @@ int run_batch_tests(solver_pair *pair);
 int run_check_tests(solver_pair *pair);
 int run_exact_sum_tests(void);
 int run_fused_tests(void);
-int run_relay_tests(void);
+
+/* Before the first solve, so that a slow compiler builds the plain kernels only once. */
+void build_relay_where_possible(b3solver *solver);
 
 /* The side of the sort that a launch was given as the order, or NULL. */
 static inline const device_buffer *order_argument(const b3solver *solver, const launch *work)

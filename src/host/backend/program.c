@@ -79,7 +79,7 @@ static void build_options(const runtime *rt, unsigned number, char options[BUILD
              "-cl-std=CL1.2 -w -D PROGRAM=%u -D LANES=%u -D GROUP_LIMIT=%u%s%s", number,
              (unsigned)rt->lanes, (unsigned)rt->group_limit,
              rt->rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-             number == PROGRAM_PLAIN && can_relay(rt) ? " -D RELAYS" : "");
+             number == PROGRAM_PLAIN && rt->builds_relay ? " -D RELAYS" : "");
 }
 
 static cl_program make_program(runtime *rt, unsigned number)

@@ -86,6 +86,7 @@ static void tune(runtime *rt, const b3solver_options *options, const device_fact
     rt->groups_can_wait =
         as_cpu == is_cpu &&
         (is_cpu ? is_pocl(rt) : strcmp(rt->device.platform, NVIDIA_PLATFORM) == 0);
+    rt->builds_relay = rt->groups_can_wait && !as_cpu;
     rt->most_passes = facts->has_watchdog ? WATCHED_PASSES : 0;
     uint32_t limit = min_u32(MAX_GROUP_LIMIT, facts->max_group_size);
     if (options->max_group_size != 0)

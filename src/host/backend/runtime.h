@@ -66,6 +66,7 @@ typedef struct runtime {
 
     const tuning *tuning;
     bool groups_can_wait; /* for each other, within a launch: see DEVICE_FENCE */
+    bool builds_relay;    /* into the plain program: see sweep/relay.h */
     uint32_t most_passes; /* in one launch, where a watchdog may be timing it; else 0 */
     bool rounds_correctly;
     uint32_t wanted_lanes; /* 0 for the device's own */
@@ -100,12 +101,6 @@ typedef struct runtime {
 static inline uint32_t apparent_size(const runtime *rt, uint32_t count)
 {
     return count << rt->size_shift;
-}
-
-/* See sweep/relay.h. */
-static inline bool can_relay(const runtime *rt)
-{
-    return rt->groups_can_wait && rt->group_limit > 1;
 }
 
 /* Opens the device that `options` names, or adopts `queue` if that is not NULL, and builds the

@@ -168,6 +168,17 @@ static uint64_t launch_again(runtime *rt, kernel_id kernel, b3solver_capture *ou
     return elapsed;
 }
 
+static bool is_relay(kernel_id kernel, const b3solver_capture *outcome)
+{
+    const saved_launch *saved = &outcome->description.launch;
+    solve_setup setup;
+    if (kernel != KERNEL_SOLVE_PLAIN_STEP || saved->argument_count == 0 ||
+        saved->arguments[0].kind != SAVED_CONSTANT || saved->arguments[0].bytes != sizeof setup)
+        return false;
+    memcpy(&setup, working_copy(outcome, 0), sizeof setup);
+    return setup.flags & SETUP_RELAY;
+}
+
 /* Builds the kernels again with the capture's defines, on the same queue. */
 static uint64_t launch_retuned(runtime *rt, kernel_id kernel, b3solver_capture *outcome)
 {
@@ -186,8 +197,10 @@ static uint64_t launch_retuned(runtime *rt, kernel_id kernel, b3solver_capture *
     options.max_group_size = outcome->description.launch.group_limit;
 
     uint64_t elapsed = 0;
-    if (b3solver_open_runtime(retuned, &options, rt->queue) == B3SOLVER_OK)
+    if (b3solver_open_runtime(retuned, &options, rt->queue) == B3SOLVER_OK) {
+        retuned->builds_relay |= is_relay(kernel, outcome);
         elapsed = launch_again(retuned, kernel, outcome);
+    }
     b3solver_close_runtime(retuned);
     if (!runtime_ok(retuned))
         b3solver_fail_text(&rt->errors, retuned->errors.status, retuned->errors.message);
@@ -208,7 +221,8 @@ static uint64_t run_launch(runtime *rt, const b3solver_capture *golden, b3solver
                       saved->kernel, golden->description.origin.version);
     if (!b3solver_require_device(rt))
         return 0;
-    bool same_build = saved->lanes == rt->lanes && saved->group_limit == rt->group_limit;
+    bool same_build = saved->lanes == rt->lanes && saved->group_limit == rt->group_limit &&
+                      (rt->builds_relay || !is_relay(kernel, outcome));
     return same_build ? launch_again(rt, kernel, outcome) : launch_retuned(rt, kernel, outcome);
 }
 

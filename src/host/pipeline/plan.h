@@ -40,7 +40,8 @@ static inline uint32_t most_units_with_held_joints(const runtime *rt)
 /* The most units whose sweeps may be a relay: see sweep/relay.h. */
 static inline uint32_t most_relayed_units(const runtime *rt)
 {
-    return can_relay(rt) ? rt->tuning->relay_units_a_core * rt->device.compute_units : 0;
+    bool can = rt->builds_relay && rt->groups_can_wait && rt->group_limit > 1;
+    return can ? rt->tuning->relay_units_a_core * rt->device.compute_units : 0;
 }
 
 /* How many buckets the small islands can take, at a tuning's number of places each. */

@@ -39,9 +39,9 @@ MATH u32 inbox_of_stop(u32 stop)
     return ((slot / RELAY_TILE * 2 + stop % 2) * RELAY_TILE + slot % RELAY_TILE) * INBOX_QUADS;
 }
 
-MATH volatile GLOBAL uint4 *inbox_at(const solve_view *view, u32 quad)
+MATH volatile GLOBAL uint4 *inbox_at(const solve_view *view, u32 place)
 {
-    return SCRATCH(view, uint4, inboxes) + quad;
+    return SCRATCH(view, uint4, inboxes) + place;
 }
 
 MATH void empty_inbox(volatile GLOBAL uint4 *inbox)
