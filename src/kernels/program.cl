@@ -52,6 +52,8 @@ BULLET3_KERNELS(ENTRY)
 
 #ifdef WIDE_GROUPS
 #include "schedule/wide_batch.cl"
+#include "schedule/wide_group.cl"
+WIDE_KERNELS(ENTRY)
 #else
 GENERAL_KERNELS(ENTRY)
 ENTRY(CONVERT_COLD_BULLET3, convert_cold_bullet3)

@@ -73,8 +73,8 @@ static void read_schedule(schedule *s)
     const solve_setup *setup = &s->plan.setup;
     assert_non_null(s->order_buffer);
     s->order = fetch(s->solver, s->order_buffer, 0, setup->capacity.units * sizeof *s->order);
-    s->starts =
-        fetch(s->solver, &work[WORK_STARTS].device, 0, (s->plan.key_count + 1) * sizeof(uint32_t));
+    s->starts = fetch(s->solver, &work[WORK_STARTS].device, 0,
+                      (count_of_keys(&s->plan.setup) + 1) * sizeof(uint32_t));
     s->links_a =
         fetch(s->solver, &work[WORK_KEYS].device, 0, setup->capacity.units * sizeof(uint32_t));
     s->links_b = fetch(s->solver, &work[WORK_SPARE_KEYS].device, 0,
@@ -115,8 +115,8 @@ static uint32_t expect_rule(const schedule *s)
     visit *visits = test_array(setup->capacity.bodies, sizeof *visits);
     uint32_t largest = 0;
     assert_int_equal(s->starts[0], 0);
-    assert_int_equal(s->starts[s->plan.key_count], setup->capacity.units);
-    for (uint32_t key = 0; key < s->plan.key_count; key++) {
+    assert_int_equal(s->starts[count_of_keys(&s->plan.setup)], setup->capacity.units);
+    for (uint32_t key = 0; key < count_of_keys(&s->plan.setup); key++) {
         uint32_t first = s->starts[key], end = s->starts[key + 1];
         uint32_t level = level_of_key(setup, key);
         assert_true(first <= end && end <= setup->capacity.units);
@@ -192,6 +192,20 @@ static void random_graphs_keep_the_rule(void **state)
     }
 }
 
+/* On either side of the size that one group puts in order, and with most manifolds empty. */
+static void many_units_keep_the_rule_though_few_are_solved(void **state)
+{
+    test_need_device(((solver_pair *)*state)->device);
+    for (uint32_t past = 0; past < 2; past++) {
+        uint32_t count = b3solver_gpu_tuning.lone_placed_units + past;
+        trial input = tangle_trial((tangle){.seed = past, .bodies = count / 4, .contacts = count});
+        for (uint32_t i = 0; i < count; i++)
+            if (i % 5 != 0)
+                CONTACTS(&input)[i].point_count = 0;
+        assert_true(solve_by_the_rule(((solver_pair *)*state)->device, input, NULL) > 0);
+    }
+}
+
 /* A chain in one cell is as long as a cell may hold. One
  * link more overfills the cell. */
 static void a_full_cell_and_an_overfull_one_keep_it(void **state)
@@ -253,6 +267,7 @@ int run_batch_tests(solver_pair *pair)
 {
     const struct CMUnitTest batch[] = {
         cmocka_unit_test_prestate(random_graphs_keep_the_rule, pair),
+        cmocka_unit_test_prestate(many_units_keep_the_rule_though_few_are_solved, pair),
         cmocka_unit_test_prestate(a_full_cell_and_an_overfull_one_keep_it, pair),
         cmocka_unit_test_prestate(a_body_is_crowded_just_past_the_limit, pair),
         cmocka_unit_test_prestate(a_cell_can_need_more_batches_than_a_word_has_bits, pair),

@@ -188,13 +188,13 @@ static void many_groups_solve_cells(void **state)
     solve_checked(*state, shape, 0, MAGNIFIED);
 }
 
-/* The second time, the number of phases is known. */
+/* The second time, the number of phases is known, and the radix sort groups the units. */
 static void many_groups_solve_global_batches(void **state)
 {
     tangle shape = {.seed = 5, .bodies = 100, .contacts = 110, .bullet3 = true};
     uint32_t flags = B3SOLVER_FLAG_GLOBAL_BATCHES;
     solve_checked(*state, shape, flags, MAGNIFIED);
-    solve_checked(*state, shape, flags, MAGNIFIED);
+    solve_checked(*state, shape, flags | B3SOLVER_FLAG_NO_SORT, MAGNIFIED);
 }
 
 static void launches_pause_and_take_over(void **state)

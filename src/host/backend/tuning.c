@@ -28,6 +28,7 @@ const tuning b3solver_gpu_tuning = {
     .bodies_a_span = 32768,
     .most_span = 3,
     .few_global_units = 2048,
+    .lone_placed_units = 16384,
     .global_rounds = 36,
     .team_groups_a_core = 8,
     .parted_items_a_core = 256,

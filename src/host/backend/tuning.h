@@ -43,6 +43,7 @@ typedef struct tuning {
     uint32_t held_joint_units_a_core;  /* with joints: as many as are all held at once */
     uint32_t bodies_a_span, most_span; /* a work-item places one more body for each of the first */
     uint32_t few_global_units;         /* one group batches these faster than launches could */
+    uint32_t lone_placed_units;        /* and one group puts these in order faster */
     uint32_t global_rounds;            /* chains of waiting in a scrambled pile are seldom longer */
 
     /* The solve. */

@@ -107,12 +107,23 @@ void b3solver_check_global(solve_run *run)
     }
 }
 
+/* The order within a key is free, so each unit must be once among the slots of its key. */
 void b3solver_check_group(solve_run *run)
 {
-    b3solver_expect_section(run, "slot", WORK_ORDER, 0, run->plan.setup.capacity.units,
+    const solve_view host = b3solver_host_view(&run->host);
+    uint32_t count = host.setup->capacity.units;
+    b3solver_expect_section(run, "the start of key", WORK_STARTS, 0, count_of_keys(host.setup) + 1,
                             sizeof(u32));
-    b3solver_expect_section(run, "the start of key", WORK_STARTS, 0, run->plan.key_count + 1,
-                            sizeof(u32));
+    const u32 *theirs = b3solver_fetch_section(run, WORK_ORDER, 0, count);
+    u32 *key_of = host.spare_order;
+    for (uint32_t unit = 0; unit < count && runtime_ok(run->rt); unit++)
+        key_of[unit] = host.keys[unit];
+    for (uint32_t slot = 0; slot < count && runtime_ok(run->rt); slot++) {
+        u32 unit = theirs[slot], ours = host.order[slot];
+        bool fits = unit < count && key_of[unit] == host.keys[ours];
+        if (b3solver_expect_word(run, "slot", slot, 0, unit, fits ? unit : ours))
+            key_of[unit] = NONE;
+    }
 }
 
 void b3solver_check_share(solve_run *run)

@@ -65,7 +65,6 @@ static void choose_buckets(const runtime *rt, solve_plan *plan, uint32_t expecte
     setup->bucket_places = 1;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
         choose_island_buckets(rt, plan, units / cores);
-    plan->key_count = level_first_key(setup, LEVEL_UNUSED) + 1;
 }
 
 static u32 setup_flags(const solve_job *job)
@@ -126,6 +125,9 @@ solve_plan b3solver_plan_job(const runtime *rt, const solve_job *job, const solv
     if (setup->step.integrator == INTEGRATE_SUBSTEPS && !plan.one_group &&
         !(setup->flags & SETUP_NOT_PLAIN) && setup->capacity.units <= most_relayed_units(rt))
         setup->flags |= SETUP_RELAY;
+    /* Without the determinism sort, only a stable sort keeps a bucket's order from the atomics. */
+    if (rt->group_limit > 1 && (setup->flags & SETUP_SORT))
+        setup->flags |= SETUP_COUNTS_KEYS;
     b3solver_plan_memory(&plan, rt);
     return plan;
 }

@@ -8,7 +8,6 @@ typedef struct solve_plan {
     solve_setup setup;
     /* Each grows with every count, so a reserve serves all less. */
     uint64_t bytes[PIPELINE_BUFFERS], sort_table_bytes;
-    uint32_t key_count;
     uint32_t usual_bucket; /* a size that few buckets exceed */
     bool holds_islands;    /* small ones are cut for sweep/held_islands.h */
     bool one_group;        /* runs the whole step */

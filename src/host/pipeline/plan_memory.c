@@ -1,6 +1,7 @@
 /* Lays out a solve's memory from its capacities alone. work/layout.h describes the sections. */
 #include "backend/primitives/primitives.h"
 #include "pipeline/plan.h"
+#include "schedule/key_counts.h"
 #include "support/integers.h"
 #include "sweep/team.h"
 
@@ -114,12 +115,19 @@ static uint64_t lay_out_scratch(solve_setup *setup, const runtime *rt)
     return used;
 }
 
-static uint64_t lay_out_pool(solve_setup *setup)
+static uint64_t most_keys(const solve_setup *setup, const runtime *rt)
+{
+    return count_of_keys(setup) - setup->island_buckets + most_island_buckets(setup, rt);
+}
+
+static uint64_t lay_out_pool(solve_setup *setup, const runtime *rt)
 {
     uint64_t bodies = setup->capacity.bodies + UINT64_C(1), units = setup->capacity.units;
     uint64_t movers = setup->step.integrator == INTEGRATE_SUBSTEPS ? bodies : 0, used = 0;
     pool_sections *at = &setup->pool;
     at->size_bins = take(&used, SIZE_BINS * sizeof(u32));
+    at->key_counts = take(
+        &used, rt->group_limit > 1 ? (most_keys(setup, rt) + EXTRA_COUNTERS + 1) * sizeof(u32) : 0);
     at->degrees = take(&used, bodies * sizeof(u32));
     at->island_sizes = take(&used, movers * sizeof(island_size));
     at->cells = take(&used, bodies * GRID_COUNT * sizeof(cell));
@@ -145,12 +153,10 @@ void b3solver_plan_memory(solve_plan *plan, const runtime *rt)
 {
     solve_setup *setup = &plan->setup;
     plan->bytes[WORK_SCRATCH] = lay_out_scratch(setup, rt);
-    plan->bytes[WORK_POOL] = lay_out_pool(setup);
+    plan->bytes[WORK_POOL] = lay_out_pool(setup, rt);
     for (int side = WORK_KEYS; side <= WORK_SPARE_ORDER; side++)
         plan->bytes[side] = ((uint64_t)setup->capacity.units + MOST_LANES) * sizeof(u32);
-    plan->bytes[WORK_STARTS] =
-        (plan->key_count - setup->island_buckets + most_island_buckets(setup, rt) + 1) *
-        sizeof(u32);
+    plan->bytes[WORK_STARTS] = (most_keys(setup, rt) + 1) * sizeof(u32);
     plan->bytes[WORK_FAULTS] = sizeof(fault_list);
     plan->sort_table_bytes = b3solver_primitive_scratch_bytes(rt, setup->capacity.units);
 }

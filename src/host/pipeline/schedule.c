@@ -49,6 +49,17 @@ void b3solver_find_cells(const solve_run *run, target *on)
                          0);
 }
 
+static bool has_counted_keys(const target *on)
+{
+    return !is_host(on) && (on->setup->flags & SETUP_COUNTS_KEYS);
+}
+
+/* Whether the group that finds the starts also puts the units in order. */
+static bool places_alone(const target *on)
+{
+    return apparent_size(on->rt, on->setup->capacity.units) <= on->tuning->lone_placed_units;
+}
+
 /* All launches but the last only save time: it gives the same result without them. */
 void b3solver_batch_globally(const solve_run *run, target *on)
 {
@@ -61,18 +72,27 @@ void b3solver_batch_globally(const solve_run *run, target *on)
         for (uint32_t round = 0; round < on->tuning->global_rounds; round++)
             b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, expected, 0);
     }
+    uint32_t size = on->tuning->usual_group, value = many ? GLOBAL_RANKED : 0;
+    if (has_counted_keys(on)) {
+        on->kind->launch(on, KERNEL_CLOSE_KEYS, (launch_shape){1, size, 2 * size * sizeof(u32)},
+                         value | (places_alone(on) ? GLOBAL_PLACES : 0));
+        return;
+    }
     /* So few units are all in small islands, unless they were told otherwise. */
     bool possible = setup->capacity.units > ONE_CELL_UNITS ||
                     (setup->flags & SETUP_GLOBAL_BATCHES) ||
                     setup->step.integrator != INTEGRATE_SUBSTEPS;
-    launch_shape one = {possible && setup->capacity.units > 0, on->tuning->usual_group,
-                        sizeof(u32)};
-    on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, many);
+    launch_shape one = {possible && setup->capacity.units > 0, size, sizeof(u32)};
+    on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, value);
 }
 
 void b3solver_group(const solve_run *run, target *on)
 {
-    on->kind->group(on, run->plan.key_count, &run->work->sort_table);
+    if (!has_counted_keys(on))
+        on->kind->group(on, count_of_keys(on->setup), &run->work->sort_table);
+    else if (!places_alone(on))
+        b3solver_launch_each(on, KERNEL_PLACE_UNITS,
+                             divide_up(on->setup->capacity.units, PLACED_AT_ONCE), 0);
 }
 
 /* How many units a wide group gets local memory for. The less, the more groups a GPU runs at once.

@@ -111,13 +111,19 @@ static void solve_the_rest(const solve_run *run, const target *on)
     }
 }
 
+/* The two do not depend on each other. The one that is likely to have work goes first, so that the
+ * device need not wait while the host enqueues the other. */
 void b3solver_solve(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
     bool has_islands =
         setup->step.integrator == INTEGRATE_SUBSTEPS && !(setup->flags & SETUP_GLOBAL_BATCHES);
+    bool has_rest = setup->capacity.units > (has_islands ? SMALL_ISLAND_LOAD / 2 : 0);
+    bool rest_first = run->earlier && run->earlier->large_islands > 0;
+    if (has_rest && rest_first)
+        solve_the_rest(run, on);
     if (has_islands)
         solve_small_islands(run, on);
-    if (setup->capacity.units > (has_islands ? SMALL_ISLAND_LOAD / 2 : 0))
+    if (has_rest && !rest_first)
         solve_the_rest(run, on);
 }

@@ -84,6 +84,7 @@ MATH manifold_layout layout_of(u32 format)
 #define UNIT_CONTACT 0u
 #define UNIT_JOINT 1u /* of general rows */
 #define UNIT_TYPED_JOINT 2u
+#define UNIT_KINDS 3u
 
 typedef struct problem_size {
     u32 bodies, contacts, typed_joints, units, rows;

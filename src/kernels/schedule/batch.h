@@ -122,7 +122,7 @@ MATH void write_runs(const solve_view *view, u32 first, u32 size)
 /* A batch keeps each kind of unit together, so that a vector or a warp seldom has two. */
 MATH u32 kinds_of_unit(const solve_view *view)
 {
-    return has_flag(view, SETUP_JOINTS) ? UNIT_TYPED_JOINT + 1 : 1;
+    return has_flag(view, SETUP_JOINTS) ? UNIT_KINDS : 1;
 }
 
 MATH bool is_of_kind(const solve_view *view, u32 entry, u32 kind)

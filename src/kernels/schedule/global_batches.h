@@ -7,7 +7,12 @@
 #ifndef B3SOLVER_SCHEDULE_GLOBAL_BATCHES_H
 #define B3SOLVER_SCHEDULE_GLOBAL_BATCHES_H
 
+#include "schedule/key_counts.h"
 #include "schedule/order.h"
+
+/* The value of the stage's last kernel. */
+#define GLOBAL_RANKED 0x1u /* the launches before it have ranked the units */
+#define GLOBAL_PLACES 0x2u /* see wide_group.cl */
 
 /* Until it has a batch, the unit's key is its priority. */
 MATH void list_global_unit(const solve_view *view, u32 unit, unit_links links)
@@ -91,7 +96,7 @@ MATH bool try_global_unit(const solve_view *view, u32 at)
         shared_or(words + 2 * (size_t)links.a, 1u << batch % 32);
     if (is_owned(links.b))
         shared_or(words + 2 * (size_t)links.b, 1u << batch % 32);
-    view->keys[unit] = batch;
+    give_key(view, unit, batch);
     POOL(view, u32, global_ranks)[at] = NONE;
     return true;
 }
@@ -108,15 +113,13 @@ KERNEL(batch_global_round)
         try_global_unit(view, at);
 }
 
-/* One group does whatever the launches before it left undone. The value is 1 if they have ranked
- * the units. Local memory has one word. */
-KERNEL(finish_global_batches)
+/* One group does whatever the launches before it left undone. */
+MATH void finish_batching(const solve_view *view, bool ranked, LOCAL u32 *last_waiting_round)
 {
-    LOCAL u32 *last_waiting_round = shared;
     u32 count = STATUS(view)->global_count, round = 0;
     if (LOCAL_ID == 0)
         *last_waiting_round = 0;
-    FOR_EACH_IN_GROUP (at, view->value ? 0 : count)
+    FOR_EACH_IN_GROUP (at, ranked ? 0 : count)
         rank_global_unit(view, at);
     do {
         round++;
@@ -128,6 +131,12 @@ KERNEL(finish_global_batches)
             shared_swap(last_waiting_round, round);
         GROUP_BARRIER();
     } while (*last_waiting_round == round);
+}
+
+/* Local memory has one word. */
+KERNEL(finish_global_batches)
+{
+    finish_batching(view, view->value & GLOBAL_RANKED, shared);
 }
 
 #endif

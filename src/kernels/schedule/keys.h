@@ -98,15 +98,16 @@ MATH unit_links mark_crowded_links(const solve_view *view, u32 unit, unit_links 
 MATH void index_unit(const solve_view *view, u32 unit)
 {
     unit_links links = POOL(view, unit_links, links)[unit];
-    if (links.a & links.b & LINK_FIXED) {
-        view->keys[unit] = level_first_key(view->setup, LEVEL_UNUSED);
-        return;
+    u32 key = level_first_key(view->setup, LEVEL_UNUSED) + unit % UNUSED_KEYS;
+    if (!(links.a & links.b & LINK_FIXED)) {
+        if (STATUS(view)->crowd_count > 0)
+            links = mark_crowded_links(view, unit, links);
+        key = key_of_unit(view, unit, links);
     }
-    if (STATUS(view)->crowd_count > 0)
-        links = mark_crowded_links(view, unit, links);
-    u32 key = view->keys[unit] = key_of_unit(view, unit, links);
     if (key == NONE)
         list_global_unit(view, unit, links);
+    else
+        give_key(view, unit, key);
 }
 
 KERNEL(index_units)
@@ -114,8 +115,9 @@ KERNEL(index_units)
     u32 units = counts_of(view).units;
     FOR_EACH (view, unit, units)
         index_unit(view, unit);
-    FOR_EACH (view, spare, view->setup->capacity.units - units) /* the sort takes these too */
-        view->keys[units + spare] = level_first_key(view->setup, LEVEL_UNUSED);
+    /* A sort takes the spare room too, and must leave it last. */
+    FOR_EACH (view, spare, counts_keys(view) ? 0 : view->setup->capacity.units - units)
+        view->keys[units + spare] = count_of_keys(view->setup) - 1;
     FOR_EACH (view, body, moves_bodies(view) ? counts_of(view).bodies : 0)
         seat_body(view, body);
 }

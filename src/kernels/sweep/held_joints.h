@@ -99,22 +99,19 @@ MATH real warm_held_joint(const solve_view *view, step_pass pass, const row_time
         end = end_of_held(view, pass, t, head->b, of_b);
         turn_pivot(joint->pivots.b, &end, t->h, &turned.swept.b, &turned.bend.b);
     }
-    pass.kind = PASS_WARM;
-    pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
-    return sweep_rows(view, pass, t, joint->store, joint->rows, turns, &turned, a, b);
+    return sweep_rows(view, known_there(pass, PASS_WARM), t, joint->store, joint->rows, turns,
+                      &turned, a, b);
 }
 
 /* The pushes have copies of their own, with fewer branches. */
 MATH real solve_held_joint(const solve_view *view, step_pass pass, const row_time *t,
                            const held_joint *joint, contact_body *a, contact_body *b)
 {
-    step_pass push = pass;
-    push.kind = PASS_PUSH;
     if (pass.kind == PASS_PUSH && (pass.flags & SWEEP_BACK))
-        return sweep_rows(view, known_back(push), t, joint->store, joint->rows, NO_LANE, 0, a, b);
-    push.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
+        return sweep_rows(view, known_back(pass), t, joint->store, joint->rows, NO_LANE, 0, a, b);
     if (pass.kind == PASS_PUSH)
-        return sweep_rows(view, push, t, joint->store, joint->rows, NO_LANE, 0, a, b);
+        return sweep_rows(view, known_there(pass, PASS_PUSH), t, joint->store, joint->rows, NO_LANE,
+                          0, a, b);
     pass.kind = PASS_RELAX;
     pass.flags &= SWEEP_BACK | SWEEP_FOLLOWS;
     return sweep_rows(view, pass, t, joint->store, joint->rows, NO_LANE, 0, a, b);

@@ -157,8 +157,7 @@ MATH u32 do_relay_task(solve_view view, step_pass pass, grid_starts starts, u32 
     pass = known_pass(&view, pass);
     if (pass.flags & SWEEP_BACK)
         return relay_slots(&view, known_back(pass), slots);
-    pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
-    return relay_slots(&view, pass, slots);
+    return relay_slots(&view, known_there(pass, pass.kind), slots);
 }
 
 #endif

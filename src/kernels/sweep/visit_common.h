@@ -32,23 +32,28 @@ MATH u32 visit_commonly(solve_view view, step_pass pass, window w)
     return ANY(due) ? visit_contacts(&view, pass, &w, due, &islands.time) : 0;
 }
 
+/* A substep's sweep there, or its warm start, with what that rules out made constant. */
+MATH step_pass known_there(step_pass pass, u32 kind)
+{
+    pass.kind = kind;
+    pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
+    return pass;
+}
+
 SHARED_CODE u32 visit_to_warm(const solve_view *restrict view, step_pass pass,
                               const window *restrict w)
 {
-    pass.kind = PASS_WARM;
-    pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
-    return visit_commonly(*view, pass, *w);
+    return visit_commonly(*view, known_there(pass, PASS_WARM), *w);
 }
 
 SHARED_CODE u32 visit_there(const solve_view *restrict view, step_pass pass,
                             const window *restrict w)
 {
-    pass.kind = pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX;
-    pass.flags &= SWEEP_OPENS | SWEEP_FOLLOWS;
-    return visit_commonly(*view, pass, *w);
+    return visit_commonly(*view, known_there(pass, pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX),
+                          *w);
 }
 
-/* A substep's sweep back, with what that rules out made constant. */
+/* Likewise its sweep back. */
 MATH step_pass known_back(step_pass pass)
 {
     pass.kind = pass.kind == PASS_PUSH ? PASS_PUSH : PASS_RELAX;

@@ -30,13 +30,15 @@
 
 /* Units are sorted by a key, and the keys fall into levels in this order: a key for each global
  * batch; buckets of cells for each grid; buckets of the units between a crowded and a fixed body;
- * buckets of small islands; one key for the units that are not solved. */
+ * buckets of small islands; keys for the units that are not solved. */
 #define LEVEL_GLOBAL 0
 #define LEVEL_FIRST_GRID 1
 #define LEVEL_LAST_GRID 4
 #define LEVEL_ANCHORED 5
 #define LEVEL_ISLANDS 6
 #define LEVEL_UNUSED 7
+
+#define UNUSED_KEYS 32 /* so that a scene that is mostly asleep does not queue at one count */
 
 /* A link is one end of a unit: a body's index and these flags. */
 #define LINK_BODY 0x07FFFFFFu
@@ -237,6 +239,7 @@ typedef struct scratch_sections {
 typedef struct pool_sections {
     /* These start as zeros. */
     u32 size_bins;
+    u32 key_counts;   /* about a word a key, for wide groups: see key_counts.h */
     u32 degrees;      /* a word a body */
     u32 island_sizes; /* an island_size a body */
     u32 cells;        /* a cell a body and grid */
@@ -266,7 +269,8 @@ typedef struct pool_sections {
 #define SETUP_ORIENTATIONS 0x400u
 #define SETUP_MATERIALS 0x800u /* SETUP_SURFACES is set too */
 #define SETUP_MOVES_BODIES 0x1000u
-#define SETUP_RELAY 0x2000u /* only wide groups heed it */
+#define SETUP_RELAY 0x2000u /* only wide groups heed this and the next */
+#define SETUP_COUNTS_KEYS 0x4000u
 #define SETUP_NOT_PLAIN                                                                            \
     (SETUP_MATERIALS | SETUP_SURFACES | SETUP_JOINTS | SETUP_TYPED_JOINTS | SETUP_ORIENTATIONS |   \
      SETUP_SPRING)
@@ -319,6 +323,11 @@ MATH u32 level_first_key(const solve_setup *setup, u32 level)
     level = fewer(level, LEVEL_ISLANDS);
     return MAX_BATCHES + islands + setup->first_grid_buckets +
            (level - LEVEL_FIRST_GRID - 1) * setup->later_buckets;
+}
+
+MATH u32 count_of_keys(const solve_setup *setup)
+{
+    return level_first_key(setup, LEVEL_UNUSED) + UNUSED_KEYS;
 }
 
 MATH u32 level_of_key(const solve_setup *setup, u32 key)
