@@ -54,7 +54,7 @@
     ROW(MEASURE_RESIDUAL, measure_residual)
 
 /* In the common program, but only for wide groups. */
-#define WIDE_KERNELS(ROW) ROW(CLOSE_KEYS, close_keys) ROW(PLACE_UNITS, place_units)
+#define WIDE_KERNELS(ROW) ROW(CLOSE_KEYS, close_keys) ROW(PLACE_UNITS, place_units) ROW(INDEX_AND_CLOSE_KEYS, index_and_close_keys) ROW(BATCH_AND_SHARE, batch_and_share)
 
 /* These serve any call. The next two lists have copies for some calls, which need fewer
  * registers. */
@@ -84,7 +84,8 @@
 #define HOST_KERNELS(ROW) OPTIONAL_KERNELS(ROW) COMMON_KERNELS(ROW) GENERAL_KERNELS(ROW)
 #define EVERY_KERNEL(ROW)                                                                          \
     PRIMITIVE_KERNELS(ROW)                                                                         \
-    MANIFOLD_KERNELS(ROW) HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW)                \
-        HELD_JOINT_KERNELS(ROW) WIDE_KERNELS(ROW)
+    MANIFOLD_KERNELS(ROW)                                                                          \
+    HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW) HELD_JOINT_KERNELS(ROW)              \
+        WIDE_KERNELS(ROW)
 
 #endif

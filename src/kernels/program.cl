@@ -51,8 +51,7 @@ BULLET3_KERNELS(ENTRY)
 #include "primitives/sort.cl"
 
 #ifdef WIDE_GROUPS
-#include "schedule/wide_batch.cl"
-#include "schedule/wide_group.cl"
+#include "schedule/chains.cl"
 WIDE_KERNELS(ENTRY)
 #else
 GENERAL_KERNELS(ENTRY)

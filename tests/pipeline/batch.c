@@ -54,7 +54,7 @@ static void note_order(void *user, runtime *rt, const launch *work, bool after)
 {
     (void)rt;
     schedule *s = user;
-    if (after && work->kernel == KERNEL_BATCH_BUCKETS)
+    if (after && (work->kernel == KERNEL_BATCH_BUCKETS || work->kernel == KERNEL_BATCH_AND_SHARE))
         s->order_buffer = order_argument(s->solver, work);
 }
 

@@ -9,8 +9,8 @@ test('pipeline kernels', executable('test_kernels', 'test_kernels.c', dependenci
 )
 
 test_pipeline = executable('test_pipeline',
-  'batch.c', 'cell_size.c', 'check.c', 'exact_sum.c', 'fused.c', 'held.c', 'islands.c',
-  'main.c', 'relay.c', 'same_bits.c', 'slices.c', 'trees.c', 'worlds.c',
+  'batch.c', 'cell_size.c', 'chains.c', 'check.c', 'exact_sum.c', 'fused.c', 'held.c',
+  'islands.c', 'main.c', 'relay.c', 'same_bits.c', 'slices.c', 'trees.c', 'worlds.c',
   dependencies: tangle_dep,
 )
 test('pipeline', test_pipeline, args: emulated ? '*float_mode*' : [], priority: 1, timeout: 600)

@@ -100,6 +100,7 @@ static void a_relay_replays_on_a_solver_that_has_none(void **state)
     drop_array(&input, ARRAY_SURFACES);
     b3solver_capture *capture = NULL;
     const uint32_t for_small_islands = 1;
+    solver->pipeline.outcome.any_known = false; /* so that theirs comes first */
     assert_ok(solver, b3solver_capture_next_launch(solver, "solve_plain_step", for_small_islands));
     assert_ok(solver, trial_solve(solver, &input, true, NULL));
     assert_ok(solver, b3solver_take_capture(solver, &capture));

@@ -231,7 +231,9 @@ static void that_was_every_kernel(void **state)
     for (kernel_id kernel = KERNEL_LOAD_BODIES; kernel < KERNEL_COUNT; kernel++) {
         bool unused = t->solver->rt.lanes > 1 ? kernel > KERNEL_CONVERT_COLD_BULLET3
                                               : kernel == KERNEL_COUNT_UNITS;
-        if (!t->launched[kernel] && !unused)
+        /* A race detector cannot follow these. chains.c has them. */
+        bool chained = kernel == KERNEL_INDEX_AND_CLOSE_KEYS || kernel == KERNEL_BATCH_AND_SHARE;
+        if (!t->launched[kernel] && !unused && !chained)
             fail_msg("%s was not launched", b3solver_kernel_name(kernel));
     }
 }

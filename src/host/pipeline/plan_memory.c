@@ -126,8 +126,9 @@ static uint64_t lay_out_pool(solve_setup *setup, const runtime *rt)
     uint64_t movers = setup->step.integrator == INTEGRATE_SUBSTEPS ? bodies : 0, used = 0;
     pool_sections *at = &setup->pool;
     at->size_bins = take(&used, SIZE_BINS * sizeof(u32));
-    at->key_counts = take(
-        &used, rt->group_limit > 1 ? (most_keys(setup, rt) + EXTRA_COUNTERS + 1) * sizeof(u32) : 0);
+    at->key_counts = take(&used, rt->group_limit > 1 ? (most_keys(setup, rt) + EXTRA_COUNTERS + 1) *
+                                                           COUNTER_WORDS * sizeof(u32)
+                                                     : 0);
     at->degrees = take(&used, bodies * sizeof(u32));
     at->island_sizes = take(&used, movers * sizeof(island_size));
     at->cells = take(&used, bodies * GRID_COUNT * sizeof(cell));

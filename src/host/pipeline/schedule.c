@@ -1,4 +1,5 @@
 /* Launches the stages that decide the order of solving. */
+#include "exchange/share.h"
 #include "pipeline/stage.h"
 #include "schedule/batch.h"
 #include "schedule/link.h"
@@ -33,6 +34,56 @@ uint32_t b3solver_island_groups(const solve_run *run, const target *on)
     return min_u32(setup->island_buckets, max_u32(expected + expected / 8, enough));
 }
 
+static bool has_counted_keys(const target *on)
+{
+    return !is_host(on) && (on->setup->flags & SETUP_COUNTS_KEYS);
+}
+
+/* Whether the group that finds the starts also puts the units in order. */
+static bool places_alone(const target *on)
+{
+    return apparent_size(on->rt, on->setup->capacity.units) <= on->tuning->lone_placed_units;
+}
+
+/* See schedule/chains.cl. Check mode needs each stage by itself. */
+static bool can_chain(const solve_run *run, const target *on)
+{
+    return has_counted_keys(on) && places_alone(on) && on->rt->groups_can_wait &&
+           on->setup->capacity.units > 0 && !(run->job->params.flags & B3SOLVER_FLAG_CHECK);
+}
+
+/* How many units are worth launches of their own for their global batches. */
+static uint32_t many_global_units(const solve_run *run, const target *on)
+{
+    const solve_setup *setup = on->setup;
+    bool guessed = run->earlier && !(setup->flags & SETUP_GLOBAL_BATCHES);
+    uint32_t expected = min_u32(guessed ? run->earlier->global_count : NONE, setup->capacity.units);
+    bool many = !is_host(on) && apparent_size(on->rt, expected) > on->tuning->few_global_units;
+    return many ? expected : 0;
+}
+
+static bool indexing_closes_keys(const solve_run *run, const target *on)
+{
+    return can_chain(run, on) && many_global_units(run, on) == 0;
+}
+
+static bool has_few_to_share(const solve_run *run)
+{
+    return run->plan.one_group || (run->earlier && run->earlier->crowd_count == 0);
+}
+
+static bool batching_shares(const solve_run *run, const target *on)
+{
+    return can_chain(run, on) && has_few_to_share(run);
+}
+
+static void close_keys(const target *on, kernel_id kernel, uint32_t groups, uint32_t value)
+{
+    uint32_t size = on->tuning->usual_group;
+    on->kind->launch(on, kernel, (launch_shape){groups, size, 2 * size * sizeof(u32)},
+                     value | (places_alone(on) ? GLOBAL_PLACES : 0));
+}
+
 void b3solver_find_cells(const solve_run *run, target *on)
 {
     const tuning *t = on->tuning;
@@ -45,44 +96,32 @@ void b3solver_find_cells(const solve_run *run, target *on)
         shape.groups = divide_up(GRID_COUNT * divide_up(bodies, span), shape.size);
     }
     on->kind->launch(on, KERNEL_PLACE_BODIES, shape, span);
-    b3solver_launch_each(on, KERNEL_INDEX_UNITS, max_u32(run->plan.setup.capacity.units, bodies),
-                         0);
-}
-
-static bool has_counted_keys(const target *on)
-{
-    return !is_host(on) && (on->setup->flags & SETUP_COUNTS_KEYS);
-}
-
-/* Whether the group that finds the starts also puts the units in order. */
-static bool places_alone(const target *on)
-{
-    return apparent_size(on->rt, on->setup->capacity.units) <= on->tuning->lone_placed_units;
+    uint32_t indexed = max_u32(run->plan.setup.capacity.units, bodies);
+    if (indexing_closes_keys(run, on))
+        close_keys(on, KERNEL_INDEX_AND_CLOSE_KEYS,
+                   b3solver_groups_for(on, indexed, t->usual_group), 0);
+    else
+        b3solver_launch_each(on, KERNEL_INDEX_UNITS, indexed, 0);
 }
 
 /* All launches but the last only save time: it gives the same result without them. */
 void b3solver_batch_globally(const solve_run *run, target *on)
 {
     const solve_setup *setup = &run->plan.setup;
-    bool guessed = run->earlier && !(setup->flags & SETUP_GLOBAL_BATCHES);
-    uint32_t expected = min_u32(guessed ? run->earlier->global_count : NONE, setup->capacity.units);
-    bool many = !is_host(on) && apparent_size(on->rt, expected) > on->tuning->few_global_units;
-    if (many) {
-        b3solver_launch_each(on, KERNEL_RANK_GLOBAL_UNITS, expected, 0);
-        for (uint32_t round = 0; round < on->tuning->global_rounds; round++)
-            b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, expected, 0);
-    }
-    uint32_t size = on->tuning->usual_group, value = many ? GLOBAL_RANKED : 0;
+    uint32_t many = many_global_units(run, on), value = many > 0 ? GLOBAL_RANKED : 0;
+    b3solver_launch_each(on, KERNEL_RANK_GLOBAL_UNITS, many, 0);
+    for (uint32_t round = 0; many > 0 && round < on->tuning->global_rounds; round++)
+        b3solver_launch_each(on, KERNEL_BATCH_GLOBAL_ROUND, many, 0);
     if (has_counted_keys(on)) {
-        on->kind->launch(on, KERNEL_CLOSE_KEYS, (launch_shape){1, size, 2 * size * sizeof(u32)},
-                         value | (places_alone(on) ? GLOBAL_PLACES : 0));
+        close_keys(on, KERNEL_CLOSE_KEYS, !indexing_closes_keys(run, on), value);
         return;
     }
     /* So few units are all in small islands, unless they were told otherwise. */
     bool possible = setup->capacity.units > ONE_CELL_UNITS ||
                     (setup->flags & SETUP_GLOBAL_BATCHES) ||
                     setup->step.integrator != INTEGRATE_SUBSTEPS;
-    launch_shape one = {possible && setup->capacity.units > 0, size, sizeof(u32)};
+    launch_shape one = {possible && setup->capacity.units > 0, on->tuning->usual_group,
+                        sizeof(u32)};
     on->kind->launch(on, KERNEL_FINISH_GLOBAL_BATCHES, one, value);
 }
 
@@ -92,7 +131,7 @@ void b3solver_group(const solve_run *run, target *on)
         on->kind->group(on, count_of_keys(on->setup), &run->work->sort_table);
     else if (!places_alone(on))
         b3solver_launch_each(on, KERNEL_PLACE_UNITS,
-                             divide_up(on->setup->capacity.units, PLACED_AT_ONCE), 0);
+                             divide_up(on->setup->capacity.units, LOADED_AT_ONCE), 0);
 }
 
 /* How many units a wide group gets local memory for. The less, the more groups a GPU runs at once.
@@ -122,5 +161,19 @@ void b3solver_batch(const solve_run *run, target *on)
     launch_shape shape = {plan->setup.capacity.units > 0 ? groups : 0,
                           plan->one_group ? t->usual_group : size,
                           LOCAL_BUCKET_BYTES + capacity * LOCAL_UNIT_BYTES};
-    on->kind->launch(on, KERNEL_BATCH_BUCKETS, shape, capacity);
+    on->kind->launch(on, batching_shares(run, on) ? KERNEL_BATCH_AND_SHARE : KERNEL_BATCH_BUCKETS,
+                     shape, capacity);
+}
+
+void b3solver_share(const solve_run *run, target *on)
+{
+    uint32_t units = run->plan.setup.capacity.units;
+    if (units <= MAX_DEGREE || batching_shares(run, on))
+        return;
+    if (has_few_to_share(run)) {
+        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, 1, SHARE_WEIGH | SHARE_SAMPLE);
+    } else {
+        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, units, SHARE_WEIGH);
+        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, units, SHARE_SAMPLE);
+    }
 }

@@ -32,10 +32,10 @@ void b3solver_build_step(const target *on);
 
 /* In schedule.c. */
 stage_launch b3solver_link, b3solver_find_islands, b3solver_find_cells, b3solver_batch_globally,
-    b3solver_group, b3solver_batch;
+    b3solver_group, b3solver_batch, b3solver_share;
 
 /* In step.c. */
-stage_launch b3solver_load, b3solver_begin, b3solver_share, b3solver_convert, b3solver_store;
+stage_launch b3solver_load, b3solver_begin, b3solver_convert, b3solver_store;
 
 /* In teams.c. */
 stage_launch b3solver_solve;

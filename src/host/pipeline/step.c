@@ -1,7 +1,6 @@
 /* Launches the stages that read the caller's records and write the results. */
 #include "backend/program.h"
 #include "exchange/finish.h"
-#include "exchange/share.h"
 #include "pipeline/stage.h"
 #include "support/integers.h"
 #include "sweep/constraints.h"
@@ -39,19 +38,6 @@ void b3solver_begin(const solve_run *run, target *on)
     uint32_t stops = setup->flags & SETUP_RELAY ? 2 * setup->capacity.units : 0;
     if (setup->step.integrator == INTEGRATE_SUBSTEPS)
         b3solver_launch_each(on, KERNEL_BEGIN_BODIES, max_u32(setup->capacity.bodies, stops), 0);
-}
-
-void b3solver_share(const solve_run *run, target *on)
-{
-    uint32_t units = run->plan.setup.capacity.units;
-    if (units <= MAX_DEGREE)
-        return;
-    if (run->plan.one_group || (run->earlier && run->earlier->crowd_count == 0)) {
-        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, 1, SHARE_WEIGH | SHARE_SAMPLE);
-    } else {
-        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, units, SHARE_WEIGH);
-        b3solver_launch_each(on, KERNEL_SHARE_CROWDS, units, SHARE_SAMPLE);
-    }
 }
 
 static kernel_id convert_kernel(const target *on)

@@ -114,9 +114,10 @@ KERNEL(batch_global_round)
 }
 
 /* One group does whatever the launches before it left undone. */
-MATH void finish_batching(const solve_view *view, bool ranked, LOCAL u32 *last_waiting_round)
+MATH void finish_batching(const solve_view *view, u32 count, bool ranked,
+                          LOCAL u32 *last_waiting_round)
 {
-    u32 count = STATUS(view)->global_count, round = 0;
+    u32 round = 0;
     if (LOCAL_ID == 0)
         *last_waiting_round = 0;
     FOR_EACH_IN_GROUP (at, ranked ? 0 : count)
@@ -136,7 +137,7 @@ MATH void finish_batching(const solve_view *view, bool ranked, LOCAL u32 *last_w
 /* Local memory has one word. */
 KERNEL(finish_global_batches)
 {
-    finish_batching(view, view->value & GLOBAL_RANKED, shared);
+    finish_batching(view, STATUS(view)->global_count, view->value & GLOBAL_RANKED, shared);
 }
 
 #endif

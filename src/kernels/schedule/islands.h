@@ -18,31 +18,57 @@ MATH u32 rank_of_body(u32 body)
     return (body ^ body >> 15) * 0x85EBCA6Bu;
 }
 
-/* An ancestor, which is the root unless others are joining islands. */
+/* An ancestor, which is the root unless others are joining islands. A CPU shortens the path for the
+ * next time. On a GPU that store costs more than it saves. */
 MATH u32 find_root(GLOBAL u32 *parents, u32 body)
 {
     u32 parent = shared_glance(parents + body), root = parent;
     for (u32 below = body; root != below; root = shared_glance(parents + root))
         below = root;
+#ifndef WIDE_GROUPS
     if (root != parent)
         shared_poke(parents + body, root);
+#endif
     return root;
 }
 
-/* A `single` thread needs no atomics. */
+/* Ancestors of both, which are the same or were roots. A GPU waits for both paths' loads at once.
+ */
+MATH unit_links find_roots(GLOBAL u32 *parents, unit_links ends)
+{
+#ifdef WIDE_GROUPS
+    for (bool climbs = true; climbs;) {
+        unit_links above = {shared_glance(parents + ends.a), shared_glance(parents + ends.b)};
+        climbs = above.a != above.b && (above.a != ends.a || above.b != ends.b);
+        ends = above;
+    }
+    return ends;
+#else
+    u32 parent = shared_glance(parents + ends.a);
+    unit_links found = {parent, parent};
+    if (parent != shared_glance(parents + ends.b)) {
+        found.a = find_root(parents, ends.a);
+        found.b = find_root(parents, ends.b);
+    }
+    return found;
+#endif
+}
+
+/* A `single` thread needs no atomics. Among others, a body may turn out to be no root any more, and
+ * its parent then takes its place. */
 MATH void join_bodies(const solve_view *view, unit_links links, bool single)
 {
     GLOBAL u32 *parents = POOL(view, u32, parents);
-    if (!moves_bodies(view) || !is_owned(links.a | links.b) ||
-        shared_glance(parents + links.a) == shared_glance(parents + links.b))
+    if (!moves_bodies(view) || !is_owned(links.a | links.b))
         return;
-    for (u32 a = find_root(parents, links.a), b = find_root(parents, links.b); a != b;) {
-        u32 low = rank_of_body(a) < rank_of_body(b) ? a : b, high = a + b - low;
+    for (unit_links ends = find_roots(parents, links); ends.a != ends.b;) {
+        u32 low = rank_of_body(ends.a) < rank_of_body(ends.b) ? ends.a : ends.b;
+        u32 high = ends.a + ends.b - low;
         if (single)
             parents[high] = low;
         u32 found = single ? high : shared_compare_swap(parents + high, high, low);
-        a = found == high ? low : find_root(parents, low);
-        b = found == high ? low : find_root(parents, found);
+        ends.a = low;
+        ends.b = found == high ? low : found;
     }
 }
 

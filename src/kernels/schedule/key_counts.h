@@ -6,7 +6,8 @@
 #include "work/view.h"
 
 #define EXTRA_COUNTERS ((UNIT_KINDS - 1) * MAX_BATCHES)
-#define PLACED_AT_ONCE 8 /* units that a work-item puts in their slots */
+#define COUNTER_WORDS 8  /* apart, since the atomics on one cache line take turns */
+#define LOADED_AT_ONCE 8 /* by a work-item of wide_group.cl */
 
 MATH bool counts_keys(const solve_view *view)
 {
@@ -18,11 +19,16 @@ MATH bool counts_keys(const solve_view *view)
 #endif
 }
 
+MATH GLOBAL u32 *counter_at(const solve_view *view, u32 counter)
+{
+    return POOL(view, u32, key_counts) + (size_t)COUNTER_WORDS * counter;
+}
+
 /* A global batch is not sorted later, so it has a counter for each kind of unit. */
 MATH GLOBAL u32 *counter_of(const solve_view *view, u32 unit, u32 key)
 {
-    return POOL(view, u32, key_counts) +
-           (key < MAX_BATCHES ? UNIT_KINDS * key + name_of(view, unit).kind : key + EXTRA_COUNTERS);
+    return counter_at(view, key < MAX_BATCHES ? UNIT_KINDS * key + name_of(view, unit).kind
+                                              : key + EXTRA_COUNTERS);
 }
 
 MATH void give_key(const solve_view *view, u32 unit, u32 key)

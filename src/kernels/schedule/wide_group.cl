@@ -4,61 +4,81 @@
 #include "primitives/group.cl"
 #include "schedule/batch.h"
 
-/* For one group: turns each counter into its first slot. Few of the buckets of small islands may be
- * in use, so it scans only those. */
-MATH void find_starts(const solve_view *view, __local u32 *scratch)
+/* Counters past the buckets in use are all zero, up to those of LEVEL_UNUSED, and are skipped. */
+MATH u32 scanned_counter(const solve_view *view, u32 i)
 {
-    __global u32 *counters = POOL(view, u32, key_counts);
-    u32 end = end_of_buckets(view), idle = level_first_key(view->setup, LEVEL_UNUSED) - end;
-    u32 used = end + EXTRA_COUNTERS, scanned = used + UNUSED_KEYS + 1, sum = 0, total;
-    index_range own = share_of(LOCAL_ID, (scanned + LOCAL_SIZE - 1) / LOCAL_SIZE, scanned);
-    for (u32 i = own.begin; i < own.end; i++)
-        sum += counters[i < used ? i : i + idle];
-    u32 slot = group_exclusive_sum(sum, scratch, &total);
-    for (u32 i = own.begin; i < own.end; i++) {
-        u32 at = i < used ? i : i + idle, count = counters[at];
-        counters[at] = slot;
-        if (at >= UNIT_KINDS * MAX_BATCHES)
-            view->starts[at - EXTRA_COUNTERS] = slot;
-        else if (at % UNIT_KINDS == 0)
-            view->starts[at / UNIT_KINDS] = slot;
-        slot += count;
+    u32 end = end_of_buckets(view);
+    return i < end + EXTRA_COUNTERS ? i : i - end + level_first_key(view->setup, LEVEL_UNUSED);
+}
+
+MATH void set_first_slot(const solve_view *view, u32 counter, u32 slot)
+{
+    *counter_at(view, counter) = slot;
+    if (counter >= UNIT_KINDS * MAX_BATCHES)
+        view->starts[counter - EXTRA_COUNTERS] = slot;
+    else if (counter % UNIT_KINDS == 0)
+        view->starts[counter / UNIT_KINDS] = slot;
+}
+
+/* For one group: turns each counter into its first slot. Here and below, all of a work-item's loads
+ * come first, since a compiler will not move one past a store. */
+MATH void find_starts(const solve_view *view, bool acts, __local u32 *scratch)
+{
+    u32 end = end_of_buckets(view), unused = level_first_key(view->setup, LEVEL_UNUSED);
+    u32 count = acts ? end + EXTRA_COUNTERS + UNUSED_KEYS + 1 : 0, before = 0;
+    for (u32 tile = 0; tile < count; tile += LOADED_AT_ONCE * LOCAL_SIZE) {
+        u32 first = tile + LOADED_AT_ONCE * LOCAL_ID, sizes[LOADED_AT_ONCE], sum = 0, total;
+        UNROLL
+        for (u32 i = 0; i < LOADED_AT_ONCE; i++)
+            sum += sizes[i] =
+                first + i < count ? *counter_at(view, scanned_counter(view, first + i)) : 0;
+        u32 slot = before + group_exclusive_sum(sum, scratch, &total);
+        UNROLL
+        for (u32 i = 0; i < LOADED_AT_ONCE; slot += sizes[i++])
+            if (first + i < count)
+                set_first_slot(view, scanned_counter(view, first + i), slot);
+        before += total;
     }
     GROUP_BARRIER();
-    slot = view->starts[end + idle];
-    FOR_EACH_IN_GROUP (i, idle)
+    u32 slot = acts ? view->starts[unused] : 0;
+    FOR_EACH_IN_GROUP (i, acts ? unused - end : 0)
         view->starts[end + i] = slot;
 }
 
-/* All the loads come first, since a compiler will not move one past a store. */
-MATH void place_in_order(const solve_view *view, u32 count)
+MATH void place_in_order(const solve_view *view, u32 count, u32 item, u32 items)
 {
-    u32 stride = get_global_size(0);
-    for (u32 first = get_global_id(0); first < count; first += PLACED_AT_ONCE * stride) {
-        u32 slots[PLACED_AT_ONCE];
+    for (u32 first = item; first < count; first += LOADED_AT_ONCE * items) {
+        u32 slots[LOADED_AT_ONCE];
         UNROLL
-        for (u32 i = 0; i < PLACED_AT_ONCE; i++) {
-            u32 unit = fewer(first + i * stride, count - 1);
+        for (u32 i = 0; i < LOADED_AT_ONCE; i++) {
+            u32 unit = fewer(first + i * items, count - 1);
             slots[i] = *counter_of(view, unit, view->keys[unit]) + view->spare_keys[unit];
         }
         UNROLL
-        for (u32 i = 0; i < PLACED_AT_ONCE; i++)
-            if (first + i * stride < count)
-                view->order[slots[i]] = first + i * stride;
+        for (u32 i = 0; i < LOADED_AT_ONCE; i++)
+            if (first + i * items < count)
+                view->order[slots[i]] = first + i * items;
     }
 }
 
-/* Takes the place of finish_global_batches, and has its value, with GLOBAL_PLACES too. Local
- * memory has a word, and then GROUP_SUM_WORDS. */
+/* For one group that `acts`; any other only passes the barriers. Local memory has a word, and then
+ * GROUP_SUM_WORDS. */
+MATH void close_counted_keys(const solve_view *view, bool acts, __local u32 *words)
+{
+    finish_batching(view, acts ? STATUS(view)->global_count : 0, view->value & GLOBAL_RANKED,
+                    words);
+    find_starts(view, acts, words + 1);
+    place_in_order(view, acts && (view->value & GLOBAL_PLACES) ? counts_of(view).units : 0,
+                   LOCAL_ID, LOCAL_SIZE);
+}
+
+/* Takes the place of finish_global_batches. */
 KERNEL(close_keys)
 {
-    __local u32 *words = shared;
-    finish_batching(view, view->value & GLOBAL_RANKED, words);
-    find_starts(view, words + 1);
-    place_in_order(view, view->value & GLOBAL_PLACES ? counts_of(view).units : 0);
+    close_counted_keys(view, true, shared);
 }
 
 KERNEL(place_units)
 {
-    place_in_order(view, counts_of(view).units);
+    place_in_order(view, counts_of(view).units, get_global_id(0), get_global_size(0));
 }

@@ -96,12 +96,13 @@ typedef struct solve_status {
     u32 island_places; /* that the small islands take: see islands.h */
     /* These only steer guesses, and may depend on the order of atomics. */
     u32 largest_bucket;
-    u32 struck_buckets; /* 1 if any of small islands has looked for an impact */
-    u32 has_bounces;    /* 1 if a solve of velocities has any restitution */
-    u32 passes;         /* the most that any team went through */
-    u32 phases;         /* that the team of the whole device went through */
-    u32 paused;         /* 1 if a group has left the step for a later launch */
-    u32 joint_places;   /* that tiles of typed joints have taken */
+    u32 struck_buckets;                 /* 1 if any of small islands has looked for an impact */
+    u32 has_bounces;                    /* 1 if a solve of velocities has any restitution */
+    u32 passes;                         /* the most that any team went through */
+    u32 phases;                         /* that the team of the whole device went through */
+    u32 paused;                         /* 1 if a group has left the step for a later launch */
+    u32 joint_places;                   /* that tiles of typed joints have taken */
+    u32 indexed_groups, batched_groups; /* see chains.cl */
     u32 units;
     u32 tree_links; /* that are taken */
     /* Those of the first bad solve that the caller has not heard of, if it came before this one. */
@@ -239,7 +240,7 @@ typedef struct scratch_sections {
 typedef struct pool_sections {
     /* These start as zeros. */
     u32 size_bins;
-    u32 key_counts;   /* about a word a key, for wide groups: see key_counts.h */
+    u32 key_counts;   /* for wide groups: see key_counts.h */
     u32 degrees;      /* a word a body */
     u32 island_sizes; /* an island_size a body */
     u32 cells;        /* a cell a body and grid */
