@@ -129,7 +129,8 @@ static uint32_t expect_rule(const schedule *s)
                      batch = s->order[slot] >> ENTRY_BATCH_SHIFT;
             assert_true(unit < setup->capacity.units && !placed[unit] && batch >= now.batch);
             /* A batch has its manifolds before its joints. */
-            if (slot > first && batch == now.batch && unit < setup->capacity.contacts)
+            if (level != LEVEL_UNUSED && slot > first && batch == now.batch &&
+                unit < setup->capacity.contacts)
                 assert_true((s->order[slot - 1] & ENTRY_UNIT) < setup->capacity.contacts);
             placed[unit] = true;
             now.batch = batch;

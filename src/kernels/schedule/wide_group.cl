@@ -4,13 +4,6 @@
 #include "primitives/group.cl"
 #include "schedule/batch.h"
 
-/* Counters past the buckets in use are all zero, up to those of LEVEL_UNUSED, and are skipped. */
-MATH u32 scanned_counter(const solve_view *view, u32 i)
-{
-    u32 end = end_of_buckets(view);
-    return i < end + EXTRA_COUNTERS ? i : i - end + level_first_key(view->setup, LEVEL_UNUSED);
-}
-
 MATH void set_first_slot(const solve_view *view, u32 counter, u32 slot)
 {
     *counter_at(view, counter) = slot;
@@ -20,28 +13,33 @@ MATH void set_first_slot(const solve_view *view, u32 counter, u32 slot)
         view->starts[counter / UNIT_KINDS] = slot;
 }
 
-/* For one group: turns each counter into its first slot. Here and below, all of a work-item's loads
- * come first, since a compiler will not move one past a store. */
+/* For one group: turns each counter into its first slot, skipping the buckets that are not in use.
+ * Here and below, a work-item's loads come first, since a compiler will not move one past a store.
+ */
 MATH void find_starts(const solve_view *view, bool acts, __local u32 *scratch)
 {
-    u32 end = end_of_buckets(view), unused = level_first_key(view->setup, LEVEL_UNUSED);
-    u32 count = acts ? end + EXTRA_COUNTERS + UNUSED_KEYS + 1 : 0, before = 0;
-    for (u32 tile = 0; tile < count; tile += LOADED_AT_ONCE * LOCAL_SIZE) {
-        u32 first = tile + LOADED_AT_ONCE * LOCAL_ID, sizes[LOADED_AT_ONCE], sum = 0, total;
+    u32 end = end_of_buckets(view), idle = level_first_key(view->setup, LEVEL_UNUSED) - end;
+    u32 used = end + EXTRA_COUNTERS, count = acts ? used + UNUSED_KEYS + 1 : 0, before = 0;
+    u32 each = fewer((count + LOCAL_SIZE - 1) / LOCAL_SIZE, LOADED_AT_ONCE);
+    for (u32 tile = 0; tile < count; tile += each * LOCAL_SIZE) {
+        u32 first = tile + each * LOCAL_ID, own_end = fewer(first + each, count), sum = 0, total;
+        u32 counters[LOADED_AT_ONCE], sizes[LOADED_AT_ONCE];
         UNROLL
-        for (u32 i = 0; i < LOADED_AT_ONCE; i++)
-            sum += sizes[i] =
-                first + i < count ? *counter_at(view, scanned_counter(view, first + i)) : 0;
+        for (u32 i = 0; i < LOADED_AT_ONCE; i++) {
+            counters[i] = first + i < used ? first + i : first + i + idle;
+            sizes[i] = first + i < own_end ? *counter_at(view, counters[i]) : 0;
+            sum += sizes[i];
+        }
         u32 slot = before + group_exclusive_sum(sum, scratch, &total);
         UNROLL
         for (u32 i = 0; i < LOADED_AT_ONCE; slot += sizes[i++])
-            if (first + i < count)
-                set_first_slot(view, scanned_counter(view, first + i), slot);
+            if (first + i < own_end)
+                set_first_slot(view, counters[i], slot);
         before += total;
     }
     GROUP_BARRIER();
-    u32 slot = acts ? view->starts[unused] : 0;
-    FOR_EACH_IN_GROUP (i, acts ? unused - end : 0)
+    u32 slot = acts ? view->starts[end + idle] : 0;
+    FOR_EACH_IN_GROUP (i, acts ? idle : 0)
         view->starts[end + i] = slot;
 }
 
