@@ -269,6 +269,15 @@ static void nor_do_those_whose_step_changes_most(void **state)
     assert_true(gains_nothing(state, HUNG_MECHANISM, true, 6));
 }
 
+/* Loops that are nearly jammed, which sweeps hold only as a slow spring. The first gain energy
+ * without slack_to_keep, and the last if joint_hertz stiffens with the substeps. */
+static void nor_do_those_whose_count_rises_under_strain(void **state)
+{
+    static const uint32_t seeds[] = {5144, 14352, 41571, 136, 3368};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++)
+        assert_true(gains_nothing(state, HUNG_MECHANISM, false, seeds[i]));
+}
+
 static void crash(void **state, uint32_t seed)
 {
     maker m = {rig_create(state, CAPACITY), {seed * 8 + PILE}};
@@ -303,6 +312,7 @@ int run_energy_tests(b3solver *solver)
         CASE(a_pile_of_unlike_masses_gains_nothing_as_it_crashes),
         CASE(nor_do_contacts_with_materials),
         CASE(nor_do_those_whose_step_changes_most),
+        CASE(nor_do_those_whose_count_rises_under_strain),
         CASE(nor_does_anything_through_bullet3s_entry),
     };
     return cmocka_run_group_tests(energy, NULL, NULL);

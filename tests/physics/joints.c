@@ -142,6 +142,20 @@ static void joint_hertz_makes_a_row_a_spring(void **state)
     rig_destroy(&r);
 }
 
+/* The ball between has a mass of 1, and the load takes the island to far more substeps. */
+static void joint_hertz_holds_under_a_heavy_load(void **state)
+{
+    const double load = 400, frequency = 2 * PI * 20;
+    rig r = rig_create(state, 2);
+    add_hanger(&r);
+    add_link(&r, add_ball(&r, vec(0, -1, 0), 0.5, load), 0, UP);
+    r.params.joint_hertz = 20;
+    rig_step(&r, 600);
+    double stretch = (load + 1) * G / (frequency * frequency);
+    assert_near(r.travels[0].y, -stretch, 2 * GIVE);
+    rig_destroy(&r);
+}
+
 int run_joint_tests(b3solver *solver)
 {
     const struct CMUnitTest joints[] = {
@@ -152,6 +166,7 @@ int run_joint_tests(b3solver *solver)
         CASE(spring_and_damper_give_their_forces),
         CASE(a_nudged_hub_only_slows),
         CASE(joint_hertz_makes_a_row_a_spring),
+        CASE(joint_hertz_holds_under_a_heavy_load),
         CASE(short_steps_do_not_throw_a_chain),
     };
     return cmocka_run_group_tests(joints, NULL, NULL);

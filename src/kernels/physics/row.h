@@ -23,7 +23,7 @@ typedef struct row_input {
 typedef struct row_warm {
     real force;
     real pace;  /* s: see substeps.h */
-    real error; /* of a row whose position does not give it */
+    real error; /* of a row whose position does not give it; of a rigid one, its slack */
     real mark;  /* of its levers: see row_pivots.h */
 } row_warm;
 

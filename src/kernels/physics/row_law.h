@@ -45,7 +45,7 @@ typedef struct row_law {
 
 /* An island's substep, and its place in the step. */
 typedef struct row_time {
-    real h, inverse_h, kept, push_rate, least_frequency;
+    real h, inverse_h, kept, push_rate;
     real substeps, substeps_left;
 } row_time;
 
@@ -88,24 +88,9 @@ MATH row_bounds substep_bounds(const row_law *row, const row_time *t)
     return bounds;
 }
 
-/* The stiffness and damping that are in series with the row. */
-MATH void row_spring(const step_constants *k, const row_fixed *row, const row_time *t,
-                     real *stiffness, real *damping)
-{
-    mask soft = has_marks(row->flags, ROW_SOFT);
-    *stiffness = row->stiffness;
-    *damping = row->damping;
-    if (ANY(soft)) {
-        real frequency = wgreater(WIDE(k->joint.frequency), t->least_frequency);
-        real scale = frequency * winverse_or_zero(row->response);
-        *stiffness = PICK(soft, scale * frequency, *stiffness);
-        *damping = PICK(soft, scale * 2.0f * k->joint.damping_ratio, *damping);
-    }
-}
-
 /* Brings the row up to date with the latest move, if it is not. A row that was at a bound could not
  * hold, so its slip is no error; but a position, or a limit's gap, is one whatever the force. */
-MATH void row_follow(const step_constants *k, const row_time *t, row_law *row, real moved)
+MATH void row_follow(const row_time *t, row_law *row, real moved)
 {
     const row_fixed *fixed = &row->fixed;
     row_state *state = &row->state;
@@ -113,9 +98,8 @@ MATH void row_follow(const step_constants *k, const row_time *t, row_law *row, r
     if (!ANY(behind))
         return;
     state->marks = with_marks(state->marks, MARK_MOVED, NO_LANE);
-    real stiffness, damping;
+    real stiffness = fixed->stiffness, damping = fixed->damping;
     moved = FMA(-t->h, fixed->target, moved);
-    row_spring(k, fixed, t, &stiffness, &damping);
     real stretched = -FMA(t->h * stiffness, state->stretch, state->impulse) *
                      winverse_or_zero(FMA(t->h, stiffness, damping));
     row_bounds bounds = substep_bounds(row, t);
@@ -153,8 +137,7 @@ MATH void row_open_substep(row_law *row, const row_time *t)
 
 /* A visit of PASS_PUSH or PASS_RELAX. A spring is implicit in the push; after the move it has its
  * new stretch, and only the damper is left to solve for. */
-MATH real row_solve(const step_constants *k, bool pushes, const row_time *t, row_law *row,
-                    real speed)
+MATH real row_solve(bool pushes, const row_time *t, row_law *row, real speed)
 {
     const row_fixed *fixed = &row->fixed;
     row_state *state = &row->state;
@@ -173,8 +156,7 @@ MATH real row_solve(const step_constants *k, bool pushes, const row_time *t, row
     if (!ALL(springs))
         next = FMA(-winverse_or_zero(fixed->response), speed, state->impulse);
     if (ANY(springs)) {
-        real stiffness, damping;
-        row_spring(k, fixed, t, &stiffness, &damping);
+        real stiffness = fixed->stiffness, damping = fixed->damping;
         real drag = t->h * (pushes ? FMA(t->h, stiffness, damping) : damping);
         real share = winverse_or_zero(FMA(drag, fixed->response, WIDE(1.0f)));
         next = PICK(springs,

@@ -4,6 +4,8 @@
 
 #include "physics/row.h"
 
+#define SLACK_KEPT 0.95f /* in a step: see slack_to_keep */
+
 /* How much the row changes when a body turns by a radian or moves by its own radius. FLT_MAX if the
  * body cannot change it. */
 MATH real row_reach(const step_constants *k, const contact_body *body, wvec3 linear, wvec3 angular)
@@ -29,6 +31,15 @@ MATH real row_acceleration(const row_drive *drive, wvec3 linear, wvec3 angular)
                     wvec3_dot(angular, angular) * wvec3_dot(a.angular, a.angular)));
 }
 
+/* Unlike a contact's, this spring must not stiffen with the substeps. It may be stretched far, and
+ * its force would then raise the count that raises the force. */
+MATH void soften_row(const step_constants *k, mask lanes, row_fixed *row)
+{
+    real scale = k->joint.frequency * winverse_or_zero(row->response);
+    row->stiffness = PICK(lanes, scale * k->joint.frequency, row->stiffness);
+    row->damping = PICK(lanes, scale * 2.0f * k->joint.damping_ratio, row->damping);
+}
+
 /* `a` and `b` have any split of their mass applied. `warm` is zero if the call has none. */
 MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_warm warm,
                            const contact_body *a, const contact_body *b)
@@ -47,6 +58,8 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
                        with_marks(with_marks(in->flags, ROW_SPRUNG, sprung), ROW_SOFT, soft)},
                       {zero, zero, zero, zero},
                       {zero, zero, zero, zero}}};
+    if (ANY(soft))
+        soften_row(k, soft, &row.law.fixed);
     row_state *state = &row.law.state;
     state->impulse =
         only_in(row.law.fixed.response > 0.0f,
@@ -55,7 +68,10 @@ MATH joint_row row_prepare(const step_constants *k, const row_input *in, row_war
     real stretch = in->position_error - warm.error;
     mask pulls = limit_side(&row.law.fixed) * stretch > 0.0f; /* which a limit's spring cannot */
     mask stretched = has_position and (sprung or soft) and not pulls;
-    state->error = PICK(has_position and not stretched, in->position_error, warm.error);
+    real slack =
+        only_in(not(sprung or soft), wclamped(warm.error, wlesser(in->position_error, zero),
+                                              wgreater(in->position_error, zero)));
+    state->error = PICK(has_position and not stretched, in->position_error - slack, warm.error);
     state->stretch = only_in(stretched, stretch);
     return row;
 }
@@ -96,14 +112,25 @@ MATH real force_to_keep(const step_constants *k, real force, real before, real w
     return PICK(share < 1.0f, FMA(share, force - before, before), force);
 }
 
+/* A rigid row's error holds energy in proportion to the stiffness, so a rising count would add to
+ * it. The share of the error that makes up for that is set aside as slack, and taken up slowly.
+ * It never counts for more than the error that the caller gives. */
+MATH real slack_to_keep(real error, row_warm before, real pace)
+{
+    real share =
+        wgreater(FMA(-PACE_CHANGE * pace, winverse_or_zero(before.pace), WIDE(1.0f)), WIDE(0.0f));
+    real slack = FMA(share, error, SLACK_KEPT * before.error);
+    return only_in(before.pace > 0.0f and ABS(slack) > 0x1p-60f, slack);
+}
+
 MATH row_warm remember_row(const step_constants *k, const row_law *row, row_warm before,
                            real inverse_h, real wanted)
 {
-    mask keeps_error = has_marks(row->fixed.flags, ROW_VELOCITY_ONLY | ROW_SPRUNG | ROW_SOFT) and
-                       row_gap(row) == 0.0f;
-    row_warm after = {force_to_keep(k, row->state.impulse * inverse_h, before.force, wanted),
-                      k->dt * winverse_or_zero(wanted), only_in(keeps_error, row->state.error),
-                      WIDE(0.0f)};
+    real pace = k->dt * winverse_or_zero(wanted), error = row->state.error;
+    error = PICK(has_marks(row->fixed.flags, ROW_VELOCITY_ONLY | ROW_SPRUNG | ROW_SOFT), error,
+                 slack_to_keep(error, before, pace));
+    row_warm after = {force_to_keep(k, row->state.impulse * inverse_h, before.force, wanted), pace,
+                      only_in(row_gap(row) == 0.0f, error), WIDE(0.0f)};
     return after;
 }
 

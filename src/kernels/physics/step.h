@@ -64,7 +64,7 @@ typedef struct substep {
     real h, inverse_h;
     real kept;            /* the share of a carried force that outlasts it */
     real push_rate;       /* the speed asked for per unit of error, 1/s */
-    real least_frequency; /* of its soft contacts and joints, rad/s: see substeps.h */
+    real least_frequency; /* of its soft contacts, rad/s: see substeps.h */
 } substep;
 
 MATH real fade_of(real substeps)

@@ -13,7 +13,6 @@ MATH row_time joint_time(step_pass pass, const island_lanes *islands)
                      t->inverse_h,
                      t->kept,
                      t->push_rate,
-                     t->least_frequency,
                      words_to_real(islands->substeps),
                      words_to_real(islands->substeps - pass.substep)};
     return time;

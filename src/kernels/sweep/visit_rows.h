@@ -22,7 +22,7 @@ MATH real visit_row(const step_constants *k, step_pass pass, const row_time *t, 
     else if (pass.kind == PASS_WARM)
         change = law->state.impulse *= pass.substep == 0 ? t->kept * t->h : WIDE(1.0f);
     else
-        change = row_solve(k, pass.kind == PASS_PUSH, t, law, speed);
+        change = row_solve(pass.kind == PASS_PUSH, t, law, speed);
     row_push(&row->jacobian, lanes, a, b, change);
     if (pass.kind == PASS_IMPACT)
         return row_stir(law, change);
@@ -57,7 +57,7 @@ MATH real sweep_rows(const solve_view *view, step_pass pass, const row_time *t, 
         wu32 index = row_of_turn(rows, turn, pass.flags & SWEEP_BACK);
         joint_row row = gather_row(view, store, index);
         if (pass.flags & SWEEP_FOLLOWS)
-            row_follow(k, t, &row.law, row_rate(&row.jacobian, move_of(a), move_of(b)));
+            row_follow(t, &row.law, row_rate(&row.jacobian, move_of(a), move_of(b)));
         if (ANY(turns)) {
             row_input in = read_row(&view->caller, index);
             turn_row(&row, turns, &in, pivots, a, b);

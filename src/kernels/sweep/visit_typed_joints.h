@@ -20,7 +20,7 @@ MATH void follow_joints(const solve_view *view, const row_time *t, const record_
     for (u32 i = 0, count = element_count(joint); i < count; i++) {
         joint_lanes of = elements_at(at, joint, i);
         joint_element element = load_element(of, joint);
-        row_follow(&view->setup->step, t, &element.law, along_element(&element, &moved));
+        row_follow(t, &element.law, along_element(&element, &moved));
         STORE_JOINT(of, OF_STATE, element.law.state);
     }
 }
@@ -135,7 +135,7 @@ MATH axis_values solve_elements(const step_constants *k, step_pass pass, const r
             real own = row_stir(&element.law, more) * length_of_element(&joint->header, &element);
             *stirred = wgreater(only_in(of.lanes, own), *stirred);
         } else {
-            more = row_solve(k, pass.kind == PASS_PUSH, t, &element.law, speed);
+            more = row_solve(pass.kind == PASS_PUSH, t, &element.law, speed);
         }
         mask acts = of.lanes and more != 0.0f;
         if (!ANY(acts))
