@@ -85,7 +85,7 @@
 #define EVERY_KERNEL(ROW)                                                                          \
     PRIMITIVE_KERNELS(ROW)                                                                         \
     MANIFOLD_KERNELS(ROW)                                                                          \
-    HOST_KERNELS(ROW) BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW) HELD_JOINT_KERNELS(ROW)              \
-        WIDE_KERNELS(ROW)
+    HOST_KERNELS(ROW)                                                                              \
+    BULLET3_KERNELS(ROW) PLAIN_KERNELS(ROW) HELD_JOINT_KERNELS(ROW) WIDE_KERNELS(ROW)
 
 #endif

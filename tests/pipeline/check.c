@@ -103,8 +103,9 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
     const work_memory *work = solver->pipeline.work;
     const device_buffer *scratch = &work[WORK_SCRATCH].device;
     uint32_t body_7 = 4 * (at.motions + 7 * BODY_QUADS), row_3 = 4 * (at.rows + 4 * ROW_QUADS - 1);
-    kernel_id grouping =
-        plan.setup.flags & SETUP_COUNTS_KEYS ? KERNEL_CLOSE_KEYS : KERNEL_FIND_BOUNDS;
+    bool counted = plan.setup.flags & SETUP_COUNTS_KEYS;
+    kernel_id grouping = counted ? KERNEL_CLOSE_KEYS : KERNEL_FIND_BOUNDS;
+    const device_buffer *grouped = &work[counted ? WORK_ORDER : WORK_SPARE_ORDER].device;
     const fault faults[] = {
         {KERNEL_LOAD_BODIES, scratch, body_7 + 3, 1, "load", "body 7, word 3"},
         {KERNEL_LOAD_BODIES, scratch, 4 * at.kinds + 7, KIND_FIXED, "load", "the kind of body 7,"},
@@ -116,7 +117,7 @@ static void a_flipped_bit_is_traced_to_its_stage_and_record(void **state)
         {KERNEL_INDEX_UNITS, &work[WORK_KEYS].device, 9, MAX_BATCHES, "global",
          "the grid of unit 9,"},
         {grouping, &work[WORK_STARTS].device, 5, 1, "group", "the start of key 5,"},
-        {grouping, NULL, 5, 1, "group", "slot "},
+        {grouping, grouped, 5, 1, "group", "slot "},
         {KERNEL_BATCH_BUCKETS, NULL, 5, 1u << ENTRY_BATCH_SHIFT, "batch", "slot 5,"},
         {KERNEL_BATCH_BUCKETS, &work[WORK_SPARE_KEYS].device, 5, 1, "batch", "body B of slot 5,"},
         {KERNEL_CONVERT_UNITS, scratch, row_3, 1, "convert", "row 3,"},
