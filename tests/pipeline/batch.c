@@ -124,13 +124,13 @@ static uint32_t expect_rule(const schedule *s)
             end - first > largest)
             largest = end - first;
         visit now = {true, key, 0};
+        bool has_order = level != LEVEL_UNUSED || !(setup->flags & SETUP_COUNTS_KEYS);
         for (uint32_t slot = first; slot < end; slot++) {
             uint32_t unit = s->order[slot] & ENTRY_UNIT,
                      batch = s->order[slot] >> ENTRY_BATCH_SHIFT;
             assert_true(unit < setup->capacity.units && !placed[unit] && batch >= now.batch);
             /* A batch has its manifolds before its joints. */
-            if (level != LEVEL_UNUSED && slot > first && batch == now.batch &&
-                unit < setup->capacity.contacts)
+            if (has_order && slot > first && batch == now.batch && unit < setup->capacity.contacts)
                 assert_true((s->order[slot - 1] & ENTRY_UNIT) < setup->capacity.contacts);
             placed[unit] = true;
             now.batch = batch;

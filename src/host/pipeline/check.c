@@ -107,13 +107,18 @@ void b3solver_check_global(solve_run *run)
     }
 }
 
-/* The order within a key is free, so each unit must be once among the slots of its key. */
+/* Where keys are counted the order within one is free, and each unit must be once among its slots.
+ */
 void b3solver_check_group(solve_run *run)
 {
     const solve_view host = b3solver_host_view(&run->host);
     uint32_t count = host.setup->capacity.units;
     b3solver_expect_section(run, "the start of key", WORK_STARTS, 0, count_of_keys(host.setup) + 1,
                             sizeof(u32));
+    if (!has_flag(&host, SETUP_COUNTS_KEYS)) {
+        b3solver_expect_section(run, "slot", WORK_ORDER, 0, count, sizeof(u32));
+        return;
+    }
     const u32 *theirs = b3solver_fetch_section(run, WORK_ORDER, 0, count);
     u32 *key_of = host.spare_order;
     for (uint32_t unit = 0; unit < count && runtime_ok(run->rt); unit++)
