@@ -156,6 +156,38 @@ static void joint_hertz_holds_under_a_heavy_load(void **state)
     rig_destroy(&r);
 }
 
+static float *slack_of(const rig *r)
+{
+    return &r->row_warm_starts[0].internal[1];
+}
+
+/* The upper row starts far out, and the load raises the count while it is. */
+static void slack_is_taken_up_to_the_last(void **state)
+{
+    rig r = rig_create(state, 2);
+    add_hanger(&r)->position_error = -0.1f;
+    add_link(&r, add_ball(&r, vec(0, -1, 0), 0.5, 400), 0, UP);
+    rig_step(&r, 10);
+    assert_true(*slack_of(&r) < -GIVE);
+    rig_step(&r, 170);
+    assert_near(r.rows[0].position_error, 0, GIVE);
+    rig_step(&r, 900);
+    assert_true(*slack_of(&r) == 0);
+    rig_destroy(&r);
+}
+
+/* As when the caller puts a body back where it belongs. */
+static void slack_does_not_pull_a_row_out_of_place(void **state)
+{
+    rig r = rig_create(state, 1);
+    add_hanger(&r);
+    rig_step(&r, 10);
+    *slack_of(&r) = -0.1f;
+    rig_step(&r, 10);
+    assert_near(r.travels[0].y, 0, ROUNDING);
+    rig_destroy(&r);
+}
+
 int run_joint_tests(b3solver *solver)
 {
     const struct CMUnitTest joints[] = {
@@ -167,6 +199,8 @@ int run_joint_tests(b3solver *solver)
         CASE(a_nudged_hub_only_slows),
         CASE(joint_hertz_makes_a_row_a_spring),
         CASE(joint_hertz_holds_under_a_heavy_load),
+        CASE(slack_is_taken_up_to_the_last),
+        CASE(slack_does_not_pull_a_row_out_of_place),
         CASE(short_steps_do_not_throw_a_chain),
     };
     return cmocka_run_group_tests(joints, NULL, NULL);
