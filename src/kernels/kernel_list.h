@@ -54,7 +54,11 @@
     ROW(MEASURE_RESIDUAL, measure_residual)
 
 /* In the common program, but only for wide groups. */
-#define WIDE_KERNELS(ROW) ROW(CLOSE_KEYS, close_keys) ROW(PLACE_UNITS, place_units) ROW(INDEX_AND_CLOSE_KEYS, index_and_close_keys) ROW(BATCH_AND_SHARE, batch_and_share)
+#define WIDE_KERNELS(ROW)                                                                          \
+    ROW(CLOSE_KEYS, close_keys)                                                                    \
+    ROW(PLACE_UNITS, place_units)                                                                  \
+    ROW(INDEX_AND_CLOSE_KEYS, index_and_close_keys)                                                \
+    ROW(BATCH_AND_SHARE, batch_and_share)
 
 /* These serve any call. The next two lists have copies for some calls, which need fewer
  * registers. */

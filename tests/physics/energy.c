@@ -269,8 +269,8 @@ static void nor_do_those_whose_step_changes_most(void **state)
     assert_true(gains_nothing(state, HUNG_MECHANISM, true, 6));
 }
 
-/* Loops that are nearly jammed, which sweeps hold only as a slow spring. The first gain energy
- * without slack_to_keep, and the last if joint_hertz stiffens with the substeps. */
+/* The first three gain energy without slack_to_keep, and the others if joint_hertz stiffens with
+ * the substeps. */
 static void nor_do_those_whose_count_rises_under_strain(void **state)
 {
     static const uint32_t seeds[] = {5144, 14352, 41571, 136, 3368};
